@@ -1,0 +1,105 @@
+"""The benchmark's cases and their goals."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass, replace
+
+import pyresize as pr
+
+from .jobs import Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape
+from .measure import Case
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    title: str
+    ratio: float | None  # To the fastest peer; None where the cases have limits of their own.
+    cases: list[Case]
+
+
+def _cases(*jobs: Job, threads: int = 1) -> list[Case]:
+    return [Case(job, threads=threads) for job in jobs]
+
+
+def _image(mode: str, shape: Shape, size: Shape, like: str = "pillow") -> Resize:
+    return Resize(shape, "uint8", "HWC"[: len(shape)], size, mode, like)
+
+
+def _tensor(mode: str, shape: Shape, size: Shape, antialias: bool | None = None) -> Resize:
+    return Resize(shape, "float32", "NCHW" if len(shape) == 4 else "NCDHW", size, mode, "torch", antialias)
+
+
+_PHOTOGRAPHS = [
+    _image("linear", (375, 500, 3), (256, 341)),
+    _image("cubic", (375, 500, 3), (224, 224)),
+    _image("linear", (1080, 1920, 3), (224, 224)),
+    _image("cubic", (1080, 1920, 3), (360, 640)),
+    _image("lanczos", (3000, 4000, 3), (768, 1024)),
+    _image("cubic", (32, 32, 3), (224, 224)),
+    _image("linear", (480, 640, 3), (800, 1066)),
+    _image("cubic", (1024, 1024), (299, 299)),
+    _image("lanczos", (1080, 1920, 4), (540, 960)),
+]
+_OPENCV = [
+    _image("linear", (375, 500, 3), (224, 224), "opencv"),
+    _image("linear", (720, 1280, 3), (384, 640), "opencv"),
+    _image("linear", (480, 640, 3), (960, 1280), "opencv"),
+    _image("linear", (375, 500, 3), (480, 640), "opencv"),
+    _image("cubic", (375, 500, 3), (480, 640), "opencv"),
+    _image("area", (1080, 1920, 3), (224, 224), "opencv"),
+    _image("nearest", (1024, 2048), (512, 1024), "opencv"),
+    _image("nearest", (375, 500, 3), (512, 512), "opencv"),
+]
+_TENSORS = [
+    _tensor("nearest", (1, 64, 80, 80), (160, 160)),
+    _tensor("linear", (1, 21, 64, 64), (512, 512)),
+    _tensor("linear", (1, 256, 32, 32), (64, 64)),
+    _tensor("cubic", (8, 3, 512, 512), (224, 224), antialias=True),
+    _tensor("cubic", (1, 3, 224, 224), (448, 448)),
+    _tensor("linear", (1, 1, 96, 160, 160), (128, 192, 192)),
+]
+_HALF_TENSOR = replace(_tensor("linear", (1, 64, 80, 80), (160, 160)), dtype="float16")
+_COPIES = [
+    Pad((360, 640, 3), "uint8", "HWC", ((140, 140), (0, 0)), "constant"),
+    Pad((8, 64, 56, 56), "float32", "NCHW", ((1, 1), (1, 1)), "reflect"),
+    Patches((1, 224, 224, 3), "float32", "NHWC", 7, 2, "same"),
+    Patches((1, 56, 56, 64), "float32", "NHWC", 3, 1, "same"),
+    Patches((8, 224, 224, 3), "float32", "NHWC", 16, 16, "valid"),
+    Patches((1, 512, 512, 1), "float32", "NHWC", 3, 1, "same"),
+    Normalize((224, 224, 3), "uint8", "HWC", "CHW"),
+]
+_RECIPES = [
+    Recipe((375, 500, 3), "uint8", "HWC", "pillow"),
+    Recipe((1080, 1920, 3), "uint8", "HWC", "pillow"),
+    Recipe((375, 500, 3), "uint8", "HWC", "opencv"),
+]
+_VOLUMES = [
+    Resize((64, 128, 128), "float32", "DHW", (96, 192, 192), "linear", "scipy"),
+    Resize((48, 96, 96), "float32", "DHW", (72, 144, 144), "cubic", "scipy"),
+    Resize((64, 256, 256), "float32", "DHW", (80, 112, 112), "cubic", "scipy"),
+    Resize((64, 128, 128), "uint8", "DHW", (96, 192, 192), "nearest", "scipy"),
+]
+# Jobs of a millisecond or more that arithmetic bounds, not memory.
+_LONG_JOBS = [_PHOTOGRAPHS[4], _image("cubic", (2160, 3840, 3), (720, 1280)), _TENSORS[3], _VOLUMES[2]]
+_TINY = _image("linear", (4, 4), (8, 8))
+
+
+def groups() -> list[Group]:
+    like_torch = (replace(job, like="torch", antialias=True) for job in _PHOTOGRAPHS)
+    tiny = [Case(_TINY, limit_us=5), Case(_TINY, route="op", limit_us=2)]
+    return [
+        # AVX2 and NEON need more multiplies for Pillow's 22-bit weights than the peers do for their 16.
+        Group(
+            "pillow", "uint8 like Pillow", 2 if pr.cpu_target() == "avx512" else 1.5, _cases(*_PHOTOGRAPHS)
+        ),
+        Group("torch", "uint8 like torch", 2, _cases(*like_torch)),
+        Group("opencv", "uint8 like OpenCV", 2, _cases(*_OPENCV)),
+        Group("float", "float tensors", 3, _cases(*_TENSORS, _HALF_TENSOR)),
+        Group("copies", "pad, patches, normalize", 2, _cases(*_COPIES)),
+        Group("gradients", "gradients", 10, _cases(*(Gradient(*astuple(job)) for job in _TENSORS))),
+        Group("pipelines", "preprocessing pipelines", 4, _cases(*_RECIPES)),
+        Group("scipy", "volumes like SciPy", 3, _cases(*_VOLUMES)),
+        Group("threads", "a second thread", 1.7, _cases(*_LONG_JOBS, threads=2)),
+        Group("calls", "a whole call on a 4x4 input", None, tiny),
+    ]

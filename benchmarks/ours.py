@@ -1,0 +1,90 @@
+"""pyresize's side of a job, through each of its public routes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import pyresize as pr
+
+from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize
+
+Call = Callable[[], Any]
+
+
+def make_op(job: Job) -> Any:
+    match job:
+        case Resize():
+            op = pr.Resize(job.size, mode=job.mode, like=job.like, layout=job.layout, antialias=job.antialias)
+            return op.grad(pr.Spec(job.shape, job.dtype)) if isinstance(job, Gradient) else op
+        case Pad():
+            return pr.Pad(job.widths, mode=job.mode, layout=job.layout)
+        case Patches():
+            patches = pr.Patches(job.kernel, stride=job.stride, padding=job.padding, layout=job.layout)
+            return patches.grad(pr.Spec(job.shape, job.dtype)) if isinstance(job, Fold) else patches
+        case Normalize():
+            return pr.Normalize(
+                job.mean, job.std, max_value=job.max_value, layout=job.layout, to=job.to,
+                dtype=job.result_dtype,
+            )  # fmt: skip
+        case Recipe(like="pillow"):
+            return pr.presets.imagenet()
+        case Recipe():
+            return pr.Pipeline([make_op(job.resize), make_op(job.normalize)])
+    raise TypeError(f"no op does {job}")
+
+
+def through_function(job: Job, x: Any) -> Call:
+    # Arguments are read beforehand and spelled out, as a caller's are: on a tiny input, `**` would show.
+    layout = job.layout
+    match job:
+        case Gradient() | Recipe():
+            return through_op(job, x)
+        case Resize(size=size, mode=mode, like=like, antialias=antialias):
+            return lambda: pr.resize(x, size, mode=mode, like=like, layout=layout, antialias=antialias)
+        case Pad(widths=widths, mode=mode):
+            return lambda: pr.pad(x, widths, mode, layout=layout)
+        case Fold(spatial=size, stride=stride, padding=padding):
+            return lambda: pr.fold(x, size, stride, padding=padding, layout=layout)
+        case Patches(kernel=kernel, stride=stride, padding=padding):
+            return lambda: pr.patches(x, kernel, stride, padding=padding, layout=layout)
+        case Normalize(mean=mean, std=std, max_value=max_value, to=to, result_dtype=dtype):
+            return lambda: pr.normalize(x, mean, std, max_value=max_value, layout=layout, to=to, dtype=dtype)
+    raise TypeError(f"no function does {job}")
+
+
+def through_op(job: Job, x: Any) -> Call:
+    op = make_op(job)
+    return lambda: op(x)
+
+
+def through_graph(job: Job, x: Any) -> Call:
+    graph = pr.Graph()
+    graph.output("y", graph.add(make_op(job), graph.input("x", pr.Spec(x.shape, job.dtype))))
+    return lambda: graph.run({"x": x})["y"]
+
+
+def through_pipeline(job: Job, x: Any) -> Call:
+    pipeline = pr.Pipeline([make_op(job)])
+    return lambda: pipeline(x)
+
+
+def through_torch(job: Job, x: Any) -> Call:
+    import torch
+
+    from pyresize.torch import interpolate
+
+    from .peers.torch import interpolate_options
+
+    assert isinstance(job, Resize)
+    tensor, options = torch.from_numpy(job.planar(x)), interpolate_options(job)
+    return lambda: interpolate(tensor, **options)
+
+
+ROUTES: dict[str, Callable[[Job, Any], Call]] = {
+    "function": through_function,
+    "op": through_op,
+    "graph": through_graph,
+    "pipeline": through_pipeline,
+    "torch": through_torch,
+}

@@ -1,0 +1,17 @@
+"""Pillow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from PIL import Image
+
+from ..jobs import Array, Job
+from ..timing import Entry
+from .pillow_core import FILTERS, resize_entries
+
+_FILTERS = FILTERS | {kind.name.lower(): kind.value for kind in Image.Resampling if "MKS" in kind.name}
+
+
+def entries(job: Job, x: Array) -> Iterator[Entry]:
+    return resize_entries("Pillow", Image.core, _FILTERS, job, x)
