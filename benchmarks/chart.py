@@ -12,7 +12,7 @@ def draw(path: Path, ratios: dict[str, float], subtitle: str) -> None:
     figure = Figure(figsize=(7, 1.2 + 0.34 * len(ratios)), layout="constrained")
     axes = figure.subplots()
     bars = axes.barh(list(ratios), list(ratios.values()), height=0.62, color="#2f6db3")
-    axes.bar_label(bars, fmt="%.1f×", padding=4)
+    axes.bar_label(bars, fmt="%.1fx", padding=4)
     axes.axvline(1, color="#333333", linewidth=1, linestyle="--")
     axes.invert_yaxis()
     axes.margins(x=0.1)

@@ -87,9 +87,7 @@ def print_kinds(results: list[Result]) -> None:
 def print_goals(results: list[Result]) -> None:
     raced = [result for result in results if result.times.peers]
     unchecked = sum(result.times.checked_against is None for result in results)
-    print(
-        f"\n{len(results)} cases: {len(results) - len(raced)} had no peer, {unchecked} no library to check them"
-    )
+    print(f"\n{len(results)} cases: {len(results) - len(raced)} had no peer, {unchecked} went unchecked")
     if not raced:
         return
     mean = geometric_mean(result.ratio for result in raced)

@@ -26,7 +26,8 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
 def _resize(job: Resize, x: Array) -> Iterator[Entry]:
     antialias = job.antialiased and job.filter != "linear"  # Its bilinear never antialiases.
     if job.filter in _FILTERS and job.same_window(antialias):
-        images, arguments = job.images(x, [3]), (as_image(job.size), _FILTERS[job.filter], antialias)
+        height, width = as_image(job.size)
+        images, arguments = job.images(x, [3]), ((height, width), _FILTERS[job.filter], antialias)
         yield Entry(
             "kornia-rs",
             lambda: [imgproc.resize(image, *arguments) for image in images],
@@ -35,7 +36,7 @@ def _resize(job: Resize, x: Array) -> Iterator[Entry]:
 
 
 def _normalize(job: Normalize, x: Array) -> Entry:
-    size, mean, std = job.spatial, job.mean, job.std
+    size, mean, std = (job.length("H"), job.length("W")), job.mean, job.std
     if job.to == "HWC":
         return Entry("kornia-rs", lambda: imgproc.normalize_mean_std(x, mean, std))
     return Entry("kornia-rs", lambda: pipeline.resize_normalize_to_tensor(x, size, mean, std))

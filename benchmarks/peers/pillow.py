@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from PIL import Image
+from PIL import Image, _imaging
 
 from ..jobs import Array, Job
 from ..timing import Entry
@@ -14,4 +14,4 @@ _FILTERS = FILTERS | {kind.name.lower(): kind.value for kind in Image.Resampling
 
 
 def entries(job: Job, x: Array) -> Iterator[Entry]:
-    return resize_entries("Pillow", Image.core, _FILTERS, job, x)
+    return resize_entries("Pillow", _imaging, _FILTERS, job, x)

@@ -37,7 +37,7 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
 
 
 def interpolate_options(job: Resize) -> dict[str, Any]:
-    """The arguments of `interpolate`. It has cubic and antialiasing for images only, so signals become rows."""
+    """The arguments of `interpolate`. Cubic and antialiasing are for images only, so signals become rows."""
     antialias = job.filter == "lanczos3" or (job.antialiased and job.filter in ("linear", "cubic"))
     size = as_image(job.size) if antialias or job.filter == "cubic" else job.size
     mode = _LINEAR[len(size)] if job.filter == "linear" else _MODES[job.filter]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import volresample
@@ -12,7 +13,12 @@ from ..timing import Entry
 
 volresample.set_num_threads(1)
 
-_MODES = {"nearest": "nearest", "linear": "linear", "spline": "cubic", "adaptive mean": "area"}
+_MODES: dict[str, Any] = {
+    "nearest": "nearest",
+    "linear": "linear",
+    "spline": "cubic",
+    "adaptive mean": "area",
+}
 
 
 def entries(job: Job, x: Array) -> Iterator[Entry]:
@@ -21,6 +27,9 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
     dtypes = ("uint8", "int16", "float32") if job.filter == "nearest" else ("float32",)
     if job.dtype in dtypes and job.same_window(antialiased=False):
         volumes, mode, corners = np.ascontiguousarray(job.planar(x)), _MODES[job.filter], job.like == "scipy"
+        depth, height, width = job.size
         yield Entry(
-            "volresample", lambda: volresample.resample(volumes, job.size, mode, corners), job.from_planar
+            "volresample",
+            lambda: volresample.resample(volumes, (depth, height, width), mode, corners),
+            job.from_planar,
         )

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+import pyresize as pr
+
+from ..support import FLOATS, cases, expect, noise, pick, rounding_of, to_layout
+from ..windows import ORDERS, draw_windows, layouts
+
+
+def expect_fold(rng, windows, patches, expected, order, **options):
+    __tracebackhide__ = True
+    last, _ = both = layouts(len(windows.spatial))
+    layout = pick(rng, both)
+    options |= windows.options | {"layout": layout, "order": order}
+    if order == "unfold":
+        options["kernel"] = windows.kernel
+    expect(
+        to_layout(expected, last, layout),
+        pr.fold,
+        windows.in_order(patches, order),
+        windows.spatial,
+        **options,
+    )
+
+
+def patches_shape(rng, windows):
+    return (pick(rng, (1, 2)), *windows.grid, *windows.kernel, pick(rng, (1, 2, 3, 4, 17)))
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_sum_adds_each_cell_where_it_came_from(rank, order):
+    for rng in cases(("fold", rank, order), 60):
+        windows, dtype = draw_windows(rng, rank), pick(rng, (*FLOATS, "int32"))
+        patches = rng.integers(0, 20, patches_shape(rng, windows)).astype(dtype)  # Sums are exact.
+        expect_fold(rng, windows, patches, windows.fold(patches).astype(dtype), order)
+
+
+@pytest.mark.parametrize("reduce", ["mean", "window"])
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_mean_and_window_are_weighted_means_and_zero_where_nothing_lands(rank, reduce):
+    for rng in cases(("fold", rank, reduce), 60):
+        windows, dtype = draw_windows(rng, rank), pick(rng, FLOATS)
+        patches = noise(rng, patches_shape(rng, windows), dtype)
+        window = rng.integers(1, 9, windows.kernel) / 8 if reduce == "window" else np.ones(windows.kernel)
+        weights = np.broadcast_to(window[..., None], patches.shape)
+        total = windows.fold(weights)
+        expected = windows.fold(patches * weights) / np.where(total, total, 1)
+        options = {"reduce": window if reduce == "window" else reduce, "tolerance": rounding_of(dtype)}
+        expect_fold(rng, windows, patches, expected, pick(rng, ORDERS), **options)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
+@pytest.mark.parametrize("reduce", ["mean", np.outer(*[np.hanning(18)[1:-1]] * 2)], ids=["mean", "hann"])
+def test_overlapping_tiles_rebuild_the_image(rng, dtype, reduce):
+    x = noise(rng, (50, 67, 3), dtype)
+    tiles = pr.patches(x, 16, 6, padding="same")
+    tolerance = rounding_of(dtype) if dtype == "float32" else None
+    expect(x, pr.fold, tiles, (50, 67), 6, padding="same", reduce=reduce, tolerance=tolerance)
+
+
+def test_a_window_that_changes_between_calls_is_read_again():
+    patches, window = np.array([[[0.0], [4]], [[8], [0]]]), np.ones(2)
+    assert pr.fold(patches, (3,), reduce=window)[1, 0] == 6
+    window[0] = 3
+    assert pr.fold(patches, (3,), reduce=window)[1, 0] == 7
+
+
+def test_integer_sums_saturate():
+    expected = np.array([[200], [255], [200]], np.uint8)
+    expect(expected, pr.fold, np.full((2, 2, 1), 200, np.uint8), (3,))
+
+
+def test_float16_is_summed_in_float32():
+    patches = np.broadcast_to(np.float16(1), (1, 3000, 3000, 1))  # A float16 sum of ones stalls at 2048.
+    assert pr.fold(patches, (5999,)).max() == 3000
+
+
+def test_leading_axes_are_a_batch(rng):
+    patches = noise(rng, (2, 3, 4, 5, 2, 2, 3), "float32")
+    expected = np.array([[pr.fold(one, (5, 6)) for one in row] for row in patches])
+    assert expected.shape == (2, 3, 5, 6, 3)
+    expect(expected, pr.fold, patches, (5, 6))

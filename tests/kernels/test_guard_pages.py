@@ -1,0 +1,63 @@
+"""No kernel reads or writes outside its arrays. One that does ends the process here."""
+
+import sys
+
+import numpy as np
+import pytest
+
+import pyresize as pr
+
+from ..calls import every_call
+from ..memory import VIEWS, GuardedBuffer
+from ..support import MODES, NUMBERS, assert_same, cases, describe, length, noise, pick, resized_lengths
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
+
+CHANNELS = (1, 1, 2, 3, 3, 3, 4, 5, 16, 17)
+
+
+@pytest.fixture(scope="module")
+def guarded():
+    """Runs a call with its input and its output at each end of guarded memory."""
+    for_input, for_output = GuardedBuffer(1 << 24), GuardedBuffer(1 << 24)
+
+    def run(call, x, context):
+        __tracebackhide__ = True
+        expected = call(x)
+        for side in ("start", "end"):
+            out = for_output.holding(np.zeros_like(expected), side)
+            assert_same(call(for_input.holding(x, side), out=out), expected, f"{context} at the {side}")
+
+    return run
+
+
+@every_call
+def test_every_width_around_the_vector_lengths(rng, target, guarded, call):
+    for width in (*range(1, 36), 47, 48, 49, 63, 64, 65, 127, 129):
+        x = call.input(rng, batch=1, height=length(rng, 20), width=width, channels=pick(rng, CHANNELS))
+        guarded(call.run, x, x.shape)
+
+
+@every_call
+def test_every_view(rng, target, guarded, call):
+    for name, view in VIEWS.items():
+        for channels in (1, 3):
+            x = call.input(rng, batch=1, height=length(rng, 20), width=length(rng, 70), channels=channels)
+            guarded(call.run, view(x), f"{name} {x.shape}")
+
+
+@pytest.mark.parametrize("like", MODES)
+def test_random_resizes(target, guarded, like):
+    for rng in cases(("guarded", like), 150):
+        rank = pick(rng, (1, 2, 2, 2, 3))
+        shape, size = resized_lengths(rng, rank, {1: 500, 2: 90, 3: 14}[rank])
+        x = noise(rng, (*shape, pick(rng, CHANNELS)), pick(rng, ("uint8",) * 5 + ("float32",) * 2 + NUMBERS))
+        options = {"size": size, "axes": tuple(range(rank)), "like": like, "mode": pick(rng, MODES[like])}
+        if like in ("torch", "tensorflow", "onnx") and options["mode"] in ("linear", "cubic"):
+            options["antialias"] = rng.random() < 0.5
+        if like == "pillow" and x.shape[-1] in (2, 4) and rank == 2:
+            options["alpha"] = rng.random() < 0.5
+        if rng.random() < 0.15:
+            options["dtype"] = "float32"
+        call = describe(pr.resize, x, **options)
+        guarded(lambda x, options=options, **out: pr.resize(x, **options, **out), x, call)

@@ -1,0 +1,36 @@
+"""Every CPU target gives the same bytes."""
+
+import pytest
+
+import pyresize as pr
+
+from ..calls import every_call
+from ..support import CONVENTIONS, NUMBERS, TARGETS, assert_same, noise, on_all_targets, on_target, pick
+
+
+def test_a_target_can_be_selected(target):
+    assert pr.cpu_target() == target
+    assert target in ("avx512", "avx2", "neon", "plain")
+    assert "plain" in TARGETS
+
+
+@pytest.mark.parametrize(("like", "mode"), CONVENTIONS)
+def test_resize_at_widths_around_the_vector_lengths(rng, like, mode):
+    for width in (1, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 130):
+        for dtype in ("uint8", "float32", pick(rng, NUMBERS)):
+            other, rows = max(1, round(width * pick(rng, (0.1, 0.5, 0.8, 1.3, 2, 5)))), (3, 15, 16, 17, 33)
+            n, m = pick(rng, ((width, other), (other, width)))
+            x = noise(rng, (pick(rng, rows), n, pick(rng, (1, 2, 3, 4, 5, 16))), dtype)
+            size = (pick(rng, rows), m)
+            assert on_all_targets(pr.resize, x, size, like=like, mode=mode, layout="HWC").shape[:2] == size
+
+
+@every_call
+@pytest.mark.parametrize("channels", [1, 3, 20])
+def test_rows_longer_than_a_block_of_columns(rng, call, channels):
+    x = call.input(rng, batch=1, height=19, width=6000 // channels + 1, channels=channels)
+    with on_target("plain"):
+        expected = call.run(x)
+    for name in TARGETS:
+        with on_target(name):
+            assert_same(call.run(x), expected, name)

@@ -1,0 +1,61 @@
+"""What a fresh interpreter chooses from its surroundings."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import pyresize as pr
+
+from .support import TARGETS
+
+
+def printed_by(code, **variables):
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("OMP_NUM_THREADS", "PYRESIZE_TARGET")
+    }
+    process = subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=Path(pr.__file__).parents[1],
+        env=inherited | variables,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert process.returncode == 0, process.stderr
+    return process.stdout.strip()
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_the_variable_lowers_the_target(name):
+    assert printed_by("import pyresize; print(pyresize.cpu_target())", PYRESIZE_TARGET=name) == name
+
+
+def test_the_thread_count_respects_omp_num_threads():
+    assert printed_by("import pyresize; print(pyresize.get_num_threads())", OMP_NUM_THREADS="1") == "1"
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_the_thread_count_respects_the_affinity_mask():
+    pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
+    assert printed_by(f"{pin}; import pyresize; print(pyresize.get_num_threads())") == "1"
+
+
+@pytest.mark.parametrize("method", ["spawn"] if sys.platform == "win32" else ["fork", "spawn"])
+def test_a_worker_process_uses_one_thread(method):
+    code = f"""
+import multiprocessing, pyresize
+pyresize.get_num_threads()
+with multiprocessing.get_context({method!r}).Pool(1) as pool:
+    print(pool.apply(pyresize.get_num_threads))
+"""
+    assert printed_by(code) == "1"
+
+
+def test_importing_needs_only_numpy():
+    optional = {"PIL", "torch", "onnx", "onnxruntime", "dask", "scipy", "cv2"}
+    assert printed_by(f"import sys, pyresize; print(sorted({optional} & set(sys.modules)))") == "[]"
