@@ -1,0 +1,88 @@
+"""Resize, pad and patch extraction for NumPy arrays, with the result of the library you name."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+from pyresize._core import cpu_target
+from pyresize._core.threads import get_num_threads, set_num_threads
+from pyresize.functions import fold, normalize, pad, patches, resize
+from pyresize.ops.base import Op
+from pyresize.ops.normalize import Normalize
+from pyresize.ops.pad import Crop, Pad
+from pyresize.ops.patches import Fold, Patches
+from pyresize.ops.resize import Resize
+from pyresize.patch_stream import PatchStream
+from pyresize.sizes import Fit, Longest, Shortest
+from pyresize.spec import Spec
+
+if TYPE_CHECKING:
+    from pyresize import presets
+    from pyresize._identify import identify
+    from pyresize.graph import Graph
+    from pyresize.ops.create import create_op
+    from pyresize.ops.identity import Identity, IdentityLoss
+    from pyresize.pipeline import Pipeline
+
+# Imported on first use, so that a program that only resizes starts quickly.
+_LAZY_NAMES = {
+    "Graph": "graph",
+    "Identity": "ops.identity",
+    "IdentityLoss": "ops.identity",
+    "Pipeline": "pipeline",
+    "create_op": "ops.create",
+    "identify": "_identify",
+}
+_LAZY_MODULES = ("dask", "onnx", "presets", "torch")
+
+__version__ = "0.1.0"
+__all__ = [
+    "Crop",
+    "Fit",
+    "Fold",
+    "Graph",
+    "Identity",
+    "IdentityLoss",
+    "Longest",
+    "Normalize",
+    "Op",
+    "Pad",
+    "PatchStream",
+    "Patches",
+    "Pipeline",
+    "Resize",
+    "Shortest",
+    "Spec",
+    "cpu_target",
+    "create_op",
+    "fold",
+    "get_include",
+    "get_num_threads",
+    "identify",
+    "normalize",
+    "pad",
+    "patches",
+    "presets",
+    "resize",
+    "set_num_threads",
+]
+
+
+def get_include() -> str:
+    """The folder that holds pyresize.h."""
+    package = os.path.dirname(os.path.abspath(__file__))
+    shipped = os.path.join(package, "include")
+    return shipped if os.path.isdir(shipped) else os.path.join(os.path.dirname(package), "include")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY_MODULES:
+        return importlib.import_module(f"pyresize.{name}")
+    if name not in _LAZY_NAMES:
+        raise AttributeError(f"module 'pyresize' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"pyresize.{_LAZY_NAMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

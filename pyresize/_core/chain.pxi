@@ -1,0 +1,232 @@
+# A chain takes a batch of rows through a few steps, by way of small buffers in scratch memory.
+
+cdef enum:
+    MAX_STEPS = 16
+    BATCH_BYTES = 16384  # short rows come in larger batches, as long as these stay in the first cache
+
+cdef struct Link:
+    Step step
+    Py_ssize_t pitch, buffer  # of its result, unless it is the last
+
+cdef struct Chain:
+    Link* links
+    int count, batch
+    # The steps from `split` on run once for each channel, to write it as a plane of its own.
+    int split
+    Py_ssize_t planes, plane_source_step, plane_result_step
+
+cdef struct ChainBuilder:
+    Planner* planner
+    Chain chain
+    Link links[MAX_STEPS]
+    RowFormat format  # of the rows so far
+    Py_ssize_t total_rows
+
+# Hands out offsets into a job's scratch memory. What the kernels need for themselves goes at the end.
+cdef struct Scratch:
+    Py_ssize_t buffer_bytes, kernel_bytes
+
+cdef struct Context:
+    char* scratch
+    char* kernel_scratch
+    Py_ssize_t channel
+
+
+cdef inline Py_ssize_t reserve(Scratch* scratch, Py_ssize_t size) noexcept nogil:
+    scratch.buffer_bytes += round_up(size, 64)
+    return scratch.buffer_bytes - round_up(size, 64)
+
+
+cdef inline Py_ssize_t row_bytes(const RowFormat* format) noexcept nogil:
+    return format.width * format.channels * format.item_bytes
+
+
+cdef inline Py_ssize_t row_pitch(const RowFormat* format) noexcept nogil:
+    # An odd number of cache lines spreads a column of rows over all the cache's sets.
+    return round_up(row_bytes(format), 64) | 64
+
+
+cdef void begin_chain(ChainBuilder* builder, Planner* planner, RowFormat format, Py_ssize_t total_rows) noexcept nogil:
+    builder.planner, builder.format, builder.total_rows = planner, format, total_rows
+    builder.chain = Chain(NULL, 0, 1, MAX_STEPS, 0, 0, 0)
+
+
+cdef Step dense_step(const ChainBuilder* builder) noexcept nogil:
+    cdef Step step
+    memset(&step, 0, sizeof(Step))
+    step.elements, step.channels = builder.format.width * builder.format.channels, builder.format.channels
+    step.from_dtype = step.to_dtype = builder.format.dtype
+    step.batch = 1
+    return step
+
+
+cdef void append(ChainBuilder* builder, Step step) noexcept nogil:
+    builder.format.dtype, builder.format.item_bytes = step.to_dtype, size_of(step.to_dtype)
+    make_dense(&builder.format)
+    builder.links[builder.chain.count] = Link(step, row_pitch(&builder.format), 0)
+    builder.chain.count += 1
+
+
+cdef int add_move(ChainBuilder* builder, Py_ssize_t pixel_step, Py_ssize_t channel_step,
+                  Py_ssize_t readable_bytes) except -1 nogil:
+    cdef const RowFormat* format = &builder.format
+    cdef Step step = dense_step(builder)
+    cdef Block block = empty_block(format.item_bytes)
+    block.loops[1] = Loop(format.width, pixel_step, format.pixel_step, 0)
+    block.loops[2] = Loop(format.channels, channel_step, format.channel_step, 0)
+    builder.planner.kernels.plan_move(&builder.planner.memory, &step, &block, builder.total_rows, readable_bytes)
+    append(builder, step)
+    return 0
+
+
+cdef inline Py_ssize_t readable_bytes(const RowFormat* format) noexcept nogil:
+    return row_bytes(format) + SLACK_BYTES if format.in_scratch else 0
+
+
+cdef int add_copy(ChainBuilder* builder) except -1 nogil:
+    cdef RowFormat* format = &builder.format
+    return add_move(builder, format.channels * format.item_bytes, format.item_bytes, readable_bytes(format))
+
+
+cdef int require_dense(ChainBuilder* builder) except -1 nogil:
+    return 0 if is_dense(&builder.format) else add_copy(builder)
+
+
+cdef int add_conversion(ChainBuilder* builder, int dtype, bint ties_away) except -1 nogil:
+    cdef int given = builder.format.dtype
+    if given == dtype:
+        return 0
+    if PYRESIZE_FLOAT32 not in (given, dtype) and (
+        PYRESIZE_FLOAT16 in (given, dtype) or PYRESIZE_BFLOAT16 in (given, dtype)
+    ):
+        add_conversion(builder, PYRESIZE_FLOAT32, False)
+    require_dense(builder)
+    cdef Step step = dense_step(builder)
+    step.run, step.to_dtype, step.ties_away = builder.planner.kernels.convert, dtype, ties_away
+    append(builder, step)
+    return 0
+
+
+cdef int add_swap(ChainBuilder* builder) except -1 nogil:
+    require_dense(builder)
+    cdef Step step = dense_step(builder)
+    step.run = builder.planner.kernels.swap_bytes
+    step.elements, step.channels = row_bytes(&builder.format), builder.format.item_bytes
+    append(builder, step)
+    return 0
+
+
+cdef int add_rescale(ChainBuilder* builder, double factor, double divisor) except -1 nogil:
+    require_dense(builder)
+    cdef Step step = dense_step(builder)
+    step.run, step.factor, step.divisor = builder.planner.kernels.rescale, factor, divisor
+    append(builder, step)
+    return 0
+
+
+cdef int add_alpha(ChainBuilder* builder, bint undo) except -1 nogil:
+    require_dense(builder)
+    cdef Step step = dense_step(builder)
+    step.run = builder.planner.kernels.unpremultiply if undo else builder.planner.kernels.premultiply
+    append(builder, step)
+    return 0
+
+
+cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype) except -1 nogil:
+    if builder.format.dtype != PYRESIZE_UINT8:
+        add_conversion(builder, PYRESIZE_FLOAT32, False)
+    require_dense(builder)
+    cdef Step step = dense_step(builder)
+    step.to_dtype = dtype if dtype == PYRESIZE_FLOAT16 else PYRESIZE_FLOAT32
+    builder.planner.kernels.plan_normalize(&builder.planner.memory, &step, scaling)
+    append(builder, step)
+    return add_conversion(builder, dtype, False)
+
+
+cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmetic,
+                    Py_ssize_t plane_rows) except -1 nogil:
+    cdef Step step = dense_step(builder)
+    cdef RowFormat wanted = builder.format
+    if builder.planner.kernels.plan_across(&builder.planner.memory, &step, taps, &wanted, arithmetic, plane_rows,
+                                           builder.total_rows):
+        add_copy(builder)
+    builder.format.width = taps.size
+    if arithmetic in (FIXED_WIDE, FIXED_HALVES):
+        step.to_dtype = PYRESIZE_INT32
+    append(builder, step)
+    return 0
+
+
+cdef int split_planes(ChainBuilder* builder, Py_ssize_t result_step) except -1 nogil:
+    cdef RowFormat* format = &builder.format
+    cdef Chain* chain = &builder.chain
+    cdef Py_ssize_t readable = max(readable_bytes(format) - format.pixel_step, 0) if format.in_scratch else 0
+    chain.split, chain.planes = chain.count, format.channels
+    chain.plane_source_step, chain.plane_result_step = format.channel_step, result_step
+    builder.total_rows *= format.channels
+    format.channels = 1
+    return add_move(builder, format.item_bytes, format.item_bytes, readable)
+
+
+cdef int write_to(ChainBuilder* builder, RowFormat result, bint may_be_empty) except -1 nogil:
+    """End the chain in rows of the result. It may have no steps if its input can be put there directly."""
+    cdef int count = builder.chain.count
+    result.channels = builder.format.channels
+    if not is_dense(&result) or (builder.links[count - 1].step.overruns if count else not may_be_empty):
+        add_move(builder, result.pixel_step, result.channel_step, readable_bytes(&builder.format))
+    return 0
+
+
+cdef int end_chain(ChainBuilder* builder, Chain* chain, Scratch* scratch, Py_ssize_t most_rows) except -1 nogil:
+    cdef Py_ssize_t all_pitches = 1
+    cdef int i
+    chain[0] = builder.chain
+    chain.split = min(chain.split, chain.count)
+    for i in range(chain.count):
+        all_pitches += builder.links[i].pitch
+        chain.batch = max(chain.batch, builder.links[i].step.batch)
+        scratch.kernel_bytes = max(scratch.kernel_bytes, builder.links[i].step.scratch_bytes)
+    while chain.batch < MAX_BATCH and 2 * chain.batch * all_pitches <= BATCH_BYTES:
+        chain.batch *= 2
+    chain.batch = <int>min(chain.batch, most_rows)
+    for i in range(chain.count - 1):
+        builder.links[i].buffer = reserve(scratch, chain.batch * builder.links[i].pitch)
+    if chain.count:
+        chain.links = <Link*>keep(builder.planner, builder.links, chain.count * sizeof(Link))
+    return 0
+
+
+cdef inline char** run_links(const Chain* chain, int start, int stop, Rows rows, char** results, char* scratch,
+                             char** buffers) noexcept nogil:
+    """Returns the last step's rows. `buffers` has room for two batches of pointers."""
+    cdef const Link* link
+    cdef int i, row
+    for i in range(start, stop):
+        link = &chain.links[i]
+        if i == chain.count - 1:
+            rows.result = results
+        else:
+            rows.result = buffers + (i & 1) * MAX_BATCH
+            for row in range(rows.count):
+                rows.result[row] = scratch + link.buffer + row * link.pitch
+        link.step.run(&link.step, &rows)
+        rows.source = rows.result
+    return rows.source
+
+
+cdef void run_chain(const Chain* chain, char** sources, char** results, int count,
+                    const Context* context) noexcept nogil:
+    cdef char* buffers[4 * MAX_BATCH]
+    cdef char* plane_sources[MAX_BATCH]
+    cdef char* plane_results[MAX_BATCH]
+    cdef Rows rows = Rows(sources, NULL, count, context.kernel_scratch, context.channel)
+    cdef Py_ssize_t plane
+    cdef int row
+    sources = run_links(chain, 0, chain.split, rows, results, context.scratch, buffers)
+    rows.source = plane_sources
+    for plane in range(chain.planes):
+        for row in range(count):
+            plane_sources[row] = sources[row] + plane * chain.plane_source_step
+            plane_results[row] = results[row] + plane * chain.plane_result_step
+        rows.channel = plane
+        run_links(chain, chain.split, chain.count, rows, plane_results, context.scratch, buffers + 2 * MAX_BATCH)

@@ -1,0 +1,82 @@
+# Pad and patches, forwards and transposed, as mappings. When adding, `image` is the plan's result, and must be zero.
+
+cdef struct PatchesRequest:
+    int spatial_rank
+    Py_ssize_t stride[3]
+    Py_ssize_t dilation[3]
+    Py_ssize_t before[3]
+    Fill fill
+    bint adds
+    const char* window  # when adding: a weight for each place in the kernel, in C order
+
+
+cdef int check_copy(const Layout* image, const Layout* copy, int extra_rank, bint adds) except -1 nogil:
+    if not same_item(image.item, copy.item):
+        unsupported("source and result must have one dtype")
+    if adds and (image.item.swapped or image.item.dtype not in (PYRESIZE_FLOAT32, PYRESIZE_FLOAT64)):
+        unsupported("sums need float32 or float64")
+    if copy.rank != image.rank + extra_rank:
+        invalid("the result has rank {}, but needs rank {}", copy.rank, image.rank + extra_rank)
+    return 0
+
+
+cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode, const Py_ssize_t* before, Fill fill,
+                  bint adds) except -1 nogil:
+    cdef Mapping mapping
+    cdef Py_ssize_t after, start, stop
+    cdef Loop loop
+    cdef int axis
+    check_copy(&image, padded, 0, adds)
+    begin_mapping(&mapping, &image, padded)
+    for axis in range(image.rank):
+        after = padded.shape[axis] - image.shape[axis] - before[axis]
+        start, stop = max(-before[axis], 0), image.shape[axis] + min(after, 0)
+        if stop < start:
+            invalid("pad: widths crop {} samples from axis {}, which has {}", start - min(after, 0), axis, image.shape[axis])
+        narrow_axis(&image, axis, start, stop)
+        if stop == start and padded.shape[axis] and mode != PYRESIZE_PAD_CONSTANT:
+            invalid("pad: axis {} of x is empty, so only mode='constant' can extend it", axis)
+        loop = Loop(padded.shape[axis], padded.strides[axis], image.strides[axis], use_fill(&mapping, fill, padded, axis))
+        if before[axis] > 0 or after > 0:
+            loop.source_step = 1
+            add_mapped(&mapping, Mapped(stop - start, image.strides[axis], -max(before[axis], 0),
+                                        PYRESIZE_PAD_EDGE if mode and stop - start == 1 else mode, NULL, loop,
+                                        Loop(1, 0, 1, 0)))
+        else:
+            add_loop(&mapping.plain, loop)
+    if is_empty(padded) or is_empty(&image):
+        return 0 if adds else plan_fill(planner, padded, fill)
+    mapping.source_offset, mapping.adds = image.offset, adds
+    return plan_mapping(planner, &mapping)
+
+
+cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patches,
+                      const PatchesRequest* request) except -1 nogil:
+    cdef Mapping mapping
+    cdef int rank = request.spatial_rank, batch_rank = image.rank - rank - 1, axis, i
+    check_copy(image, patches, rank, request.adds)
+    if batch_rank < 0:
+        invalid("patches: a source of rank {} has no room for {} spatial axes and the channels", image.rank, rank)
+    begin_mapping(&mapping, image, patches)
+    for i in range(batch_rank + 1):
+        axis = i if i < batch_rank else patches.rank - 1
+        if patches.shape[axis] != image.shape[i if i < batch_rank else image.rank - 1]:
+            invalid("patches: axis {} of the result has size {}, unlike the source's", axis, patches.shape[axis])
+        add_loop(&mapping.plain, Loop(patches.shape[axis], patches.strides[axis],
+                                      image.strides[i if i < batch_rank else image.rank - 1],
+                                      use_fill(&mapping, request.fill, patches, axis)))
+    if is_empty(patches) or is_empty(image):
+        return 0 if request.adds else plan_fill(planner, patches, request.fill)
+    cdef Py_ssize_t window_step = image.item.size if request.window else 0
+    mapping.mapped_count, mapping.adds = rank, request.adds
+    for i in range(rank - 1, -1, -1):
+        axis = batch_rank + i
+        mapping.mapped[i] = Mapped(
+            image.shape[axis], image.strides[axis], -request.before[i], PYRESIZE_PAD_CONSTANT, NULL,
+            Loop(patches.shape[axis], patches.strides[axis], request.stride[i], 0),
+            Loop(patches.shape[axis + rank], patches.strides[axis + rank], request.dilation[i], window_step),
+        )
+        window_step *= patches.shape[axis + rank]
+    if request.window:
+        mapping.side, mapping.side_bytes = request.window, window_step
+    return plan_mapping(planner, &mapping)

@@ -1,0 +1,139 @@
+# The filters, as functions of the distance from a sample. The factorings matter: they decide rare ties.
+
+cdef enum:
+    SPLINE = 100  # after the public modes: the cubic B-spline with its prefilter, which interpolates
+    LANCZOS4
+
+cdef struct Filter:
+    int shape  # a pyresize_mode, or one of the above
+    double radius, cubic_a
+    bint library_sine  # the last bit of a weight can show in the result
+
+
+cdef Filter make_filter(int shape, double cubic_a, bint double_sums) noexcept nogil:
+    cdef double radius = 1
+    if shape == PYRESIZE_BOX:
+        radius = 0.5
+    elif shape == PYRESIZE_GAUSSIAN:
+        radius = 1.5
+    elif shape in (PYRESIZE_CUBIC, PYRESIZE_MITCHELLCUBIC):
+        radius = 2
+    elif shape == PYRESIZE_MKS2013:
+        radius = 2.5
+    elif shape == PYRESIZE_MKS2021:
+        radius = 4.5
+    elif shape in (PYRESIZE_LANCZOS, PYRESIZE_LANCZOS3, LANCZOS4, PYRESIZE_LANCZOS5):
+        radius = 5 if shape == PYRESIZE_LANCZOS5 else 4 if shape == LANCZOS4 else 3
+        shape = PYRESIZE_LANCZOS
+    elif shape == SPLINE:  # it falls by 3.7 times with each sample: from here on it is below the sums' rounding
+        radius = 27 if double_sums else 12
+    return Filter(shape, radius, cubic_a, double_sums)
+
+
+cdef inline double round_even(double value) noexcept nogil:
+    """For magnitudes below 2**51; unlike rint, it is inlined and vectorised on every CPU."""
+    return (value + 6755399441055744.0) - 6755399441055744.0
+
+
+cdef inline Py_ssize_t floor_index(double value) noexcept nogil:
+    cdef Py_ssize_t index = <Py_ssize_t>value
+    return index - (value < index)
+
+
+cdef inline Py_ssize_t ceil_index(double value) noexcept nogil:
+    return -floor_index(-value)
+
+
+cdef inline double sine_of_turns(double u) noexcept nogil:
+    """sin(pi * u) to about 1e-16, by Taylor's series around the nearest whole u."""
+    cdef double whole = round_even(u), x = (u - whole) * M_PI, s = x * x, s2 = s * s, s4 = s2 * s2
+    cdef double series = (
+        ((-1.0 / 6 + s * (1.0 / 120)) + s2 * (-1.0 / 5040 + s * (1.0 / 362880)))
+        + s4 * ((-1.0 / 39916800 + s * (1.0 / 6227020800.0)) + s2 * (-1 / 1307674368000.0 + s * (1 / 355687428096000.0)))
+        + s4 * s4 * (-1 / 121645100408832000.0 + s * (1 / 51090942171709440000.0))
+    )
+    return (x + x * s * series) * (1 - 2 * fabs(whole - 2 * round_even(whole * 0.5)))
+
+
+cdef inline double library_sinc(double u) noexcept nogil:
+    # A whole distance weighs exactly nothing, so that it passes on no NaN.
+    return sin(u * M_PI) / (u * M_PI) if u != round_even(u) else u == 0
+
+
+cdef inline double lanczos(double u, double radius, bint three) noexcept nogil:
+    cdef double slow = sine_of_turns(u * (1 / radius))
+    cdef double fast = slow * (3 - 4 * slow * slow) if three else sine_of_turns(u)
+    cdef double weight = fast * slow * (radius / (M_PI * M_PI)) / (u * u + 1e-300)
+    weight = weight if u != round_even(u) else 0.0
+    weight = weight if u > 1e-9 else 1.0
+    return weight if u < radius else 0.0
+
+
+cdef inline double keys(double u, double a) noexcept nogil:
+    cdef double near = ((a + 2) * u - (a + 3)) * u * u + 1, far = ((a * u - 5 * a) * u + 8 * a) * u - 4 * a
+    far = far if u < 2 and u != 1 else 0.0
+    return near if u < 1 else far
+
+
+cdef inline double spline(double u, const double* coefficients) noexcept nogil:
+    """`coefficients` is the prefilter's response to a single sample, from distance 0 on."""
+    cdef Py_ssize_t k = <Py_ssize_t>u
+    cdef double f = u - k, g = 1 - f
+    if f == 0:
+        return k == 0
+    return (coefficients[magnitude(k - 1)] * g * g * g + coefficients[k] * (4 - 3 * f * f * (1 + g))
+            + coefficients[k + 1] * (4 - 3 * g * g * (1 + f)) + coefficients[k + 2] * f * f * f) * (1.0 / 6)
+
+
+cdef inline double rarer_weight(int shape, double signed_u, double radius) noexcept nogil:
+    cdef double u = fabs(signed_u)
+    if shape == PYRESIZE_BOX:
+        return -0.5 < signed_u <= 0.5
+    if u >= radius:
+        return 0
+    if shape == PYRESIZE_LANCZOS:
+        return library_sinc(u) * library_sinc(u / radius)
+    if shape == PYRESIZE_HAMMING:
+        return 1 if u == 0 else library_sinc(u) * (<double><float>0.54 + <double><float>0.46 * cos(u * M_PI))
+    if shape == PYRESIZE_GAUSSIAN:
+        return exp(-2 * u * u)
+    if shape == PYRESIZE_MITCHELLCUBIC:
+        return (7.0 / 6 * u - 2) * u * u + 8.0 / 9 if u < 1 else ((-7.0 / 18 * u + 2) * u - 10.0 / 3) * u + 16.0 / 9
+    if shape == PYRESIZE_MKS2013:
+        if u < 0.5:
+            return 17.0 / 16 - 7.0 / 4 * (u * u)
+        return (1 - u) * (7.0 / 4 - u) if u < 1.5 else -((u - 2.5) * (u - 2.5)) / 8
+    if u < 1.5:
+        return 577.0 / 576 - 239.0 / 144 * (u * u) if u < 0.5 else 35.0 / 36 * (u - 1) * (u - 239.0 / 140)
+    if u < 3.5:
+        return 1.0 / 6 * (u - 2) * (65.0 / 24 - u) if u < 2.5 else 1.0 / 36 * (u - 3) * (u - 15.0 / 4)
+    return -((u - 4.5) * (u - 4.5)) / 288
+
+
+cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept nogil:
+    """Replace signed distances by their weights."""
+    cdef double[32] coefficients
+    cdef double weight
+    cdef Py_ssize_t i
+    if filter.shape == PYRESIZE_LINEAR:
+        for i in range(count):
+            weight = 1 - fabs(values[i])
+            values[i] = weight if weight > 0 else 0.0
+    elif filter.shape == PYRESIZE_CUBIC:
+        for i in range(count):
+            values[i] = keys(fabs(values[i]), filter.cubic_a)
+    elif filter.shape == PYRESIZE_LANCZOS and not filter.library_sine and filter.radius == 3:
+        for i in range(count):
+            values[i] = lanczos(fabs(values[i]), 3, True)
+    elif filter.shape == PYRESIZE_LANCZOS and not filter.library_sine:
+        for i in range(count):
+            values[i] = lanczos(fabs(values[i]), filter.radius, False)
+    elif filter.shape == SPLINE:
+        coefficients[0] = sqrt(3)
+        for i in range(1, 32):
+            coefficients[i] = coefficients[i - 1] * (sqrt(3) - 2)
+        for i in range(count):
+            values[i] = spline(fabs(values[i]), coefficients) if fabs(values[i]) < filter.radius else 0
+    else:
+        for i in range(count):
+            values[i] = rarer_weight(filter.shape, values[i], filter.radius)

@@ -1,0 +1,76 @@
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Op = TypeVar("_Op")
+_Options = tuple[int, int, int, int, int, int, int, float]
+_Axis = tuple[int, int, int, float, tuple[float, float] | None, int, int]
+
+BFLOAT16: np.dtype[Any]
+NUMERIC_DTYPES: frozenset[np.dtype[Any]]
+MAX_RANK: int
+c_api: object
+
+class NativePlan: ...
+
+class ArrowBytes:
+    def __init__(self, capsule: object, items: int, item_bytes: int) -> None: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+def resize_plan(
+    source: NDArray[Any],
+    result: NDArray[Any],
+    options: _Options,
+    axes: Sequence[_Axis],
+    channels: int,
+    *,
+    fill: bytes | None = None,
+    fill_axis: int = -1,
+    alpha_axis: int = -1,
+    gradient: bool = False,
+    scaling: tuple[int, float, bytes, bytes] | None = None,
+    resized_dtype: np.dtype[Any] | None = None,
+    headroom: bool = False,
+) -> NativePlan: ...
+def pad_plan(
+    image: NDArray[Any],
+    padded: NDArray[Any],
+    mode: int,
+    before: Sequence[int],
+    *,
+    fill: bytes | None = None,
+    fill_axis: int = -1,
+    adds: bool = False,
+) -> NativePlan: ...
+def patches_plan(
+    image: NDArray[Any],
+    patches: NDArray[Any],
+    stride: Sequence[int],
+    dilation: Sequence[int],
+    before: Sequence[int],
+    *,
+    fill: bytes | None = None,
+    fill_per_channel: bool = False,
+    adds: bool = False,
+    window: bytes | None = None,
+) -> NativePlan: ...
+def needed_range(
+    options: _Options,
+    axes: Sequence[_Axis],
+    channels: int,
+    source_dtype: np.dtype[Any],
+    resized_dtype: np.dtype[Any],
+    position: int,
+    count: int,
+) -> tuple[int, int]: ...
+def copies_all(options: _Options, axes: Sequence[_Axis], dtype: np.dtype[Any]) -> bool: ...
+def library_has_mode(like: int, mode: int) -> bool: ...
+def use_kernels(capsule: object) -> None: ...
+def clear_plans() -> None: ...
+def execute(
+    op: object, x: NDArray[Any], out: NDArray[Any] | None = None, threads: int | None = None
+) -> NDArray[Any]: ...
+def cached_op(make: Callable[..., _Op], /, **arguments: object) -> _Op: ...
+def check_out(op: object, out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> int: ...

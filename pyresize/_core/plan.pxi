@@ -1,0 +1,88 @@
+# A plan is a list of independent jobs, each a number of units that can be computed in any order.
+
+cdef struct Job:
+    void (*run)(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
+                Py_ssize_t stop) noexcept nogil
+    const void* work
+    Py_ssize_t units, source_offset, result_offset
+    Job* next
+
+cdef struct Plan:
+    Arena arena
+    Job* first
+    Job* last
+    Py_ssize_t units, scratch_bytes
+    double nanoseconds  # a rough guess, to decide on threads
+    bint may_overflow  # a sum of finite floats can overflow on the way to a finite result
+
+# What every planning function is handed.
+cdef struct Planner:
+    Plan* plan
+    const Kernels* kernels
+    Memory memory
+    Arena temporary
+
+cdef const Kernels* chosen_kernels = NULL
+
+
+cdef int begin_plan(Planner* planner) except -1 nogil:
+    """end_plan must follow, whatever happens in between."""
+    memset(planner, 0, sizeof(Planner))
+    planner.plan = <Plan*>calloc(1, sizeof(Plan))
+    if planner.plan == NULL:
+        out_of_memory(sizeof(Plan))
+    planner.kernels = chosen_kernels
+    planner.memory = Memory(&planner.plan.arena, &planner.temporary)
+    return 0
+
+
+cdef void end_plan(Planner* planner) noexcept nogil:
+    release(&planner.temporary)
+
+
+cdef void free_plan(Plan* plan) noexcept nogil:
+    if plan != NULL:
+        release(&plan.arena)
+        free(plan)
+
+
+cdef void* keep(Planner* planner, const void* data, Py_ssize_t size) except NULL nogil:
+    return memcpy(allocate(planner.memory.kept, size), data, size)
+
+
+cdef int add_job(Planner* planner, Job job, Py_ssize_t scratch_bytes, double nanoseconds) except -1 nogil:
+    cdef Plan* plan = planner.plan
+    cdef Job* kept = <Job*>keep(planner, &job, sizeof(Job))
+    if plan.last == NULL:
+        plan.first = kept
+    else:
+        plan.last.next = kept
+    plan.last = kept
+    plan.units += job.units
+    plan.scratch_bytes = max(plan.scratch_bytes, scratch_bytes + SLACK_BYTES + 64)
+    plan.nanoseconds += nanoseconds
+    return 0
+
+
+cdef int part_count(const Plan* plan, int threads) noexcept nogil:
+    """Waking a thread costs tens of microseconds, and neighbouring parts repeat some rows, so parts are few."""
+    cdef double parts = min(<double>threads, plan.nanoseconds / 70e3)
+    if threads > 1 and parts == threads:
+        parts *= min(max(floor(plan.nanoseconds / (threads * 1.5e6)), 1), 4)
+    return <int>max(min(parts, <double>plan.units, 65536), 1)
+
+
+cdef inline Py_ssize_t share(Py_ssize_t total, int part, int parts) noexcept nogil:
+    return total // parts * part + total % parts * part // parts
+
+
+cdef void run_part(const Plan* plan, char* source, char* result, char* scratch, int part, int parts) noexcept nogil:
+    cdef Py_ssize_t start = share(plan.units, part, parts), stop = share(plan.units, part + 1, parts)
+    cdef const Job* job = plan.first
+    while job != NULL and stop > 0:
+        if max(start, 0) < min(stop, job.units):
+            job.run(job.work, source + job.source_offset, result + job.result_offset, cache_aligned(scratch),
+                    max(start, 0), min(stop, job.units))
+        start -= job.units
+        stop -= job.units
+        job = job.next

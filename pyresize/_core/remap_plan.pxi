@@ -1,0 +1,283 @@
+# From index maps to a remap job: which axes make a row, and the blocks that the row falls into.
+
+cdef struct Fill:
+    const char* items  # NULL for 0
+    int axis  # the one along which the items differ, or -1
+
+cdef struct Mapping:
+    Mapped mapped[MAX_DIMS]
+    int mapped_count
+    Loops plain
+    Item item
+    Py_ssize_t source_offset, result_offset
+    const char* side
+    Py_ssize_t side_bytes
+    bint fills, adds
+
+cdef struct RowBuilder:
+    Planner* planner
+    Piece* pieces
+    Py_ssize_t count, room
+    Block cell  # has the loops that every piece shares
+
+
+cdef void begin_mapping(Mapping* mapping, const Layout* source, const Layout* result) noexcept nogil:
+    mapping.mapped_count = mapping.plain.count = 0
+    mapping.item, mapping.source_offset, mapping.result_offset = result.item, source.offset, result.offset
+    mapping.side, mapping.side_bytes = NULL, result.item.size
+    mapping.fills = mapping.adds = False
+
+
+cdef Py_ssize_t use_fill(Mapping* mapping, Fill fill, const Layout* result, int axis) noexcept nogil:
+    """Returns the fill's step along this axis of the result."""
+    mapping.side = fill.items
+    if fill.items == NULL or axis != fill.axis:
+        return 0
+    mapping.side_bytes = result.shape[axis] * result.item.size
+    return result.item.size
+
+
+cdef inline void add_mapped(Mapping* mapping, Mapped axis) noexcept nogil:
+    mapping.mapped[mapping.mapped_count] = axis
+    mapping.mapped_count += 1
+
+
+cdef inline void read_side(Block* block) noexcept nogil:
+    cdef int i
+    block.source_offset = block.side_offset
+    for i in range(3):
+        block.loops[i].source_step = block.loops[i].side_step
+
+
+cdef Block piece_block(const RowBuilder* row, Loop outer, Py_ssize_t outer_start, Loop inner,
+                       Py_ssize_t inner_start) noexcept nogil:
+    cdef Block block = row.cell
+    block.loops[0], block.loops[1] = outer, inner
+    block.result_offset = outer_start * outer.result_step + inner_start * inner.result_step
+    block.side_offset = outer_start * outer.side_step + inner_start * inner.side_step
+    return block
+
+
+cdef int add_piece(RowBuilder* row, Block block, bint fills) except -1 nogil:
+    cdef Piece* pieces = row.pieces
+    if block.loops[0].count <= 0 or block.loops[1].count <= 0:
+        return 0
+    if row.count == row.room:
+        row.room = 2 * row.room + 4
+        row.pieces = <Piece*>allocate(row.planner.memory.temporary, row.room * sizeof(Piece))
+        if row.count:
+            memcpy(row.pieces, pieces, row.count * sizeof(Piece))
+    if fills:
+        read_side(&block)
+    row.pieces[row.count].block, row.pieces[row.count].fills = block, fills
+    row.count += 1
+    return 0
+
+
+cdef inline Loop shortened(Loop loop, Py_ssize_t count, Py_ssize_t source_step) noexcept nogil:
+    return Loop(count, loop.result_step, source_step, loop.side_step)
+
+
+cdef inline Py_ssize_t turns_below(Py_ssize_t distance, Py_ssize_t step, Py_ssize_t most) noexcept nogil:
+    """How many of 0, step, 2 * step, ... are below `distance`."""
+    return min(divide_up(distance, step), most) if distance > 0 else 0
+
+
+cdef int add_window_pieces(RowBuilder* row, const Mapped* axis, bint adds) except -1 nogil:
+    """An axis with constant padding: turns of the outer loop that share their bounds make one block."""
+    cdef bint kernel_outside = axis.kernel.count == 1 or (
+        axis.position.count > 1 and magnitude(axis.kernel.result_step) > magnitude(axis.position.result_step)
+    )
+    cdef Loop outer = axis.kernel if kernel_outside else axis.position
+    cdef Loop inner = axis.position if kernel_outside else axis.kernel
+    cdef Py_ssize_t start = 0, stop, index, low, high, i, first_piece = row.count
+    cdef Py_ssize_t reach = (inner.count - 1) * inner.source_step
+    cdef Block block
+    cdef Loop group
+    while start < outer.count:
+        index = axis.start + start * outer.source_step
+        low = turns_below(-index, inner.source_step, inner.count)
+        high = max(turns_below(axis.size - index, inner.source_step, inner.count), low)
+        stop = start + 1
+        if low == 0 and high == inner.count:
+            stop = turns_below(axis.size - reach - axis.start, outer.source_step, outer.count)
+        elif index + reach < 0:
+            stop = turns_below(-reach - axis.start, outer.source_step, outer.count)
+        elif index >= axis.size:
+            stop = outer.count
+        group = shortened(outer, stop - start, outer.source_step * axis.step)
+        block = piece_block(row, group, start, shortened(inner, high - low, inner.source_step * axis.step), low)
+        block.source_offset = (index + low * inner.source_step) * axis.step
+        if adds and not kernel_outside:
+            reverse_loop(&block, 0)
+        add_piece(row, block, False)
+        if not adds:
+            add_piece(row, piece_block(row, group, start, shortened(inner, low, 0), 0), True)
+            add_piece(row, piece_block(row, group, start, shortened(inner, inner.count - high, 0), high), True)
+        start = stop
+    if adds and not kernel_outside:  # falling positions add in the same order as rising kernel indexes
+        for i in range((row.count - first_piece) // 2):
+            row.pieces[i], row.pieces[row.count - 1 - i] = row.pieces[row.count - 1 - i], row.pieces[i]
+    return 0
+
+
+cdef int add_run_pieces(RowBuilder* row, const Mapped* axis) except -1 nogil:
+    """An axis whose padding repeats its samples: runs that rise, fall or stay."""
+    cdef Py_ssize_t start = 0, length, index, direction, left
+    cdef Block block
+    while start < axis.position.count:
+        left = axis.position.count - start
+        index = mapped_index(axis, axis.start + start)
+        direction = mapped_index(axis, axis.start + start + 1) - index
+        if axis.mode == PYRESIZE_PAD_EDGE and not 0 <= axis.start + start < axis.size:
+            direction, length = 0, -(axis.start + start) if axis.start + start < 0 else left
+        elif direction == -1:
+            length = index + 1 - (axis.mode == PYRESIZE_PAD_REFLECT)
+        else:
+            direction, length = 1, axis.size - index if direction == 1 else 1
+        block = piece_block(row, no_loop(), 0, shortened(axis.position, min(length, left), direction * axis.step), start)
+        block.source_offset = index * axis.step
+        add_piece(row, block, False)
+        start += length
+    return 0
+
+
+cdef int add_table_piece(RowBuilder* row, const Mapped* axis) except -1 nogil:
+    cdef Py_ssize_t i, count = axis.position.count
+    cdef Py_ssize_t* table = <Py_ssize_t*>allocate(row.planner.memory.kept, count * sizeof(Py_ssize_t))
+    cdef Block block = row.cell
+    cdef bint flipped = axis.position.result_step < 0  # written forwards, so that the result can be dense
+    for i in range(count):
+        table[count - 1 - i if flipped else i] = mapped_index(axis, axis.start + i)
+    block.loops[1], block.table = block.loops[2], table
+    block.loops[2] = Loop(count, magnitude(axis.position.result_step), axis.step, 0)
+    block.result_offset = (count - 1) * axis.position.result_step if flipped else 0
+    return add_piece(row, block, False)
+
+
+cdef inline Py_ssize_t closest_spacing(const Mapped* axis) noexcept nogil:
+    if axis.kernel.count == 1 or axis.position.count == 1:
+        return magnitude((axis.position if axis.kernel.count == 1 else axis.kernel).result_step)
+    return min(magnitude(axis.position.result_step), magnitude(axis.kernel.result_step))
+
+
+cdef int plan_row(RowBuilder* row, Mapping* mapping) except -1 nogil:
+    """Takes the row's axes out of the mapping. The cell is left with loops over the whole row."""
+    cdef Loops* plain = &mapping.plain
+    cdef int i, chosen = mapping.mapped_count - 1, inner = 0
+    cdef Py_ssize_t inner_bytes = mapping.item.size, widest
+    cdef Mapped axis
+    for i in range(0 if mapping.adds else mapping.mapped_count):
+        if closest_spacing(&mapping.mapped[i]) < closest_spacing(&mapping.mapped[chosen]):
+            chosen = i
+    if chosen >= 0:
+        axis = mapping.mapped[chosen]
+        widest = max(closest_spacing(&axis), magnitude(axis.position.result_step) * (axis.position.count > 1))
+        for i in range(plain.count):
+            if spacing(plain.items[i], False) < widest:
+                inner += 1
+                inner_bytes *= plain.items[i].count
+    row.cell = empty_block(mapping.item.size)
+    if chosen < 0 or not mapping.adds and (inner > 1 or inner and inner_bytes >= 1024 and axis.kernel.count == 1):
+        row.cell.loops[2] = pop_loop(plain)
+        if plain.count and row.cell.loops[2].count < 64 and (chosen < 0 or inner > 1):
+            row.cell.loops[1] = pop_loop(plain)
+        return add_piece(row, row.cell, False)
+
+    if inner:
+        row.cell.loops[2] = pop_loop(plain)
+    mapping.mapped_count -= 1
+    for i in range(chosen, mapping.mapped_count):
+        mapping.mapped[i] = mapping.mapped[i + 1]
+    if axis.mode == PYRESIZE_PAD_CONSTANT:
+        add_window_pieces(row, &axis, mapping.adds)
+    elif axis.mode == TABLE or axis.mode != PYRESIZE_PAD_EDGE and not mapping.adds and axis.position.count > 6 * axis.size:
+        add_table_piece(row, &axis)
+    else:
+        add_run_pieces(row, &axis)
+    row.cell.loops[0], row.cell.loops[1] = axis.position, axis.kernel
+    return 0
+
+
+cdef void order_for_adding(Block* block) noexcept nogil:
+    """Make the innermost loop long, without moving the first two past each other, which sets the order of sums."""
+    cdef Loop* loops = block.loops
+    if loops[2].count > 1 and continues(loops[1], loops[2]):
+        loops[2].count *= loops[1].count
+        loops[1] = no_loop()
+    if loops[2].count < 8 and loops[1].count > loops[2].count:
+        loops[1], loops[2] = loops[2], loops[1]
+
+
+cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 nogil:
+    cdef Outer* outer = <Outer*>allocate(planner.memory.kept, (mapping.plain.count + 2 * mapping.mapped_count) * sizeof(Outer))
+    cdef Mapped* axis
+    cdef int i, j, count = mapping.plain.count
+    for i in range(count):
+        outer[i] = Outer(mapping.plain.items[i], -1)
+    job.rows_per_item = 1
+    for i in range(mapping.mapped_count):
+        axis = &mapping.mapped[i]
+        if axis.mode == TABLE:
+            axis.table = <Py_ssize_t*>keep(planner, axis.table, axis.position.count * sizeof(Py_ssize_t))
+        job.rows_per_item *= axis.position.count * axis.kernel.count
+        for j in range(2):
+            outer[count] = Outer(axis.kernel if j else axis.position, i)
+            count += outer[count].loop.count > 1
+    for i in range(1, 0 if mapping.adds else count):
+        j = i
+        while j and spacing(outer[j - 1].loop, False) < spacing(outer[j].loop, False):
+            outer[j - 1], outer[j] = outer[j], outer[j - 1]
+            j -= 1
+    job.outer, job.outer_count, job.mapped_count = outer, count, mapping.mapped_count
+    job.mapped = <Mapped*>keep(planner, mapping.mapped, mapping.mapped_count * sizeof(Mapped))
+    return 0
+
+
+cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
+    cdef Remap* job = <Remap*>memset(allocate(planner.memory.kept, sizeof(Remap)), 0, sizeof(Remap))
+    cdef RowBuilder row = RowBuilder(planner, NULL, 0, 0, empty_block(0))
+    arrange(&mapping.plain, False)
+    plan_row(&row, mapping)
+    list_outer(planner, job, mapping)
+    job.kernels, job.dtype, job.fills = planner.kernels, mapping.item.dtype, mapping.fills
+    if mapping.side != NULL:
+        job.side = <char*>keep(planner, mapping.side, mapping.side_bytes)
+    elif not mapping.adds:
+        job.side = <char*>memset(allocate(planner.memory.kept, mapping.side_bytes), 0, mapping.side_bytes)
+    job.piece_count = row.count
+    job.pieces = <Piece*>keep(planner, row.pieces, row.count * sizeof(Piece)) if row.count else NULL
+
+    cdef Block whole = row.cell
+    cdef Py_ssize_t i, items = turns(&mapping.plain), rows = items * job.rows_per_item
+    cdef Py_ssize_t size = whole.cell_bytes * whole.loops[0].count * whole.loops[1].count * whole.loops[2].count
+    cdef double nanoseconds = rows * (size * 0.03 + 5 * row.count)
+    if mapping.adds:
+        for i in range(row.count):
+            order_for_adding(&job.pieces[i].block)
+        job.bands = job.mapped[0].size if job.mapped_count else 1
+        return add_job(planner, Job(run_add_back, job, items * job.bands, mapping.result_offset, mapping.source_offset,
+                                    NULL), 0, 3 * nanoseconds)
+
+    job.batch = <int>max(min(BATCH_BYTES // size, MAX_BATCH), 4)
+    for i in range(row.count):
+        planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block, rows, 0)
+    if row.count == 1 and job.pieces[0].block.table and not job.pieces[0].step.quick:
+        for i in range(3):
+            whole.loops[i].source_step = whole.loops[i].result_step
+        planner.kernels.plan_move(&planner.memory, &job.repeat, &whole, 0, 0)
+    read_side(&whole)
+    planner.kernels.plan_move(&planner.memory, &job.blank, &whole, 0, 0)
+    return add_job(planner, Job(run_remap, job, rows, mapping.source_offset, mapping.result_offset, NULL), 0, nanoseconds)
+
+
+cdef int plan_fill(Planner* planner, const Layout* result, Fill fill) except -1 nogil:
+    cdef Mapping mapping
+    cdef int axis
+    if is_empty(result):
+        return 0
+    begin_mapping(&mapping, result, result)
+    mapping.fills, mapping.source_offset = True, 0
+    for axis in range(result.rank):
+        add_loop(&mapping.plain, Loop(result.shape[axis], result.strides[axis], 0, use_fill(&mapping, fill, result, axis)))
+    return plan_mapping(planner, &mapping)

@@ -1,0 +1,329 @@
+# From taps and strides to resample jobs: which axes make a row, how wide a tile is, and what each chain does.
+
+cdef enum:
+    RING_BYTES = 393216  # a tile's rows stay in the second cache
+    SLAB_BYTES = 786432
+cdef double HEADROOM = 256  # more than the weights of all passes can amplify a sum
+
+cdef struct Pass:
+    Taps taps
+    Py_ssize_t source_step, result_step
+
+cdef struct Resampling:
+    Pass passes[PYRESIZE_MAX_RANK]  # outermost first
+    int pass_count
+    Loops plain  # the other axes; side_step is 1 on the axis of `scaling`'s or alpha's channels
+    Item source, result
+    Py_ssize_t source_offset, result_offset
+    Arithmetic arithmetic
+    int value_dtype, work_dtype, resized_dtype
+    bint vertical_first, round_between, ties_away, alpha, headroom
+    double factor, divisor  # for the finished sums
+    const Scaling* scaling
+
+# What a row is made of. Where `horizontal` is set, `pixels` counts the result's.
+cdef struct Roles:
+    Loop channels, pixels, rows
+    Pass* horizontal
+    int level_count
+    Loops batch
+
+
+cdef inline bint is_per_channel(const Scaling* scaling) noexcept nogil:
+    return scaling != NULL and scaling.channels > 1
+
+
+cdef Loop take_side_loop(Loops* loops) noexcept nogil:
+    cdef Loop taken = no_loop()
+    cdef int i, kept = 0
+    for i in range(loops.count):
+        if loops.items[i].side_step:
+            taken = loops.items[i]
+        else:
+            loops.items[kept] = loops.items[i]
+            kept += 1
+    loops.count = kept
+    return taken
+
+
+cdef inline Py_ssize_t pass_spacing(const Pass* step) noexcept nogil:
+    return spacing(Loop(1, step.result_step, step.source_step, 0), True)
+
+
+cdef void assign_roles(Roles* roles, Resampling* problem) noexcept nogil:
+    cdef Loops* plain = &roles.batch
+    plain[0] = problem.plain
+    arrange(plain, True)
+    cdef Pass* last = &problem.passes[max(problem.pass_count - 1, 0)]
+    cdef int inner = 0, i
+    cdef Py_ssize_t inner_items = 1
+    for i in range(plain.count):
+        if not problem.pass_count or spacing(plain.items[i], True) < pass_spacing(last):
+            inner += 1
+            inner_items *= plain.items[i].count
+    cdef bint across = problem.pass_count > 1 or problem.pass_count == 1 and inner_items < 32
+    roles.horizontal = last if across else NULL
+    roles.level_count = problem.pass_count - across
+
+    cdef Loop innermost = plain.items[plain.count - 1] if inner else no_loop()
+    roles.channels = no_loop()
+    if problem.alpha or innermost.side_step:
+        roles.channels = take_side_loop(plain)
+    elif inner and (across or inner > 1 and innermost.count <= 16) and not is_per_channel(problem.scaling):
+        roles.channels = pop_loop(plain)
+    cdef Loop per_channel = take_side_loop(plain)  # left to the batch, so that a row has one channel
+    roles.pixels = Loop(last.taps.size, last.result_step, last.source_step, 0) if across else pop_loop(plain)
+    if roles.level_count:
+        last = &problem.passes[roles.level_count - 1]
+        roles.rows = Loop(last.taps.size, last.result_step, last.source_step, 0)
+    else:
+        roles.rows = pop_loop(plain)
+    add_loop(plain, per_channel)
+    arrange(plain, True)
+
+
+cdef int plan_ring(Planner* planner, Level* level, const Pass* step, Arithmetic arithmetic,
+                   int earlier_bits) except -1 nogil:
+    """Sets all of the level that is the same for every tile; `capacity` is left at the longest window."""
+    cdef const Taps* taps = &step.taps
+    cdef Arena* arena = planner.memory.kept
+    cdef Py_ssize_t d, i, size = taps.size, used = 0, reached = -2, skipped = 0, bound = taps.first[size - 1]
+    memset(level, 0, sizeof(Level))
+    level.size, level.source_step, level.result_step = size, step.source_step, step.result_step
+    level.low = <Py_ssize_t*>allocate(arena, 3 * size * sizeof(Py_ssize_t))
+    level.high = level.low + size
+    cdef Py_ssize_t* position = level.low + 2 * size
+    level.source_index = <Py_ssize_t*>allocate(arena, min(taps.source_size + 4, 2 * size * taps.width) * sizeof(Py_ssize_t))
+    for d in range(size - 1, -1, -1):
+        bound = level.low[d] = min(bound, taps.first[d])
+    for d in range(size):
+        reached = max(reached, level.low[d])
+        skipped = reached - used
+        for i in range(reached, taps.first[d] + taps.count[d]):
+            level.source_index[used] = max(min(i, taps.source_size - 1), 0)
+            used += 1
+        reached = used + skipped
+        position[d], level.low[d], level.high[d] = taps.first[d] - skipped, level.low[d] - skipped, used
+        level.capacity = max(level.capacity, used - level.low[d])
+    level.down.position = position
+    level.down.count = <int32_t*>keep(planner, taps.count, size * sizeof(int32_t))
+    return planner.kernels.plan_down(&planner.memory, &level.down, taps, arithmetic, earlier_bits)
+
+
+cdef void place_ring(Level* level, Scratch* scratch, int load_batch, Py_ssize_t pitch) noexcept nogil:
+    level.load_batch, level.ring_pitch = load_batch, pitch
+    level.capacity = max(min(level.capacity + load_batch - 1, level.high[level.size - 1]), 1)
+    level.mask = 1
+    while level.mask < level.capacity:
+        level.mask = 2 * level.mask + 1
+    level.ring_table = reserve(scratch, (level.mask + 1) * sizeof(char*))
+    level.ring_buffer = reserve(scratch, level.capacity * pitch + SLACK_BYTES)
+    scratch.kernel_bytes = max(scratch.kernel_bytes, level.down.scratch_bytes)
+
+
+cdef int add_load(ChainBuilder* builder, const Resampling* problem) except -1 nogil:
+    if problem.source.swapped:
+        add_swap(builder)
+    if problem.value_dtype == PYRESIZE_FLOAT32 and exceeds_float32(problem.source.dtype):
+        add_conversion(builder, PYRESIZE_FLOAT32, False)
+    add_conversion(builder, problem.work_dtype, False)
+    if problem.headroom:
+        add_rescale(builder, 1 / HEADROOM, 1)
+    if problem.alpha:
+        add_alpha(builder, False)
+    return 0
+
+
+cdef int add_between(ChainBuilder* builder, const Resampling* problem) except -1 nogil:
+    if problem.round_between:
+        add_conversion(builder, problem.value_dtype, problem.ties_away)
+        add_conversion(builder, problem.work_dtype, False)
+    return 0
+
+
+cdef int add_store(ChainBuilder* builder, const Resampling* problem, const Roles* roles,
+                   bint may_be_empty) except -1 nogil:
+    cdef RowFormat result = RowFormat(problem.result.dtype, problem.result.size, builder.format.width,
+                                      roles.channels.count, roles.pixels.result_step, roles.channels.result_step, False)
+    if problem.alpha:
+        add_alpha(builder, True)
+    if problem.headroom or problem.factor != 1 or problem.divisor != 1:
+        add_rescale(builder, HEADROOM if problem.headroom else problem.factor, problem.divisor)
+    add_conversion(builder, problem.resized_dtype, problem.ties_away)
+    if result.channels > 1 and result.width > 1 and magnitude(result.channel_step) > magnitude(result.pixel_step):
+        split_planes(builder, result.channel_step)
+    if problem.scaling:
+        add_normalize(builder, problem.scaling, problem.result.dtype)
+    if problem.result.swapped:
+        add_swap(builder)
+    return write_to(builder, result, may_be_empty)
+
+
+cdef int plan_after(ChainBuilder* builder, Level* level, Scratch* scratch, Py_ssize_t sums_pitch,
+                    Py_ssize_t most_rows) except -1 nogil:
+    end_chain(builder, &level.after, scratch, most_rows)
+    level.sums_pitch = sums_pitch
+    if level.after.count:
+        level.sums_buffer = reserve(scratch, level.after.batch * sums_pitch + SLACK_BYTES)
+    return 0
+
+
+cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuilder* builder,
+                    const Resampling* problem, const Roles* roles, const Taps* columns) except -1 nogil:
+    """The innermost level. `builder` has loaded the source's rows, and is left with this level's result."""
+    cdef Level* level = &job.levels[job.level_count - 1]
+    cdef Py_ssize_t source_rows = max(level.high[level.size - 1], 1)
+    cdef Py_ssize_t planes = max(builder.total_rows // source_rows, 1)
+    if columns != NULL and not problem.vertical_first:
+        add_across(builder, columns, problem.arithmetic, source_rows)
+        add_between(builder, problem)
+    require_dense(builder)
+    if builder.format.width * builder.format.channels * size_of(problem.work_dtype) < planner.kernels.vector_bytes:
+        job.cleared_bytes = problem.arithmetic in (SINGLE, DOUBLE)
+        if not builder.format.in_scratch:
+            add_copy(builder)
+    end_chain(builder, &level.before, scratch, source_rows)
+    place_ring(level, scratch, level.before.batch, row_pitch(&builder.format) if level.before.count else 0)
+
+    cdef RowFormat sums = builder.format
+    sums.dtype, sums.item_bytes = problem.work_dtype, size_of(problem.work_dtype)
+    make_dense(&sums)
+    job.sum_elements = sums.width * sums.channels
+    begin_chain(builder, planner, sums, planes * level.size)
+    if columns != NULL and problem.vertical_first:
+        add_between(builder, problem)
+        add_across(builder, columns, problem.arithmetic, level.size)
+    if job.level_count == 1:
+        add_store(builder, problem, roles, True)
+    else:
+        write_to(builder, builder.format, True)
+    return plan_after(builder, level, scratch, row_pitch(&sums), level.size)
+
+
+cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat row, const Resampling* problem,
+                    const Roles* roles) except -1 nogil:
+    """The outer levels, whose rings hold dense slabs: a band of every plane inside them."""
+    cdef ChainBuilder builder
+    cdef Level* level
+    cdef Level* plane = &job.levels[job.level_count - 1]
+    cdef Py_ssize_t planes = 1
+    cdef double bytes_per_row = 0
+    cdef int depth
+    job.slab_row_elements, job.slab_row_bytes = row.width * row.channels, row_bytes(&row)
+    job.cleared_bytes |= job.slab_row_bytes < planner.kernels.vector_bytes
+    for depth in range(job.level_count - 2, -1, -1):
+        level = &job.levels[depth]
+        level.planes, level.load_batch = planes, 4 if level.capacity > 6 else 1
+        bytes_per_row += <double>planes * job.slab_row_bytes * (level.capacity + level.load_batch)
+        planes *= level.size
+    # A band must be tall enough that the rows it shares with the next are few.
+    cdef Py_ssize_t least = 16 if problem.vertical_first else max(16, 2 * plane.capacity * plane.size // plane.high[plane.size - 1])
+    job.band_rows = max(<Py_ssize_t>(SLAB_BYTES / bytes_per_row) // 16 * 16, round_up(least, 16))
+    job.band_rows = min(job.band_rows, plane.size)
+    plane.result_step = job.slab_row_bytes
+    for depth in range(job.level_count - 1):
+        level = &job.levels[depth]
+        place_ring(level, scratch, level.load_batch, round_up(level.planes * job.band_rows * job.slab_row_bytes, 64) | 64)
+        begin_chain(&builder, planner, row, level.size * level.planes * plane.size)
+        if depth:
+            level.result_step = level.planes * job.band_rows * job.slab_row_bytes
+        else:
+            add_store(&builder, problem, roles, True)
+        plan_after(&builder, level, scratch, row_pitch(&row), MAX_BATCH)
+    return 0
+
+
+cdef Resample* plan_tile(Planner* planner, Resample shared, const Resampling* problem, const Roles* roles,
+                         const Taps* columns, Py_ssize_t source_width, Py_ssize_t* scratch_bytes) except NULL nogil:
+    cdef Resample* job = <Resample*>keep(planner, &shared, sizeof(Resample))
+    cdef Scratch scratch = Scratch(0, 0)
+    cdef ChainBuilder builder
+    cdef Py_ssize_t source_rows = turns(&roles.batch) * (1 if job.level_count else roles.rows.count)
+    cdef int depth
+    for depth in range(job.level_count):
+        source_rows *= max(job.levels[depth].high[job.levels[depth].size - 1], 1)
+    begin_chain(&builder, planner, RowFormat(problem.source.dtype, problem.source.size, source_width,
+                                             roles.channels.count, roles.pixels.source_step,
+                                             roles.channels.source_step, False), source_rows)
+    add_load(&builder, problem)
+    if job.level_count == 0:
+        if columns != NULL:
+            add_across(&builder, columns, problem.arithmetic, roles.rows.count)
+        add_store(&builder, problem, roles, False)
+        end_chain(&builder, &job.only, &scratch, roles.rows.count)
+    else:
+        job.levels = <Level*>keep(planner, shared.levels, job.level_count * sizeof(Level))
+        plan_plane(planner, job, &scratch, &builder, problem, roles, columns)
+        if job.level_count > 1:
+            plan_slabs(planner, job, &scratch, builder.format, problem, roles)
+    job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
+    job.cleared_bytes *= job.kernel_scratch
+    scratch_bytes[0] = scratch.buffer_bytes
+    return job
+
+
+cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const Roles* roles) noexcept nogil:
+    cdef bint wide = problem.arithmetic in (FIXED_WIDE, FIXED_HALVES)
+    cdef double pixel_bytes = roles.channels.count * (4 if wide else size_of(problem.work_dtype))
+    cdef double ratio = 1, rows = 16
+    if roles.horizontal != NULL:
+        ratio = <double>roles.horizontal.taps.source_size / roles.pixels.count
+        if not problem.vertical_first and problem.source.dtype == problem.work_dtype:
+            ratio /= 16  # the source's rows are probably read in place
+    elif not job.level_count:
+        pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24
+    if job.level_count and (problem.source.dtype != problem.work_dtype or not problem.vertical_first):
+        rows += job.levels[job.level_count - 1].capacity
+    cdef Py_ssize_t widest = <Py_ssize_t>(max(RING_BYTES / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
+    cdef Py_ssize_t width = divide_up(roles.pixels.count, divide_up(roles.pixels.count, widest))
+    return round_up(width, 16) if width > 16 else width
+
+
+cdef double estimate_nanoseconds(const Resampling* problem) noexcept nogil:
+    cdef double items = turns(&problem.plain), total
+    cdef const Taps* taps
+    cdef int i
+    for i in range(problem.pass_count):
+        taps = &problem.passes[i].taps
+        items *= min(taps.source_size, taps.size * taps.width)
+    total = items * problem.source.size
+    for i in range(problem.pass_count - 1, -1, -1):
+        taps = &problem.passes[i].taps
+        items *= <double>taps.size / min(taps.source_size, taps.size * taps.width)
+        total += items * taps.width * (0.8 if problem.arithmetic != DOUBLE else 2.5)
+    return 0.025 * (total + items * problem.result.size)
+
+
+cdef int plan_resampling(Planner* planner, Resampling* problem) except -1 nogil:
+    cdef Roles roles
+    assign_roles(&roles, problem)
+    cdef Resample shared
+    memset(&shared, 0, sizeof(Resample))
+    shared.level_count, shared.rows, shared.band_rows = roles.level_count, roles.rows, roles.rows.count
+    shared.batch_count = roles.batch.count
+    shared.batch = <Loop*>keep(planner, roles.batch.items, roles.batch.count * sizeof(Loop))
+    shared.levels = <Level*>allocate(planner.memory.temporary, roles.level_count * sizeof(Level))
+    shared.result_steps = <Py_ssize_t*>allocate(planner.memory.kept, roles.level_count * sizeof(Py_ssize_t))
+    cdef int depth
+    for depth in range(roles.level_count):
+        plan_ring(planner, &shared.levels[depth], &problem.passes[depth], problem.arithmetic,
+                  problem.passes[problem.pass_count - 1].taps.fraction_bits)
+        shared.result_steps[depth] = problem.passes[depth].result_step
+
+    cdef Py_ssize_t width = tile_width(&shared, problem, &roles), start = 0, stop, origin, scratch_bytes = 0
+    cdef Job job = Job(run_resample, NULL, turns(&roles.batch) * roles.rows.count, 0, 0, NULL)
+    cdef double nanoseconds = estimate_nanoseconds(problem) / roles.pixels.count
+    cdef Taps columns
+    while start < roles.pixels.count:
+        origin, stop = start, min(start + width, roles.pixels.count)
+        if roles.horizontal != NULL:
+            columns = slice_taps(roles.horizontal.taps, start, stop)
+            origin = crop_source(&columns)
+            job.work = plan_tile(planner, shared, problem, &roles, &columns, columns.source_size, &scratch_bytes)
+        elif start == 0 or stop - start < width:  # the tiles between are alike
+            job.work = plan_tile(planner, shared, problem, &roles, NULL, stop - start, &scratch_bytes)
+        job.source_offset = problem.source_offset + origin * roles.pixels.source_step
+        job.result_offset = problem.result_offset + start * roles.pixels.result_step
+        add_job(planner, job, scratch_bytes, nanoseconds * (stop - start))
+        start = stop
+    return 0

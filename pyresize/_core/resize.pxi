@@ -1,0 +1,295 @@
+# From a request to jobs: resize, its gradient, and normalize, which is a resize of no axis.
+
+
+cdef int check_resize(const ResizeRequest* request, const Layout* source, const Layout* result) except -1 nogil:
+    cdef const Axis* axis
+    cdef int i, j
+    if source.rank != result.rank:
+        invalid("the source has rank {} and the result rank {}", source.rank, result.rank)
+    for i in range(source.rank):
+        for j in range(request.axis_count):
+            if request.axes[j].index == i:
+                break
+        else:
+            if source.shape[i] != result.shape[i]:
+                invalid("axis {} is not resized, but has size {} in the source and {} in the result", i,
+                        source.shape[i], result.shape[i])
+    for i in range(request.axis_count):
+        axis = &request.axes[i]
+        if not 0 < axis.source_size <= MAX_AXIS or not 0 < axis.size <= MAX_AXIS:
+            invalid("resize: axis {} goes from size {} to {}; both must be from 1 to 2**40", axis.index,
+                    axis.source_size, axis.size)
+        if axis.start < 0 or axis.start + axis.count > axis.size:
+            invalid("resize: outputs {} to {} are outside axis {}", axis.start, axis.start + axis.count, axis.index)
+        if axis.boxed and not (
+            fabs(axis.box_start) <= MAX_AXIS and fabs(axis.box_stop) <= MAX_AXIS
+            if request.options.coordinates == PYRESIZE_TF_CROP_AND_RESIZE
+            else 0 <= axis.box_start < axis.box_stop <= axis.source_size
+        ):
+            invalid("resize: box must have 0 <= start < stop <= {} on axis {}", axis.source_size, axis.index)
+        if axis.scale and not max(axis.size - 1.5, 0.49) <= axis.scale * axis.source_size * 1.000001 <= 1e30:
+            invalid("resize: the scale of axis {} does not take size {} to {}", axis.index, axis.source_size, axis.size)
+    return 0
+
+
+cdef void skip_extrapolated(const Convention* convention, Axis* axis) noexcept nogil:
+    while axis.count and is_extrapolated(convention, axis, axis.start):
+        axis.start, axis.count = axis.start + 1, axis.count - 1
+    while axis.count and is_extrapolated(convention, axis, axis.start + axis.count - 1):
+        axis.count -= 1
+
+
+cdef int fill_extrapolated(Planner* planner, Layout* outputs, const Convention* convention, Axis* axis,
+                           const ResizeRequest* request) except -1 nogil:
+    """Narrows the axis and `outputs` to those that fall inside the source."""
+    cdef Py_ssize_t start = axis.start, count = axis.count
+    skip_extrapolated(convention, axis)
+    if axis.count == count:
+        return 0
+    cdef Layout before = outputs[0], after = outputs[0]
+    start = axis.start - start
+    narrow_axis(&before, axis.index, 0, start)
+    narrow_axis(&after, axis.index, start + axis.count, count)
+    narrow_axis(outputs, axis.index, start, start + axis.count)
+    if not request.gradient:
+        plan_fill(planner, &before, request.fill)
+        plan_fill(planner, &after, request.fill)
+    return 0
+
+
+cdef int plan_cut_blocks(Planner* planner, const Layout* source, const Layout* result,
+                         const ResizeRequest* request) except -1 nogil:
+    """OpenCV rounds a block that the edge cuts in its own way, so it gets its own jobs. Returns 1 if there is one."""
+    cdef ResizeRequest part = request[0]
+    cdef Layout outputs
+    cdef const Axis* axis
+    cdef int i, last
+    for i in range(request.axis_count):
+        axis = &request.axes[i]
+        if axis.count > 1 and ends_in_cut_block(axis):
+            for last in range(2):
+                outputs = result[0]
+                narrow_axis(&outputs, axis.index, last * (axis.count - 1), axis.count - 1 + last)
+                part.axes[i].start = axis.start + last * (axis.count - 1)
+                plan_resize(planner, source[0], outputs, &part)
+            return 1
+    return 0
+
+
+cdef void scale_block_sums(Resampling* problem, const ResizeRequest* request) noexcept nogil:
+    cdef const Axis* axis
+    cdef double samples = 1
+    cdef bint cut = False
+    cdef int i
+    for i in range(request.axis_count):
+        axis = &request.axes[i]
+        cut |= ends_in_cut_block(axis)
+        samples *= max(min(whole_step(axis), axis.source_size - axis.start * whole_step(axis)), 1)
+    if cut:
+        problem.divisor = samples
+    else:
+        problem.factor = <float>1 / <float>samples
+
+
+cdef int add_pass(Planner* planner, Resampling* problem, Layout* source, Layout* result, const Convention* convention,
+                  const Axis* axis, bint vertical, bint gradient) except -1 nogil:
+    cdef Pass* step = &problem.passes[problem.pass_count]
+    cdef Taps* taps = &step.taps
+    cdef Py_ssize_t origin
+    build_taps(planner.memory.temporary, taps, convention, axis[0], vertical)
+    if axis.boxed and axis.box_stop - axis.box_start < 1 and convention.options.coordinates in (
+        PYRESIZE_TF_CROP_AND_RESIZE, PYRESIZE_ALIGN_CORNERS
+    ):  # the coordinates fall, and the rings need them to rise
+        reverse_outputs(taps)
+        flip_axis(source if gradient else result, axis.index)
+    if gradient:
+        transpose(planner.memory.temporary, taps)
+    origin = crop_source(taps) - axis.origin
+    if origin < 0 or origin + taps.source_size > source.shape[axis.index]:
+        invalid("resize: these outputs read samples {} to {} of axis {}, which were not all given",
+                origin + axis.origin, origin + axis.origin + taps.source_size, axis.index)
+    narrow_axis(source, axis.index, origin, origin + taps.source_size)
+    step.source_step, step.result_step = source.strides[axis.index], result.strides[axis.index]
+    problem.pass_count += 1
+    return 0
+
+
+cdef int add_unit_pass(Planner* planner, Resampling* problem, bint vertical) except -1 nogil:
+    """OpenCV's integer arithmetic needs both passes, even for one axis."""
+    cdef Pass* step = &problem.passes[0 if vertical else 1]
+    problem.passes[1], problem.pass_count = problem.passes[0], 2
+    cdef int bits = step.taps.fraction_bits
+    new_taps(planner.memory.temporary, &step.taps, 1, 1, 1)
+    step.taps.first[0], step.taps.count[0], step.taps.weights[0] = 0, 1, 1
+    step.source_step = step.result_step = 0 if vertical else PY_SSIZE_T_MAX // 4
+    return quantise(planner.memory.temporary, &step.taps, bits)
+
+
+cdef int plan_gather(Planner* planner, const Resampling* problem, const Layout* source,
+                     const Layout* result) except -1 nogil:
+    cdef Mapping mapping
+    cdef const Pass* step
+    cdef int i
+    begin_mapping(&mapping, source, result)
+    mapping.plain = problem.plain
+    for i in range(problem.pass_count):
+        step = &problem.passes[i]
+        if step.taps.size > 1:
+            add_mapped(&mapping, Mapped(step.taps.source_size, step.source_step, 0, TABLE, step.taps.first,
+                                        Loop(step.taps.size, step.result_step, 1, 0), Loop(1, 0, 1, 0)))
+    return plan_mapping(planner, &mapping)
+
+
+cdef bint changes_any_axis(const Convention* convention, const ResizeRequest* request) noexcept nogil:
+    cdef int i
+    for i in range(request.axis_count):
+        if natively(convention, PYRESIZE_OPENCV):  # it looks at the sizes alone
+            if request.axes[i].size != request.axes[i].source_size:
+                return True
+        elif not is_unchanged(convention, &request.axes[i]):
+            return True
+    return False
+
+
+cdef inline bint needs_both_passes(const Convention* convention) noexcept nogil:
+    return convention.arithmetic in (FIXED_WIDE, FIXED_HALVES)
+
+
+cdef bint has_pass(const Convention* convention, const ResizeRequest* request, int i) noexcept nogil:
+    return changes_any_axis(convention, request) and (
+        needs_both_passes(convention) or not is_unchanged(convention, &request.axes[i])
+    )
+
+
+cdef inline bint is_vertical(const ResizeRequest* request, int i) noexcept nogil:
+    return i < request.axis_count - 1 or request.axis_count == 1 and request.channels > 4
+
+
+cdef Axis seen_from_result(Axis axis, bint gradient) noexcept nogil:
+    if gradient:
+        axis.source_size, axis.size = axis.size, axis.source_size
+    return axis
+
+
+cdef void choose_sums(Resampling* problem, const Convention* convention, const ResizeRequest* request,
+                      const int* passed) noexcept nogil:
+    cdef int count = problem.pass_count, i
+    cdef Axis y, x
+    # float32 sums drift by a level of a 16-bit integer after some dozens of terms.
+    cdef Py_ssize_t longest = 64 if request.resized_dtype in (PYRESIZE_UINT16, PYRESIZE_INT16) else 4096
+    problem.arithmetic, problem.value_dtype = convention.arithmetic, convention.value_dtype
+    for i in range(count):
+        if problem.arithmetic == SINGLE and problem.passes[i].taps.width > longest and not (
+            convention.opencv_area and request.resized_dtype == PYRESIZE_UINT8
+        ):
+            problem.arithmetic = DOUBLE
+    if count == 0 and problem.source.dtype == request.resized_dtype:
+        problem.work_dtype = problem.source.dtype
+    elif problem.arithmetic in (SINGLE, DOUBLE):
+        problem.work_dtype = PYRESIZE_FLOAT32 if problem.arithmetic == SINGLE else PYRESIZE_FLOAT64
+    else:
+        problem.work_dtype = PYRESIZE_UINT8
+    problem.vertical_first = False
+    if count > 1 and request.axis_count > 1:
+        y = seen_from_result(request.axes[passed[count - 2]], request.gradient)
+        x = seen_from_result(request.axes[passed[count - 1]], request.gradient)
+        problem.vertical_first = vertical_first(convention, &y, &x, problem.passes[count - 2].taps.width,
+                                                problem.passes[count - 1].taps.width)
+    problem.round_between = convention.round_between and count == 2
+    problem.ties_away, problem.factor, problem.divisor = convention.ties_away, 1, 1
+    if count and sums_whole_blocks(convention):
+        scale_block_sums(problem, request)
+
+
+cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeRequest* request) except -1 nogil:
+    """The request's axes get their counts from the layouts."""
+    cdef Layout* outputs = &source if request.gradient else &result
+    cdef Convention convention
+    cdef Resampling problem
+    cdef Axis axis
+    cdef int i
+    for i in range(request.axis_count):
+        request.axes[i].count = outputs.shape[request.axes[i].index]
+    check_resize(request, &source, &result)
+    choose_convention(&convention, request, source.item.dtype)
+    cdef bint copies = same_item(source.item, result.item) and not request.scaling and (
+        convention.nearest and not request.gradient or not changes_any_axis(&convention, request)
+    )
+    if not copies and PYRESIZE_OPAQUE in (source.item.dtype, result.item.dtype):
+        unsupported("resize: this dtype can only be copied, with mode='nearest'")
+    if is_empty(&result):
+        return 0
+    if sums_whole_blocks(&convention) and plan_cut_blocks(planner, &source, &result, request):
+        return 0
+
+    cdef bint[MAX_DIMS] is_passed
+    cdef int[MAX_DIMS] passed
+    memset(is_passed, 0, sizeof(is_passed))
+    problem.pass_count = problem.plain.count = 0
+    for i in range(request.axis_count):
+        axis = request.axes[i]
+        if has_pass(&convention, request, i):
+            fill_extrapolated(planner, outputs, &convention, &axis, request)
+            if axis.count == 0:
+                return plan_fill(planner, &result, Fill(NULL, -1)) if request.gradient else 0
+            is_passed[axis.index], passed[problem.pass_count] = True, i
+            add_pass(planner, &problem, &source, &result, &convention, &axis, is_vertical(request, i), request.gradient)
+        elif 0 <= axis.start - axis.origin <= source.shape[axis.index] - axis.count:
+            narrow_axis(&source, axis.index, axis.start - axis.origin, axis.start - axis.origin + axis.count)
+        else:
+            invalid("resize: the samples of axis {} were not all given", axis.index)
+    if needs_both_passes(&convention) and problem.pass_count == 1:
+        add_unit_pass(planner, &problem, not is_vertical(request, 0))
+
+    problem.alpha = request.alpha and problem.pass_count and not convention.nearest
+    for i in range(result.rank):
+        if not is_passed[i]:
+            add_loop(&problem.plain, Loop(result.shape[i], result.strides[i], source.strides[i],
+                                          i == request.channel_axis and (problem.alpha or is_per_channel(request.scaling))))
+    if copies:
+        return plan_gather(planner, &problem, &source, &result)
+    problem.source, problem.source_offset = source.item, source.offset
+    problem.result, problem.result_offset = result.item, result.offset
+    problem.resized_dtype, problem.scaling = request.resized_dtype, request.scaling
+    choose_sums(&problem, &convention, request, passed)
+    planner.plan.may_overflow = problem.pass_count and not convention.nearest and (
+        source.item.dtype == problem.work_dtype != PYRESIZE_UINT8 or source.item.dtype == PYRESIZE_BFLOAT16
+    )
+    problem.headroom = request.headroom and planner.plan.may_overflow
+    return plan_resampling(planner, &problem)
+
+
+cdef (Py_ssize_t, Py_ssize_t) needed_samples(Arena* arena, const ResizeRequest* request, int i,
+                                             int source_dtype) except * nogil:
+    """The range of the source that the wanted outputs of the request's axis `i` read."""
+    cdef Convention convention
+    cdef Axis axis = request.axes[i]
+    cdef Taps taps
+    choose_convention(&convention, request, source_dtype)
+    if not has_pass(&convention, request, i):
+        return axis.start, axis.start + axis.count
+    skip_extrapolated(&convention, &axis)
+    if axis.count == 0:
+        return 0, 1
+    build_taps(arena, &taps, &convention, axis, is_vertical(request, i))
+    return source_range(&taps)
+
+
+cdef void begin_request(ResizeRequest* request, Options options, int resized_dtype) noexcept nogil:
+    request.options, request.resized_dtype = options, resized_dtype
+    request.axis_count, request.channels, request.channel_axis = 0, 1, -1
+    request.alpha = request.gradient = request.headroom = False
+    request.fill, request.scaling = Fill(NULL, -1), NULL
+
+
+cdef int set_scaling(ResizeRequest* request, const Scaling* scaling, int channel_axis,
+                     const Layout* result) except -1 nogil:
+    """With a single channel's constants, no axis is special."""
+    if result.item.dtype not in (PYRESIZE_FLOAT16, PYRESIZE_FLOAT32, PYRESIZE_FLOAT64):
+        unsupported("normalize: the result must be floating-point")
+    request.scaling = scaling
+    if scaling.channels != 1:
+        if not 0 <= channel_axis < result.rank or result.shape[channel_axis] != scaling.channels:
+            invalid("normalize: axis {} must hold the {} channels", channel_axis, scaling.channels)
+        request.channel_axis = channel_axis
+    return 0

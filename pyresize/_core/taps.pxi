@@ -1,0 +1,160 @@
+# What is done to a table of taps whatever convention filled it.
+
+cdef enum:
+    MAX_TABLE_BITS = 28
+    # Edge rules, beside the pad modes.
+    DROP = PYRESIZE_PAD_CONSTANT  # samples outside get no weight
+    KEEP = -1  # the indexes stay outside, and are clamped when rows are read
+
+
+cdef int new_taps(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t source_size, double width) except -1 nogil:
+    if not size * width <= 1 << MAX_TABLE_BITS:
+        invalid("resize: an axis of {} outputs with {} weights each is past the limit of 2**{} weights; choose a "
+                "smaller size, or resize in pieces", size, <Py_ssize_t>min(width, 1e18), MAX_TABLE_BITS)
+    taps.size, taps.source_size, taps.width = size, source_size, <Py_ssize_t>width
+    taps.first = <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t))
+    taps.count = <int32_t*>allocate(arena, size * sizeof(int32_t))
+    taps.weights = <double*>allocate(arena, size * taps.width * sizeof(double))
+    taps.fixed, taps.fraction_bits = NULL, 0
+    return 0
+
+
+cdef inline void keep_weights(Taps* taps, Py_ssize_t d, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef double* row = taps.weights + d * taps.width
+    cdef Py_ssize_t k
+    for k in range(taps.count[d]):
+        row[k] = row[k + start] if k < stop - start else 0
+    taps.first[d] += start
+    taps.count[d] = <int32_t>(stop - start)
+
+
+cdef void apply_edge(Taps* taps, Py_ssize_t d, int edge, double* spare) noexcept nogil:
+    cdef double* row = taps.weights + d * taps.width
+    cdef Py_ssize_t first = taps.first[d], count = taps.count[d], size = taps.source_size, k, low = size
+    if edge == DROP and first < size and first + count > 0:
+        keep_weights(taps, d, max(-first, 0), min(count, size - first))
+        return
+    edge = PYRESIZE_PAD_EDGE if edge == DROP else edge
+    for k in range(count):
+        low = min(low, extended_index(edge, first + k, size))
+        spare[k], row[k] = row[k], 0
+    for k in range(count):
+        row[extended_index(edge, first + k, size) - low] += spare[k]
+    taps.first[d], taps.count[d] = low, <int32_t>min(count, size - low)
+
+
+cdef int settle(Arena* arena, Taps* taps, int edge, bint normalize) except -1 nogil:
+    """Bring raw windows inside the axis, make their weights sum to 1 if asked, and trim zeros from their ends."""
+    cdef double* spare = <double*>allocate(arena, taps.width * sizeof(double))
+    cdef double* row
+    cdef double total
+    cdef Py_ssize_t d, k, start, stop
+    for d in range(taps.size):
+        row = taps.weights + d * taps.width
+        if edge != KEEP and (taps.first[d] < 0 or taps.first[d] + taps.count[d] > taps.source_size):
+            apply_edge(taps, d, edge, spare)
+        start, stop = 0, taps.count[d]
+        if normalize:
+            total = 0
+            for k in range(stop):
+                total += row[k]
+            if total != 0 and total != 1:
+                for k in range(stop):
+                    row[k] /= total
+        while stop > 1 and row[stop - 1] == 0:
+            stop -= 1
+        while start + 1 < stop and row[start] == 0:
+            start += 1
+        taps.count[d] = <int32_t>stop
+        if start:
+            keep_weights(taps, d, start, stop)
+    return 0
+
+
+cdef int quantise(Arena* arena, Taps* taps, int fraction_bits) except -1 nogil:
+    cdef Py_ssize_t i, total = taps.size * taps.width
+    cdef const double* weights = taps.weights
+    cdef int32_t* fixed = <int32_t*>allocate(arena, (total + 4) * sizeof(int32_t))  # rows are copied in fours
+    cdef double one = 1 << fraction_bits
+    for i in range(total):
+        fixed[i] = <int32_t>(weights[i] * one + copysign(0.5, weights[i]))
+    taps.fixed, taps.fraction_bits = fixed, fraction_bits
+    return 0
+
+
+cdef int bits_for_int16(const Taps* taps) noexcept nogil:
+    """The most fraction bits, up to 22, that leave the largest weight in int16."""
+    cdef double largest = 0
+    cdef Py_ssize_t i
+    cdef int bits = 22
+    for i in range(taps.size * taps.width):
+        largest = max(largest, taps.weights[i])
+    while largest * (1 << bits) + 0.5 >= 1 << 15:
+        bits -= 1
+    return bits
+
+
+cdef Taps slice_taps(Taps taps, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    taps.size = stop - start
+    taps.first += start
+    taps.count += start
+    taps.weights += start * taps.width
+    if taps.fixed != NULL:
+        taps.fixed += start * taps.width
+    return taps
+
+
+cdef (Py_ssize_t, Py_ssize_t) source_range(const Taps* taps) noexcept nogil:
+    """The first sample that is read, and the one after the last."""
+    cdef Py_ssize_t d, low = taps.source_size - 1, high = 1
+    for d in range(taps.size):
+        low, high = min(low, taps.first[d]), max(high, taps.first[d] + taps.count[d])
+    low = max(low, 0)
+    return low, max(min(high, taps.source_size), low + 1)
+
+
+cdef Py_ssize_t crop_source(Taps* taps) noexcept nogil:
+    """Count samples from the first that is read, which is returned."""
+    cdef Py_ssize_t d, low, high
+    low, high = source_range(taps)
+    if low:
+        for d in range(taps.size):
+            taps.first[d] -= low
+    taps.source_size = high - low
+    return low
+
+
+cdef void reverse_outputs(Taps* taps) noexcept nogil:
+    cdef Py_ssize_t d, e, k
+    for d in range(taps.size // 2):
+        e = taps.size - 1 - d
+        taps.first[d], taps.first[e] = taps.first[e], taps.first[d]
+        taps.count[d], taps.count[e] = taps.count[e], taps.count[d]
+        for k in range(taps.width):
+            taps.weights[d * taps.width + k], taps.weights[e * taps.width + k] = (
+                taps.weights[e * taps.width + k], taps.weights[d * taps.width + k]
+            )
+
+
+cdef int transpose(Arena* arena, Taps* taps) except -1 nogil:
+    cdef Taps forward = taps[0]
+    cdef Py_ssize_t d, i, k, width = 1, previous = 0
+    new_taps(arena, taps, forward.source_size, forward.size, 1)
+    memset(taps.count, 0, taps.size * sizeof(int32_t))
+    for d in range(forward.size):
+        for i in range(forward.first[d], forward.first[d] + forward.count[d]):
+            if taps.count[i] == 0:
+                taps.first[i] = d
+            taps.count[i] = <int32_t>(d + 1 - taps.first[i])
+            width = max(width, taps.count[i])
+    cdef Taps bands = taps[0]
+    new_taps(arena, taps, bands.size, bands.source_size, width)
+    taps.first, taps.count = bands.first, bands.count
+    memset(taps.weights, 0, taps.size * width * sizeof(double))
+    for i in range(taps.size):  # a sample that no output reads has an empty window, kept in order
+        previous = taps.first[i] = taps.first[i] if taps.count[i] else previous
+    for d in range(forward.size):
+        for k in range(forward.count[d]):
+            i = forward.first[d] + k
+            taps.weights[i * width + d - taps.first[i]] = forward.weights[d * forward.width + k]
+    return 0

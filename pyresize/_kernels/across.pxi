@@ -1,0 +1,111 @@
+# The horizontal pass, and the choice between its three forms:
+#   windowed    a lane is an output element, fetched by permutation. Best for short windows and for few rows.
+#   transposed  a lane is a row. Best for long windows.
+#   channels    a lane is a channel. For pixels that fill a vector.
+# The result is always dense rows in scratch memory.
+
+cdef struct Across:
+    RowFormat source
+    Py_ssize_t width  # of the result
+    Py_ssize_t span_start, span_stop  # the bytes of a source row that may be read
+    bint wide  # integer sums stay int32
+    Fixed fixed
+    Terms terms
+    # windowed
+    Windows windows
+    Py_ssize_t steps, step_bytes  # the windows move on once for each tap, or each group of taps
+    char* weights  # [vector][step][limb] vectors
+    # transposed and channels
+    Py_ssize_t* first_group
+    int32_t* groups
+    Py_ssize_t block_pixels  # outputs whose source is transposed at once
+    Py_ssize_t* block_ranges  # each block's first source pixel, and the one after its last
+    Py_ssize_t sums_offset  # in scratch memory, after the transposed source
+
+
+cdef inline bint is_fixed(Arithmetic arithmetic) noexcept nogil:
+    return arithmetic != SINGLE and arithmetic != DOUBLE
+
+
+cdef inline Py_ssize_t pixel_extent(const RowFormat* format) noexcept nogil:
+    return (format.channels - 1) * magnitude(format.channel_step) + format.item_bytes
+
+
+cdef void set_source(Across* across, const RowFormat* format) noexcept nogil:
+    cdef Py_ssize_t pixels = (format.width - 1) * format.pixel_step
+    cdef Py_ssize_t channels = (format.channels - 1) * format.channel_step
+    across.source = format[0]
+    across.span_start = min(pixels, 0) + min(channels, 0)
+    across.span_stop = max(pixels, 0) + max(channels, 0) + format.item_bytes
+    if format.in_scratch:
+        across.span_stop += SLACK_BYTES
+
+
+cdef int stage_unless(bint readable, Across* across, RowFormat* format) noexcept nogil:
+    if readable or format.in_scratch:
+        return 0
+    make_dense(format)
+    set_source(across, format)
+    return 1
+
+
+cdef int plan_groups(Memory* memory, Across* across, const Taps* taps, Arithmetic arithmetic) except -1 nogil:
+    """Integer weights for a source that is packed into groups from its first pixel on."""
+    cdef Py_ssize_t* starts = <Py_ssize_t*>allocate(memory.temporary, taps.size * sizeof(Py_ssize_t))
+    cdef Py_ssize_t d
+    across.first_group = <Py_ssize_t*>allocate(memory.kept, taps.size * sizeof(Py_ssize_t))
+    across.groups = <int32_t*>allocate(memory.kept, taps.size * sizeof(int32_t))
+    for d in range(taps.size):
+        across.first_group[d] = taps.first[d] // GROUP
+        starts[d] = across.first_group[d] * GROUP
+        across.groups[d] = <int32_t>divide_up(taps.first[d] + taps.count[d] - starts[d], GROUP)
+    return plan_first_pass(memory.kept, across, taps, starts, arithmetic)
+
+
+cdef int plan_first_pass(Arena* arena, Across* across, const Taps* taps, const Py_ssize_t* starts,
+                         Arithmetic arithmetic) except -1 nogil:
+    if arithmetic == FIXED_BYTES:
+        return plan_fixed(arena, &across.fixed, taps, starts, taps.fraction_bits, True)
+    return plan_fixed(arena, &across.fixed, taps, starts, 4 if arithmetic == FIXED_HALVES else 0, False)
+
+
+cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmetic arithmetic, Py_ssize_t longest,
+                             Py_ssize_t plane_rows, Py_ssize_t total_rows) noexcept nogil:
+    """Compares rough counts of cycles for one vector of results."""
+    cdef bint fixed = is_fixed(arithmetic)
+    if fixed and (arithmetic != FIXED_BYTES or format.channels > 4):
+        return False
+    cdef int lanes = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
+    cdef double ratio = <double>taps.source_size / taps.size
+    cdef double pixels = min(<double>divide_up(lanes // SEGMENTS - 1, format.channels) + 1, taps.size)
+    cdef double reach = ((pixels - 1) * ratio + (GROUP if fixed else 1)) * format.channels * format.item_bytes
+    cdef double windows = min(<double>divide_up(<Py_ssize_t>reach, WINDOW_BYTES), pixels)
+    cdef double limbs = (MAX_LIMBS if taps.fraction_bits > 16 else MAX_LIMBS - 1) * (0.8 if GROUP == 4 else 0.5)
+    cdef double table = 12.0 * lanes / 16 / total_rows
+    cdef double windowed, transposed
+    if fixed:
+        windowed = divide_up(longest, GROUP) * (windows * 1.1 + limbs * (1 + table)) + 1.5
+        transposed = ratio * 2.4 / GROUP + (longest + GROUP - 1.5) / GROUP * limbs + 3
+    else:
+        windowed = longest * (windows * 1.2 + 0.6 + table)
+        transposed = (ratio + 1) * (1.0 + VECTOR_BYTES / 32.0) + longest * (1.5 if format.channels == 1 else 1.0)
+    return transposed * round_up(plane_rows, lanes) < windowed * (round_up(plane_rows, 4) if fixed else plane_rows)
+
+
+cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
+                     Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil:
+    cdef Across* across = <Across*>allocate(memory.kept, sizeof(Across))
+    cdef Py_ssize_t d, longest = 1
+    for d in range(taps.size):
+        longest = max(longest, taps.count[d])
+    set_source(across, format)
+    across.width = taps.size
+    across.wide = arithmetic != FIXED_BYTES
+    step.table, step.overruns, step.batch = across, True, 4
+    if format.channels * (8 if arithmetic == DOUBLE else 4) >= VECTOR_BYTES and not (
+        arithmetic == FIXED_BYTES and format.channels == 4
+    ):
+        return plan_channels(memory, step, taps, format, arithmetic)
+    if prefers_transposed(taps, format, arithmetic, longest, plane_rows, total_rows):
+        return plan_transposed(memory, step, taps, format, arithmetic)
+    return plan_windowed(memory, step, taps, format, arithmetic, longest)

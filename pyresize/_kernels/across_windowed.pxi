@@ -1,0 +1,212 @@
+# The windowed form of the horizontal pass. Every output has the same number of steps, padded with zero weights,
+# so one index vector serves all the steps of a vector: only the windows move.
+
+
+cdef int row_too_long(Py_ssize_t size) except -1 with gil:
+    raise ValueError(f"resize: one output would read {size} bytes of a row, and the limit is 2**30")
+
+
+cdef inline void spread(unit_type* table, const unit_type* values, Py_ssize_t value_pitch, Py_ssize_t table_pitch,
+                        Py_ssize_t width, Py_ssize_t channels, unit_type* flat) noexcept nogil:
+    """Give each element of each vector its pixel's value."""
+    cdef Py_ssize_t d, c, vector, lanes = VECTOR_BYTES // sizeof(unit_type)
+    if channels == 1:
+        for d in range(width):
+            flat[d] = values[d * value_pitch]
+    else:
+        for d in range(width):
+            for c in range(4 if channels <= 4 else 16):  # a constant count; the next pixel overwrites the excess
+                flat[d * channels + c] = values[d * value_pitch]
+    memset(flat + width * channels, 0, VECTOR_BYTES)
+    for vector in range(divide_up(width * channels, lanes)):
+        v_store(<char*>(table + vector * table_pitch), v_load(<char*>(flat + vector * lanes)))
+
+
+cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
+    cdef Py_ssize_t group, pitch = across.steps * across.fixed.limbs * LANES
+    cdef uint32_t* flat = <uint32_t*>allocate(memory.temporary, across.width * across.source.channels * 4 + 128)
+    cdef int limb
+    across.weights = <char*>allocate(memory.kept, across.windows.vectors * pitch * 4)
+    for group in range(across.steps):
+        for limb in range(across.fixed.limbs):
+            spread(<uint32_t*>across.weights + (group * across.fixed.limbs + limb) * LANES,
+                   <const uint32_t*>across.fixed.weights + group * GROUP + limb, across.steps * GROUP, pitch,
+                   across.width, across.source.channels, flat)
+    return 0
+
+
+cdef int spread_real(Memory* memory, Across* across, const Taps* taps, const Py_ssize_t* starts,
+                     real _type, unit_type _bits) except -1 nogil:
+    cdef Py_ssize_t d, k, tap, lanes = VECTOR_BYTES // sizeof(real)
+    cdef real* column = <real*>allocate(memory.temporary, taps.size * sizeof(real))
+    cdef void* flat = allocate(memory.temporary, (taps.size * across.source.channels + 32) * sizeof(real))
+    cdef real weight
+    across.weights = <char*>allocate(memory.kept, across.windows.vectors * across.steps * VECTOR_BYTES)
+    for k in range(across.steps):
+        for d in range(taps.size):
+            tap = k - (taps.first[d] - starts[d])
+            weight = <real>taps.weights[d * taps.width + tap] if 0 <= tap < taps.count[d] else 0
+            # Adding -0.0 changes no sum, not even its sign; an output with no taps is +0.0.
+            column[d] = -0.0 if weight == 0 and taps.count[d] else weight
+        spread(<unit_type*>across.weights + k * lanes, <const unit_type*>column, 1, across.steps * lanes,
+               taps.size, across.source.channels, <unit_type*>flat)
+    return 0
+
+
+cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
+                       Py_ssize_t longest) except -1 nogil:
+    cdef Across* across = <Across*>step.table
+    cdef int group = GROUP if is_fixed(arithmetic) else 1
+    cdef Py_ssize_t padded = round_up(longest, group), pixel = magnitude(format.pixel_step)
+    cdef int staged = stage_unless(
+        padded <= format.width and pixel_extent(format) <= pixel <= 256 and (group - 1) * pixel < WINDOW_BYTES
+        and across.span_stop - across.span_start >= WINDOW_BYTES + (padded - group) * pixel, across, format
+    )
+    if across.span_stop - across.span_start > 1 << 30:
+        row_too_long(across.span_stop - across.span_start)
+    across.steps, across.step_bytes = padded // group, group * format.pixel_step
+
+    cdef Unit unit = whole_item(format.item_bytes)
+    cdef Py_ssize_t d, c, lowest = min((group - 1) * format.pixel_step, 0)
+    cdef int tap
+    if is_fixed(arithmetic):
+        unit = Unit(0 if GROUP == 4 else 0x80008000U, 0x01010101 if GROUP == 4 else 0x00010001,
+                    (GROUP - 1) * magnitude(format.pixel_step) + 1)
+        for tap in range(GROUP):
+            unit.pattern += <uint64_t>(tap * format.pixel_step - lowest) << (tap * LIMB_BITS)
+
+    cdef Py_ssize_t lanes = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
+    cdef Py_ssize_t channels = format.channels, elements = taps.size * channels
+    cdef Py_ssize_t vectors = divide_up(elements, lanes)
+    cdef Py_ssize_t* starts = <Py_ssize_t*>allocate(memory.temporary, taps.size * sizeof(Py_ssize_t))
+    cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, (vectors * lanes + 16) * 4)
+    cdef int32_t[16] within
+    for c in range(16):
+        within[c] = <int32_t>(min(c, channels - 1) * format.channel_step + lowest)
+    cdef int32_t offset
+    for d in range(taps.size):
+        starts[d] = inside(taps.first[d], padded, format.width)
+        offset = <int32_t>(starts[d] * format.pixel_step)
+        for c in range(4):
+            offsets[d * channels + c] = offset + within[c]
+        for c in range(4, channels):
+            offsets[d * channels + c] = offset + within[c]
+    for d in range(elements, vectors * lanes):
+        offsets[d] = offsets[elements - 1]
+
+    cdef Py_ssize_t last_start = across.span_stop - WINDOW_BYTES - max((across.steps - 1) * across.step_bytes, 0)
+    if arithmetic == DOUBLE:
+        plan_windows(memory.kept, &across.windows, offsets, vectors, unit, last_start, <uint64_t>0)
+        spread_real(memory, across, taps, starts, <any_f64>0, <uint64_t>0)
+        step.run = windowed_double
+        return staged
+    plan_windows(memory.kept, &across.windows, offsets, vectors, unit, last_start, <uint32_t>0)
+    if arithmetic == SINGLE:
+        spread_real(memory, across, taps, starts, <any_f32>0, <uint32_t>0)
+        step.run = windowed_single
+    else:
+        plan_first_pass(memory.temporary, across, taps, starts, arithmetic)
+        across.steps = across.fixed.groups
+        spread_fixed(memory, across)
+        step.run = windowed_fixed
+    return staged
+
+
+cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int limbs, int few,
+                                     int windows) noexcept nogil:
+    cdef char* sources[4]
+    cdef char* results[4]
+    cdef Fetcher source = Fetcher(&sources[0], NULL, across.step_bytes, NULL, windows)
+    cdef Fixed fixed = across.fixed
+    cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = few if few else across.steps
+    cdef const int32_t* weights
+    cdef vec[4] sums
+    cdef bint wide = across.wide
+    cdef int row
+    for row in range(0, rows.count, 4):
+        take_rows(sources, 4, rows.source, row, rows.count)
+        take_rows(results, 4, rows.result, row, rows.count)
+        source.base, source.starts = across.windows.index, across.windows.starts
+        weights = <const int32_t*>across.weights
+        for vector in range(vectors):
+            sum_fixed(sums, WINDOWED, 4, limbs, few, steps, &source, weights, &fixed)
+            store_four_rows(results, vector * LANES, sums, wide)
+            source.base += windows * VECTOR_BYTES
+            source.starts += windows * SEGMENTS
+            weights += steps * limbs * LANES
+
+
+cdef inline void windowed_fixed_with(const Across* across, const Rows* rows, int limbs) noexcept nogil:
+    cdef int windows = across.windows.count
+    if windows > 1:
+        if across.steps == 1:
+            windowed_fixed_rows(across, rows, limbs, 1, windows)
+        else:
+            windowed_fixed_rows(across, rows, limbs, 0, windows)
+    elif across.steps == 1:
+        windowed_fixed_rows(across, rows, limbs, 1, 1)
+    elif across.steps == 2:
+        windowed_fixed_rows(across, rows, limbs, 2, 1)
+    else:
+        windowed_fixed_rows(across, rows, limbs, 0, 1)
+
+
+cdef void windowed_fixed(const Step* step, const Rows* rows) noexcept nogil:
+    cdef const Across* across = <const Across*>step.table
+    if across.fixed.limbs == 1:
+        windowed_fixed_with(across, rows, 1)
+    elif across.fixed.limbs == MAX_LIMBS:
+        windowed_fixed_with(across, rows, MAX_LIMBS)
+    else:
+        windowed_fixed_with(across, rows, 2)
+
+
+cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int row, int n, Py_ssize_t steps,
+                                    int windows, real _type) noexcept nogil:
+    cdef char* sources[4]
+    cdef char* results[4]
+    cdef const char* index = across.windows.index
+    cdef const int32_t* starts = across.windows.starts
+    cdef const char* weights = across.weights
+    cdef Py_ssize_t vector, k, step_bytes = across.step_bytes
+    cdef vec[4] sums, taps
+    cdef vec weight
+    cdef int i
+    take_rows(sources, n, rows.source, row, rows.count)
+    take_rows(results, n, rows.result, row, rows.count)
+    for vector in range(across.windows.vectors):
+        gather(taps, n, sources, 0, index, starts, windows)
+        weight = v_load(weights)
+        for i in range(n):
+            sums[i] = v_weigh_real(taps[i], weight, _type)
+        for k in range(1, steps):
+            gather(taps, n, sources, k * step_bytes, index, starts, windows)
+            weight = v_load(weights + k * VECTOR_BYTES)
+            for i in range(n):
+                sums[i] = v_add_real(sums[i], v_weigh_real(taps[i], weight, _type), _type)
+        for i in range(n):
+            v_store(results[i] + vector * VECTOR_BYTES, sums[i])
+        index += windows * VECTOR_BYTES
+        starts += windows * SEGMENTS
+        weights += steps * VECTOR_BYTES
+
+
+cdef inline void windowed_real(const Across* across, const Rows* rows, real _type) noexcept nogil:
+    cdef int row, windows = across.windows.count
+    for row in range(0, rows.count, 4):
+        if row + 1 == rows.count:
+            windowed_real_rows(across, rows, row, 1, across.steps, windows, _type)
+        elif windows > 1:
+            windowed_real_rows(across, rows, row, 4, across.steps, windows, _type)
+        elif across.steps == 2:
+            windowed_real_rows(across, rows, row, 4, 2, 1, _type)
+        else:
+            windowed_real_rows(across, rows, row, 4, across.steps, 1, _type)
+
+
+cdef void windowed_single(const Step* step, const Rows* rows) noexcept nogil:
+    windowed_real(<const Across*>step.table, rows, <any_f32>0)
+
+
+cdef void windowed_double(const Step* step, const Rows* rows) noexcept nogil:
+    windowed_real(<const Across*>step.table, rows, <any_f64>0)

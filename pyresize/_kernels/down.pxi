@@ -1,0 +1,196 @@
+# The vertical pass: each output row is a weighted sum of whole rows, whatever their channels. Rows shorter than
+# a vector are in scratch memory, so only their stores need care.
+
+
+cdef inline void store_within(char* row, Py_ssize_t offset, vec value, Py_ssize_t size) noexcept nogil:
+    if size >= VECTOR_BYTES:
+        v_store(row + offset, value)
+    else:
+        v_store_part(row, value, size)
+
+
+cdef inline char* ring_row(const DownRows* rows, Py_ssize_t position) noexcept nogil:
+    return rows.ring[position & rows.mask] + rows.offset
+
+
+cdef inline void blend_bytes(char* result, Py_ssize_t size, char** taps, const int32_t* weights, Fixed fixed,
+                             int limbs, int few, Py_ssize_t groups) noexcept nogil:
+    cdef char* near_taps[2 * GROUP]
+    cdef int32_t[2 * GROUP] near_weights
+    cdef Fetcher source = Fetcher(taps, NULL, 0, NULL, 0)
+    cdef vec[4] sums
+    cdef Py_ssize_t offset = 0
+    cdef int i
+    for i in range(few * GROUP):  # copies that the stores cannot alias stay in registers
+        near_taps[i], near_weights[i] = taps[i], weights[i]
+    if few:
+        source.rows, weights = near_taps, near_weights
+    while offset < size:
+        source.offset = inside(offset, VECTOR_BYTES, size)
+        sum_fixed(sums, ROWS, 4, limbs, few, groups, &source, weights, &fixed)
+        store_within(result, source.offset, pack_bytes(sums), size)
+        offset += VECTOR_BYTES
+
+
+cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int limbs) noexcept nogil:
+    cdef const Fixed* fixed = <const Fixed*>down.table
+    cdef char** taps = <char**>rows.scratch
+    cdef Py_ssize_t d, k, groups
+    cdef const int32_t* weights
+    cdef int row
+    for row in range(rows.count):
+        d = rows.start + row
+        groups = divide_up(down.count[d], GROUP)
+        for k in range(groups * GROUP):
+            taps[k] = ring_row(rows, down.position[d] + min(k, down.count[d] - 1))
+        weights = fixed.weights + d * fixed.groups * GROUP
+        if groups == 1:
+            blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 1, 1)
+        elif groups == 2:
+            blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 2, 2)
+        else:
+            blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 0, groups)
+
+
+cdef void down_bytes(const Down* down, const DownRows* rows) noexcept nogil:
+    cdef int limbs = (<const Fixed*>down.table).limbs
+    if limbs == 1:
+        down_bytes_with(down, rows, 1)
+    elif limbs == MAX_LIMBS:
+        down_bytes_with(down, rows, MAX_LIMBS)
+    else:
+        down_bytes_with(down, rows, 2)
+
+
+cdef void down_wide(const Down* down, const DownRows* rows) noexcept nogil:
+    cdef const Fixed* fixed = <const Fixed*>down.table
+    cdef char** taps = <char**>rows.scratch
+    cdef Py_ssize_t d, k, count, offset, at, size = rows.elements
+    cdef vec[4] sums
+    cdef vec weight
+    cdef int row, i, shift = fixed.shift
+    for row in range(rows.count):
+        d = rows.start + row
+        count = down.count[d]
+        for k in range(count):
+            taps[k] = ring_row(rows, down.position[d] + k)
+        offset = 0
+        while offset < size:
+            at = inside(offset, VECTOR_BYTES, size)
+            for i in range(4):
+                sums[i] = v_set32(1 << (shift - 1))
+            for k in range(count):
+                weight = v_set32(fixed.weights[d * down.width + k])
+                for i in range(4):
+                    sums[i] = v_add32(sums[i], v_mul32(v_load(taps[k] + at * 4 + i * VECTOR_BYTES), weight))
+            for i in range(4):
+                sums[i] = v_sra32(sums[i], shift)
+            store_within(rows.result[row], at, v_order_packed(pack_bytes(sums)), size)
+            offset += VECTOR_BYTES
+
+
+cdef inline vec high_halves(const char* row, vec weight) noexcept nogil:
+    return v_mulhi16(v_pack_i16(v_load(row), v_load(row + VECTOR_BYTES)), weight)
+
+
+cdef void down_halves(const Down* down, const DownRows* rows) noexcept nogil:
+    cdef const int32_t* weights
+    cdef const char* upper
+    cdef const char* lower
+    cdef char* result
+    cdef Py_ssize_t d, offset, at, size = rows.elements
+    cdef vec[2] sums
+    cdef vec upper_weight, lower_weight
+    cdef int row, i
+    for row in range(rows.count):
+        d, result = rows.start + row, rows.result[row]
+        weights = (<const Fixed*>down.table).weights + d * down.width
+        upper, lower = ring_row(rows, down.position[d]), ring_row(rows, down.position[d] + down.count[d] - 1)
+        upper_weight = v_set32(weights[0] * 0x10001)
+        lower_weight = v_set32(weights[1] * 0x10001 if down.count[d] > 1 else 0)
+        offset = 0
+        while offset < size:
+            at = inside(offset, VECTOR_BYTES, size)
+            for i in range(2):
+                sums[i] = v_add16(high_halves(upper + at * 4 + i * 2 * VECTOR_BYTES, upper_weight),
+                                  high_halves(lower + at * 4 + i * 2 * VECTOR_BYTES, lower_weight))
+                sums[i] = v_shr16(v_add16(sums[i], v_set32(0x20002)), 2)
+            store_within(result, at, v_order_packed(v_pack_u8(sums[0], sums[1])), size)
+            offset += VECTOR_BYTES
+
+
+cdef inline void blend_real(char* result, Py_ssize_t size, const Py_ssize_t* addresses, const real* weights,
+                            int few, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t[4] near_addresses
+    cdef real[4] near_weights
+    cdef size_t[4] columns
+    cdef vec[4] sums
+    cdef Py_ssize_t offset = 0
+    cdef int i
+    for i in range(few):  # copies that the stores cannot alias stay in registers
+        near_addresses[i], near_weights[i] = addresses[i], weights[i]
+    if few:
+        addresses, weights = near_addresses, near_weights
+    while offset + 4 * VECTOR_BYTES <= size:
+        for i in range(4):
+            columns[i] = offset + i * VECTOR_BYTES
+        sum_real(sums, 4, columns, addresses, weights, count)
+        for i in range(4):
+            v_store(result + columns[i], sums[i])
+        offset += 4 * VECTOR_BYTES
+    while offset < size:
+        columns[0] = inside(offset, VECTOR_BYTES, size)
+        sum_real(sums, 1, columns, addresses, weights, count)
+        store_within(result, columns[0], sums[0], size)
+        offset += VECTOR_BYTES
+
+
+cdef inline void down_real(const Down* down, const DownRows* rows, real _type) noexcept nogil:
+    cdef Terms terms = (<const Terms*>down.table)[0]
+    cdef Py_ssize_t* addresses = <Py_ssize_t*>rows.scratch
+    cdef Py_ssize_t k, begin, count, size = rows.elements * sizeof(real)
+    cdef const real* weights
+    cdef int row
+    for row in range(rows.count):
+        begin = terms.begin[rows.start + row]
+        count = terms.begin[rows.start + row + 1] - begin
+        weights = <const real*>terms.weights + begin
+        for k in range(count):
+            addresses[k] = <Py_ssize_t>ring_row(rows, terms.offsets[begin + k])
+        if count == 2:
+            blend_real(rows.result[row], size, addresses, weights, 2, 2)
+        elif count == 4:
+            blend_real(rows.result[row], size, addresses, weights, 4, 4)
+        else:
+            blend_real(rows.result[row], size, addresses, weights, 0, count)
+
+
+cdef void down_single(const Down* down, const DownRows* rows) noexcept nogil:
+    down_real(down, rows, <any_f32>0)
+
+
+cdef void down_double(const Down* down, const DownRows* rows) noexcept nogil:
+    down_real(down, rows, <any_f64>0)
+
+
+cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,
+                   int earlier_bits) except -1 nogil:
+    """`down` has its positions. `earlier_bits` is the fraction that FIXED_WIDE's first pass left in the rows."""
+    down.width = taps.width
+    down.scratch_bytes = (taps.width + GROUP) * sizeof(char*)
+    down.table = allocate(memory.kept, max(sizeof(Terms), sizeof(Fixed)))
+    if arithmetic == SINGLE:
+        down.run = down_single
+        return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f32>0)
+    if arithmetic == DOUBLE:
+        down.run = down_double
+        return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f64>0)
+    cdef Fixed* fixed = <Fixed*>down.table
+    if arithmetic == FIXED_BYTES:
+        down.run = down_bytes
+        return plan_fixed(memory.kept, fixed, taps, taps.first, taps.fraction_bits, True)
+    down.run = down_wide if arithmetic == FIXED_WIDE else down_halves
+    fixed.shift = earlier_bits + taps.fraction_bits
+    fixed.weights = <int32_t*>allocate(memory.kept, taps.size * taps.width * 4)
+    memcpy(fixed.weights, taps.fixed, taps.size * taps.width * 4)
+    return 0

@@ -1,0 +1,191 @@
+# Sums of uint8 taps with integer weights. A weight too wide for v_dot is split into signed limbs, whose sums are
+# joined at the end; they wrap modulo 2**32, which is harmless because the total fits.
+
+cdef enum:
+    MAX_LIMBS = (24 + LIMB_BITS - 1) // LIMB_BITS
+
+cdef struct Fixed:
+    int32_t* weights  # [output][group][GROUP], of which entry l holds limb l of the group's taps
+    Py_ssize_t groups
+    int limbs, shift
+    int32_t bias  # half a level, in units of the top limb
+
+cdef enum Fetch:
+    PACKED  # from vectors that already hold groups of taps
+    ROWS  # from one row for each tap; the results are in the order that packing undoes
+    WINDOWED  # through windows, with a weight for each element
+
+cdef struct Fetcher:
+    char** rows
+    const char* base  # PACKED: the first group; WINDOWED: the indexes
+    Py_ssize_t offset  # ROWS: the column; otherwise from one group to the next
+    const int32_t* starts
+    int windows
+
+
+cdef inline bint fits(int32_t least, int32_t most, int limbs) noexcept nogil:
+    if limbs == MAX_LIMBS:
+        return True
+    if limbs == 2:
+        return -0x8080 <= least and most <= 0x7f7f
+    return -(1 << (LIMB_BITS - 1)) <= least and most < 1 << (LIMB_BITS - 1)
+
+
+cdef int choose_limbs(Fixed* fixed, const Taps* taps, int shift, bint rounds) noexcept nogil:
+    """Find the fewest limbs that hold the weights exactly; returns how many low zero bits to drop for that."""
+    cdef int32_t least = 0, most = 0, bits = 0
+    cdef int dropped = 0, zeros = 0
+    cdef Py_ssize_t i
+    for i in range(taps.size * taps.width):
+        least, most, bits = min(least, taps.fixed[i]), max(most, taps.fixed[i]), bits | taps.fixed[i]
+    while zeros < shift and not bits >> zeros & 1:
+        zeros += 1
+    fixed.limbs = 1
+    while not fits(least >> zeros, most >> zeros, fixed.limbs):
+        fixed.limbs += 1
+    while not fits(least >> dropped, most >> dropped, fixed.limbs):
+        dropped += 1
+    cdef int top = LIMB_BITS * (fixed.limbs - 1)
+    if rounds and top:
+        dropped = min(dropped, shift - 1 - top)  # so that the bias is a whole number of top limbs
+    fixed.shift = shift - dropped
+    fixed.bias = (1 << fixed.shift) >> (top + 1) if rounds else 0
+    return dropped
+
+
+cdef int plan_fixed(Arena* arena, Fixed* fixed, const Taps* taps, const Py_ssize_t* starts, int shift,
+                    bint rounds) except -1 nogil:
+    """Split the weights into groups of limbs. Output d's first group begins at sample starts[d]."""
+    cdef int dropped = choose_limbs(fixed, taps, shift, rounds)
+    cdef Py_ssize_t d, i, widest = 1
+    for d in range(taps.size):
+        widest = max(widest, taps.first[d] - starts[d] + taps.count[d])
+    fixed.groups = divide_up(widest, GROUP)
+    cdef Py_ssize_t pitch = fixed.groups * GROUP, total = round_up(taps.size * pitch + taps.width + LANES, LANES)
+    cdef int32_t* weights = <int32_t*>allocate(arena, total * 4)
+    memset(weights, 0, total * 4)
+    # Whole vectors spill into the next outputs' rows, so each row clears its own lead first.
+    cdef int32_t* row
+    for d in range(taps.size):
+        row = weights + d * pitch
+        if taps.first[d] != starts[d]:
+            for i in range(0, pitch, 4):
+                memset(row + i, 0, 16)
+        row += taps.first[d] - starts[d]
+        for i in range(0, taps.count[d], 4):
+            memcpy(row + i, taps.fixed + d * taps.width + i, 16)
+        for i in range(taps.count[d], pitch - (taps.first[d] - starts[d]), 4):
+            memset(row + i, 0, 16)
+
+    # Adding half a limb's range to each limb, and flipping its top bit, makes every limb signed.
+    cdef uint32_t halves = 0x808080 if LIMB_BITS == 8 else 0x8000
+    cdef int left = max(-dropped, 0), right = max(dropped, 0)
+    for i in range(total):
+        weights[i] = <int32_t>(((<uint32_t>(weights[i] >> right) << left) + halves) ^ halves)
+    cdef char[VECTOR_BYTES] by_limb
+    for i in range(VECTOR_BYTES):
+        by_limb[i] = i % 4 * 4 + i % 16 // 4 if GROUP == 4 else i & 9 | (i & 2) << 1 | (i & 4) >> 1
+    for i in range(total // LANES):
+        row = weights + i * LANES
+        v_store(<char*>row, v_shuffle(v_load(<char*>row), v_load(by_limb)))
+    fixed.weights = weights
+    return 0
+
+
+cdef inline void fetch(vec* taps, Fetch kind, int n, const Fetcher* source, Py_ssize_t group) noexcept nogil:
+    cdef vec a, b, low, high, zero = v_set32(0)
+    cdef char** rows
+    cdef int i
+    if kind == PACKED:
+        for i in range(n):
+            taps[i] = v_load(source.base + group * source.offset + i * VECTOR_BYTES)
+    elif kind == WINDOWED:
+        gather(taps, n, source.rows, group * source.offset, source.base, source.starts, source.windows)
+    else:
+        rows = source.rows + group * GROUP
+        a, b = v_load(rows[0] + source.offset), v_load(rows[1] + source.offset)
+        low, high = v_low8(a, b), v_high8(a, b)
+        if GROUP == 2:
+            taps[0], taps[1] = v_low8(low, zero), v_high8(low, zero)
+            taps[2], taps[3] = v_low8(high, zero), v_high8(high, zero)
+        else:
+            a, b = v_load(rows[2] + source.offset), v_load(rows[3] + source.offset)
+            taps[0], taps[1] = v_low16(low, v_low8(a, b)), v_high16(low, v_low8(a, b))
+            taps[2], taps[3] = v_low16(high, v_high8(a, b)), v_high16(high, v_high8(a, b))
+
+
+cdef inline vec limb_of(Fetch kind, const int32_t* weights, Py_ssize_t group, int limb, int limbs) noexcept nogil:
+    if kind == WINDOWED:
+        return v_load(<const char*>(weights + (group * limbs + limb) * LANES))
+    return v_set32(weights[group * GROUP + limb])
+
+
+cdef inline void sum_short(vec* sums, Fetch kind, int n, int limbs, int groups, const Fetcher* source,
+                           const int32_t* weights, vec bias) noexcept nogil:
+    """One or two groups stay in registers, so each limb's sum can start from the higher limb's."""
+    cdef vec[2][4] taps
+    cdef vec weight
+    cdef int group, limb, i
+    for group in range(groups):
+        fetch(taps[group], kind, n, source, group)
+    for limb in range(limbs - 1, -1, -1):
+        for i in range(n):
+            sums[i] = bias if limb == limbs - 1 else v_shl32(sums[i], LIMB_BITS)
+        for group in range(groups):
+            weight = limb_of(kind, weights, group, limb, limbs)
+            for i in range(n):
+                sums[i] = v_dot(sums[i], taps[group][i], weight)
+
+
+cdef inline void add_group(vec* totals, Fetch kind, int n, int limbs, Py_ssize_t group, const Fetcher* source,
+                           const int32_t* weights) noexcept nogil:
+    cdef vec[4] taps
+    cdef vec weight
+    cdef int limb, i
+    fetch(taps, kind, n, source, group)
+    for limb in range(limbs):
+        weight = limb_of(kind, weights, group, limb, limbs)
+        for i in range(n):
+            totals[limb * 4 + i] = v_dot(totals[limb * 4 + i], taps[i], weight)
+
+
+cdef inline void sum_long(vec* sums, Fetch kind, int n, int limbs, Py_ssize_t groups, const Fetcher* source,
+                          const int32_t* weights, vec bias) noexcept nogil:
+    cdef vec[12] totals
+    cdef int limb, i
+    cdef Py_ssize_t group
+    for limb in range(limbs):
+        for i in range(n):
+            totals[limb * 4 + i] = bias if limb == limbs - 1 else v_set32(0)
+    add_group(totals, kind, n, limbs, 0, source, weights)
+    for group in range(1, groups):
+        add_group(totals, kind, n, limbs, group, source, weights)
+    for i in range(n):
+        sums[i] = totals[(limbs - 1) * 4 + i]
+        for limb in range(limbs - 2, -1, -1):
+            sums[i] = v_add32(v_shl32(sums[i], LIMB_BITS), totals[limb * 4 + i])
+
+
+cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int few, Py_ssize_t groups,
+                           const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
+    """`n` shifted sums. `kind`, `n`, `limbs` and `few` (1 or 2 groups, or 0 for any) are constants."""
+    cdef int i
+    if few:
+        sum_short(sums, kind, n, limbs, few, source, weights, v_set32(fixed.bias))
+    else:
+        sum_long(sums, kind, n, limbs, groups, source, weights, v_set32(fixed.bias))
+    for i in range(n):
+        sums[i] = v_sra32(sums[i], fixed.shift)
+
+
+cdef inline vec pack_bytes(const vec* sums) noexcept nogil:
+    return v_pack_u8(v_pack_i16(sums[0], sums[1]), v_pack_i16(sums[2], sums[3]))
+
+
+cdef inline void store_four_rows(char** rows, Py_ssize_t element, const vec* sums, bint wide) noexcept nogil:
+    cdef int i
+    if wide:
+        for i in range(4):
+            v_store(rows[i] + element * 4, sums[i])
+    else:
+        v_store_quarters(rows, element, v_order_packed(pack_bytes(sums)))

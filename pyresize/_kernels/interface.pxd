@@ -1,0 +1,139 @@
+# What `_core` and a target's kernels know of each other.
+from libc.stdint cimport int32_t
+
+from pyresize._kernels.arena cimport Arena
+
+cdef enum:
+    MAX_BATCH = 32  # the most rows in one kernel call
+    SLACK_BYTES = 320  # how far a kernel may read past a row in scratch memory
+
+cdef enum Arithmetic:
+    FIXED_BYTES  # integer weights; each pass rounds to uint8
+    FIXED_WIDE  # integer weights; int32 between the passes
+    FIXED_HALVES  # as FIXED_WIDE, but two vertical taps that each keep the high half of a 16-bit product
+    SINGLE
+    DOUBLE
+
+cdef struct Memory:
+    Arena* kept  # lives as long as the plan
+    Arena* temporary
+
+# One axis's banded matrix. Output d weighs the count[d] samples from first[d] on by row d of the table, whose
+# other entries are 0.
+cdef struct Taps:
+    Py_ssize_t size, source_size, width
+    Py_ssize_t* first
+    int32_t* count
+    double* weights
+    int32_t* fixed  # the weights times 2**fraction_bits, for the integer arithmetics
+    int fraction_bits
+
+cdef struct RowFormat:
+    int dtype
+    Py_ssize_t item_bytes, width, channels, pixel_step, channel_step
+    bint in_scratch  # dense, with SLACK_BYTES that may be read
+
+cdef struct Rows:
+    char** source
+    char** result
+    int count
+    char* scratch
+    Py_ssize_t channel  # which channel these rows are, where a row holds only one
+
+# One operation on a batch of rows. Its plan function sets `run`, `table` and what it needs.
+cdef struct Step:
+    void (*run)(const Step* step, const Rows* rows) noexcept nogil
+    void* table
+    Py_ssize_t scratch_bytes
+    int batch  # the multiple of rows that it prefers
+    bint quick  # about as fast as a plain copy
+    bint overruns  # it writes whole vectors, so its result must be in scratch memory
+    Py_ssize_t elements, channels
+    int from_dtype, to_dtype
+    bint ties_away
+    double factor, divisor
+
+cdef struct Loop:
+    Py_ssize_t count, result_step, source_step, side_step
+
+# Nested loops over cells of one row, outermost first. The side operand is a fill value or a weight.
+cdef struct Block:
+    Loop loops[3]
+    Py_ssize_t cell_bytes, result_offset, source_offset, side_offset
+    const Py_ssize_t* table  # if set, the source index for each turn of the innermost loop
+
+# A weighted sum of whole rows. Output d reads the ring from position[d] on.
+cdef struct Down:
+    void (*run)(const Down* down, const DownRows* rows) noexcept nogil
+    const Py_ssize_t* position
+    const int32_t* count
+    void* table
+    Py_ssize_t width, scratch_bytes
+
+cdef struct DownRows:
+    char** ring  # position p is ring[p & mask]
+    Py_ssize_t mask, offset, elements, start
+    char** result
+    int count
+    char* scratch
+
+cdef struct Scaling:
+    const float* mean
+    const float* std
+    float max_value
+    Py_ssize_t channels
+
+cdef struct Kernels:
+    int vector_bytes
+    # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
+    int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
+                       Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil
+    int (*plan_down)(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,
+                     int earlier_bits) except -1 nogil
+    int (*plan_move)(Memory* memory, Step* step, const Block* block, Py_ssize_t total_rows,
+                     Py_ssize_t readable_bytes) except -1 nogil
+    int (*plan_normalize)(Memory* memory, Step* step, const Scaling* scaling) except -1 nogil
+    void (*convert)(const Step* step, const Rows* rows) noexcept nogil
+    void (*swap_bytes)(const Step* step, const Rows* rows) noexcept nogil
+    void (*rescale)(const Step* step, const Rows* rows) noexcept nogil
+    void (*premultiply)(const Step* step, const Rows* rows) noexcept nogil
+    void (*unpremultiply)(const Step* step, const Rows* rows) noexcept nogil
+    # The transpose of a move: adds the block's result cells, times the side operand if any, to its source.
+    void (*add_back)(const Block* block, char* source, const char* result, const char* side,
+                     int dtype) noexcept nogil
+
+
+cdef inline bint is_dense(const RowFormat* format) noexcept nogil:
+    return ((format.channels == 1 or format.channel_step == format.item_bytes)
+            and (format.width == 1 or format.pixel_step == format.channels * format.item_bytes))
+
+
+cdef inline void make_dense(RowFormat* format) noexcept nogil:
+    format.channel_step = format.item_bytes
+    format.pixel_step = format.channels * format.item_bytes
+    format.in_scratch = True
+
+
+cdef inline Loop no_loop() noexcept nogil:
+    return Loop(1, 0, 0, 0)
+
+
+cdef inline bint continues(Loop outer, Loop inner) noexcept nogil:
+    return (outer.result_step == inner.count * inner.result_step and outer.side_step == inner.count * inner.side_step
+            and outer.source_step == inner.count * inner.source_step)
+
+
+cdef inline void reverse_loop(Block* block, int level) noexcept nogil:
+    cdef Loop* loop = &block.loops[level]
+    block.result_offset += (loop.count - 1) * loop.result_step
+    block.source_offset += (loop.count - 1) * loop.source_step
+    block.side_offset += (loop.count - 1) * loop.side_step
+    loop[0] = Loop(loop.count, -loop.result_step, -loop.source_step, -loop.side_step)
+
+
+cdef inline Block empty_block(Py_ssize_t cell_bytes) noexcept nogil:
+    cdef Block block
+    block.loops[0] = block.loops[1] = block.loops[2] = no_loop()
+    block.cell_bytes, block.table = cell_bytes, NULL
+    block.result_offset = block.source_offset = block.side_offset = 0
+    return block

@@ -1,0 +1,48 @@
+# The body of every target's module: all the kernels, and the table through which `_core` calls them.
+from cpython.pycapsule cimport PyCapsule_New
+from libc.float cimport DBL_MAX, FLT_MAX
+from libc.math cimport fabs
+from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
+
+from pyresize._kernels.arena cimport *
+from pyresize._kernels.interface cimport *
+from pyresize._kernels.simd cimport *
+from pyresize.c_api cimport *
+
+cdef enum:
+    LANES = VECTOR_BYTES // 4
+    SEGMENTS = VECTOR_BYTES // SEGMENT_BYTES
+
+ctypedef fused real:
+    any_f32
+    any_f64
+
+include "windows.pxi"
+include "fixed_sums.pxi"
+include "real_sums.pxi"
+include "down.pxi"
+include "across.pxi"
+include "across_windowed.pxi"
+include "across_transposed.pxi"
+include "across_channels.pxi"
+include "move.pxi"
+include "add_back.pxi"
+include "convert.pxi"
+include "alpha.pxi"
+include "normalize.pxi"
+
+cdef Kernels table = Kernels(
+    vector_bytes=VECTOR_BYTES,
+    plan_across=plan_across,
+    plan_down=plan_down,
+    plan_move=plan_move,
+    plan_normalize=plan_normalize,
+    convert=convert,
+    swap_bytes=swap_bytes,
+    rescale=rescale,
+    premultiply=premultiply,
+    unpremultiply=unpremultiply,
+    add_back=add_back,
+)
+capsule = PyCapsule_New(&table, "pyresize.kernels", NULL)

@@ -1,0 +1,4 @@
+cdef extern from "simd_neon.h":
+    pass
+
+include "kernels.pxi"

@@ -1,0 +1,4 @@
+cdef extern from "simd_plain.h":
+    pass
+
+include "kernels.pxi"

@@ -1,0 +1,84 @@
+# The vector operations that each simd_<target>.h defines. A "lane" is 16 bytes of a vector.
+from libc.stdint cimport int32_t
+
+cdef extern from * nogil:
+    enum:
+        VECTOR_BYTES
+        SEGMENT_BYTES  # the part of a vector that one window fills
+        WINDOW_BYTES  # how much of a row one window reads
+        GROUP  # taps in 32 bits, for v_dot: four bytes or two 16-bit words
+        LIMB_BITS  # the width of one signed piece of a weight, for v_dot
+
+    ctypedef struct vec:
+        pass
+
+    ctypedef unsigned char any_u8
+    ctypedef signed char any_i8
+    ctypedef unsigned short any_u16
+    ctypedef short any_i16
+    ctypedef unsigned int any_u32
+    ctypedef int any_i32
+    ctypedef unsigned long long any_u64
+    ctypedef float any_f32
+    ctypedef double any_f64
+
+    vec v_set32(int32_t x)
+    vec v_set_f32(float x)
+    vec v_set_f64(double x)
+    vec v_load(const char* p)
+    void v_store(char* p, vec v)
+    void v_prefetch(size_t address)
+    # Fewer bytes than a vector has.
+    vec v_load_part(const char* p, Py_ssize_t size)
+    void v_store_part(char* p, vec v, Py_ssize_t size)
+    # Lane i belongs to rows[i * spacing]; quarter i to rows[i].
+    vec v_load_lanes(char** rows, int spacing, Py_ssize_t offset)
+    void v_store_lanes(char** rows, int spacing, Py_ssize_t offset, vec v)
+    void v_store_quarters(char** rows, Py_ssize_t offset, vec v)
+    # To and from 32-bit elements.
+    vec v_load_u8(const char* p)
+    vec v_load_f16(const char* p)
+    void v_store_f16(char* p, vec v)
+
+    # Segment s takes its bytes from row + starts[s]. An index of 128 leaves the byte to another window;
+    # where GROUP is 2, a byte that no window fills is 0.
+    vec v_window(const char* row, const int32_t* starts, vec index)
+    vec v_merge_window(vec v, const char* row, const int32_t* starts, vec index)
+    # These work within each lane: a byte shuffle, interleaving of the low or high halves, saturating packs.
+    vec v_shuffle(vec v, vec index)
+    vec v_low8(vec a, vec b)
+    vec v_high8(vec a, vec b)
+    vec v_low16(vec a, vec b)
+    vec v_high16(vec a, vec b)
+    vec v_low32(vec a, vec b)
+    vec v_high32(vec a, vec b)
+    vec v_low64(vec a, vec b)
+    vec v_high64(vec a, vec b)
+    vec v_pack_i16(vec a, vec b)
+    vec v_pack_u8(vec a, vec b)
+    # Undoes the mixing of lanes that packing four vectors into one leaves.
+    vec v_order_packed(vec v)
+
+    # sum + the GROUP unsigned taps in each 32 bits times the GROUP signed limbs there.
+    vec v_dot(vec sum, vec taps, vec limbs)
+    vec v_and(vec a, vec b)
+    vec v_add8(vec a, vec b)
+    vec v_add16(vec a, vec b)
+    vec v_add32(vec a, vec b)
+    vec v_mul32(vec a, vec b)
+    vec v_mulhi16(vec a, vec b)
+    vec v_shr16(vec v, int bits)
+    vec v_shl32(vec v, int bits)
+    vec v_sra32(vec v, int bits)
+
+    vec v_to_f32(vec v)
+    vec v_add_f32(vec a, vec b)
+    vec v_add_f64(vec a, vec b)
+    vec v_mul_f32(vec a, vec b)
+    vec v_mul_f64(vec a, vec b)
+    # x * weight, but the weight itself where it is zero, so that a NaN stays out.
+    vec v_weigh_f32(vec x, vec weight)
+    vec v_weigh_f64(vec x, vec weight)
+    vec v_div_f32(vec a, vec b)
+    # a / b, correctly rounded, for moderate finite values and the rounded reciprocal of b (Markstein).
+    vec v_div_known(vec a, vec b, vec reciprocal)

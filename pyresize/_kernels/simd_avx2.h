@@ -1,0 +1,62 @@
+/* AVX2 with FMA and F16C: Haswell, Zen and later. */
+#include <immintrin.h>
+#include "simd_common.h"
+
+enum { VECTOR_BYTES = 32, SEGMENT_BYTES = 16, WINDOW_BYTES = 16, GROUP = 2, LIMB_BITS = 16 };
+typedef __m256i vec;
+#define F(v) _mm256_castsi256_ps(v)
+#define D(v) _mm256_castsi256_pd(v)
+#define VF(v) _mm256_castps_si256(v)
+#define VD(v) _mm256_castpd_si256(v)
+#define LANE(p) _mm_loadu_si128((const __m128i *)(p))
+#define LANES_AT(p, q) _mm256_inserti128_si256(_mm256_castsi128_si256(LANE(p)), LANE(q), 1)
+#define PUT_HALVES(p, q, lane) _mm_storel_epi64((__m128i *)(p), lane); _mm_storeh_pi((__m64 *)(q), _mm_castsi128_ps(lane))
+
+OP vec v_set32(int32_t x) { return _mm256_set1_epi32(x); }
+OP vec v_set_f32(float x) { return VF(_mm256_set1_ps(x)); }
+OP vec v_set_f64(double x) { return VD(_mm256_set1_pd(x)); }
+OP vec v_load(const char *p) { return _mm256_loadu_si256((const vec *)p); }
+OP void v_store(char *p, vec v) { _mm256_storeu_si256((vec *)p, v); }
+PARTS_THROUGH_MEMORY
+OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { return LANES_AT(r[0] + at, r[s] + at); }
+OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { _mm_storeu_si128((__m128i *)(r[0] + at), _mm256_castsi256_si128(v)); _mm_storeu_si128((__m128i *)(r[s] + at), _mm256_extracti128_si256(v, 1)); }
+OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { PUT_HALVES(r[0] + at, r[1] + at, _mm256_castsi256_si128(v)); PUT_HALVES(r[2] + at, r[3] + at, _mm256_extracti128_si256(v, 1)); }
+OP vec v_load_u8(const char *p) { return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)p)); }
+OP vec v_load_f16(const char *p) { return VF(_mm256_cvtph_ps(LANE(p))); }
+OP void v_store_f16(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm256_cvtps_ph(F(v), 0)); }
+
+OP vec v_window(const char *p, const int32_t *at, vec index) { return _mm256_shuffle_epi8(LANES_AT(p + at[0], p + at[1]), index); }
+OP vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { return _mm256_or_si256(v, v_window(p, at, index)); }
+OP vec v_shuffle(vec v, vec index) { return _mm256_shuffle_epi8(v, index); }
+OP vec v_low8(vec a, vec b) { return _mm256_unpacklo_epi8(a, b); }
+OP vec v_high8(vec a, vec b) { return _mm256_unpackhi_epi8(a, b); }
+OP vec v_low16(vec a, vec b) { return _mm256_unpacklo_epi16(a, b); }
+OP vec v_high16(vec a, vec b) { return _mm256_unpackhi_epi16(a, b); }
+OP vec v_low32(vec a, vec b) { return _mm256_unpacklo_epi32(a, b); }
+OP vec v_high32(vec a, vec b) { return _mm256_unpackhi_epi32(a, b); }
+OP vec v_low64(vec a, vec b) { return _mm256_unpacklo_epi64(a, b); }
+OP vec v_high64(vec a, vec b) { return _mm256_unpackhi_epi64(a, b); }
+OP vec v_pack_i16(vec a, vec b) { return _mm256_packs_epi32(a, b); }
+OP vec v_pack_u8(vec a, vec b) { return _mm256_packus_epi16(a, b); }
+OP vec v_order_packed(vec v) { return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)); }
+
+OP vec v_dot(vec sum, vec taps, vec limbs) { return _mm256_add_epi32(sum, _mm256_madd_epi16(taps, limbs)); }
+OP vec v_and(vec a, vec b) { return _mm256_and_si256(a, b); }
+OP vec v_add8(vec a, vec b) { return _mm256_add_epi8(a, b); }
+OP vec v_add16(vec a, vec b) { return _mm256_add_epi16(a, b); }
+OP vec v_add32(vec a, vec b) { return _mm256_add_epi32(a, b); }
+OP vec v_mul32(vec a, vec b) { return _mm256_mullo_epi32(a, b); }
+OP vec v_mulhi16(vec a, vec b) { return _mm256_mulhi_epi16(a, b); }
+OP vec v_shr16(vec v, int n) { return _mm256_srli_epi16(v, n); }
+OP vec v_shl32(vec v, int n) { return _mm256_slli_epi32(v, n); }
+OP vec v_sra32(vec v, int n) { return _mm256_srav_epi32(v, v_set32(n)); }
+
+OP vec v_to_f32(vec v) { return VF(_mm256_cvtepi32_ps(v)); }
+OP vec v_add_f32(vec a, vec b) { return VF(_mm256_add_ps(F(a), F(b))); }
+OP vec v_add_f64(vec a, vec b) { return VD(_mm256_add_pd(D(a), D(b))); }
+OP vec v_mul_f32(vec a, vec b) { return VF(_mm256_mul_ps(F(a), F(b))); }
+OP vec v_mul_f64(vec a, vec b) { return VD(_mm256_mul_pd(D(a), D(b))); }
+OP vec v_weigh_f32(vec x, vec w) { return v_mul_f32(v_and(x, VF(_mm256_cmp_ps(F(w), F(v_set32(0)), _CMP_NEQ_UQ))), w); }
+OP vec v_weigh_f64(vec x, vec w) { return v_mul_f64(v_and(x, VD(_mm256_cmp_pd(D(w), D(v_set32(0)), _CMP_NEQ_UQ))), w); }
+OP vec v_div_f32(vec a, vec b) { return VF(_mm256_div_ps(F(a), F(b))); }
+OP vec v_div_known(vec a, vec b, vec r) { __m256 q = _mm256_mul_ps(F(a), F(r)); return VF(_mm256_fmadd_ps(_mm256_fnmadd_ps(q, F(b), F(a)), F(r), q)); }

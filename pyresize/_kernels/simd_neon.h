@@ -1,0 +1,69 @@
+/* NEON with the dot product: Apple M1, Graviton 2, Cortex-A76 and later. */
+#include <arm_neon.h>
+#include "simd_common.h"
+
+enum { VECTOR_BYTES = 16, SEGMENT_BYTES = 16, WINDOW_BYTES = 32, GROUP = 4, LIMB_BITS = 8 };
+typedef uint8x16_t vec;
+#define B(v) vreinterpretq_s8_u8(v)
+#define H(v) vreinterpretq_s16_u8(v)
+#define I(v) vreinterpretq_s32_u8(v)
+#define L(v) vreinterpretq_s64_u8(v)
+#define F(v) vreinterpretq_f32_u8(v)
+#define D(v) vreinterpretq_f64_u8(v)
+#define VH(v) vreinterpretq_u8_s16(v)
+#define VI(v) vreinterpretq_u8_s32(v)
+#define VL(v) vreinterpretq_u8_s64(v)
+#define VF(v) vreinterpretq_u8_f32(v)
+#define VD(v) vreinterpretq_u8_f64(v)
+#define PUT_QUARTER(r, at, v, i) *(any_i32 *)(r[i] + at) = vgetq_lane_s32(I(v), i)
+
+OP vec v_set32(int32_t x) { return VI(vdupq_n_s32(x)); }
+OP vec v_set_f32(float x) { return VF(vdupq_n_f32(x)); }
+OP vec v_set_f64(double x) { return VD(vdupq_n_f64(x)); }
+OP vec v_load(const char *p) { return vld1q_u8((const uint8_t *)p); }
+OP void v_store(char *p, vec v) { vst1q_u8((uint8_t *)p, v); }
+PARTS_THROUGH_MEMORY
+OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0] + at); }
+OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { (void)s; v_store(r[0] + at, v); }
+OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { PUT_QUARTER(r, at, v, 0); PUT_QUARTER(r, at, v, 1); PUT_QUARTER(r, at, v, 2); PUT_QUARTER(r, at, v, 3); }
+OP vec v_load_u8(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(*(const any_u32 *)p))))); }
+OP vec v_load_f16(const char *p) { return VF(vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8((const uint8_t *)p)))); }
+OP void v_store_f16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_f16(vcvt_f16_f32(F(v)))); }
+
+OP uint8x16x2_t window_at(const char *p) { uint8x16x2_t w; w.val[0] = v_load(p); w.val[1] = v_load(p + 16); return w; }
+OP vec v_window(const char *p, const int32_t *at, vec index) { return vqtbl2q_u8(window_at(p + at[0]), index); }
+OP vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { return vorrq_u8(v, v_window(p, at, index)); }
+OP vec v_shuffle(vec v, vec index) { return vqtbl1q_u8(v, index); }
+OP vec v_low8(vec a, vec b) { return vzip1q_u8(a, b); }
+OP vec v_high8(vec a, vec b) { return vzip2q_u8(a, b); }
+OP vec v_low16(vec a, vec b) { return VH(vzip1q_s16(H(a), H(b))); }
+OP vec v_high16(vec a, vec b) { return VH(vzip2q_s16(H(a), H(b))); }
+OP vec v_low32(vec a, vec b) { return VI(vzip1q_s32(I(a), I(b))); }
+OP vec v_high32(vec a, vec b) { return VI(vzip2q_s32(I(a), I(b))); }
+OP vec v_low64(vec a, vec b) { return VL(vzip1q_s64(L(a), L(b))); }
+OP vec v_high64(vec a, vec b) { return VL(vzip2q_s64(L(a), L(b))); }
+OP vec v_pack_i16(vec a, vec b) { return VH(vqmovn_high_s32(vqmovn_s32(I(a)), I(b))); }
+OP vec v_pack_u8(vec a, vec b) { return vqmovun_high_s16(vqmovun_s16(H(a)), H(b)); }
+OP vec v_order_packed(vec v) { return v; }
+
+OP vec v_and(vec a, vec b) { return vandq_u8(a, b); }
+OP vec v_add8(vec a, vec b) { return vaddq_u8(a, b); }
+OP vec v_add16(vec a, vec b) { return vreinterpretq_u8_u16(vaddq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
+OP vec v_add32(vec a, vec b) { return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
+OP vec v_mul32(vec a, vec b) { return vreinterpretq_u8_u32(vmulq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
+OP vec v_mulhi16(vec a, vec b) { return VH(vshrq_n_s16(vqdmulhq_s16(H(a), H(b)), 1)); }
+OP vec v_shr16(vec v, int n) { return vreinterpretq_u8_u16(vshlq_u16(vreinterpretq_u16_u8(v), vdupq_n_s16((int16_t)-n))); }
+OP vec v_shl32(vec v, int n) { return VI(vshlq_s32(I(v), vdupq_n_s32(n))); }
+OP vec v_sra32(vec v, int n) { return v_shl32(v, -n); }
+/* sdot wants signed taps: take 128 from each, and give back 128 times the limbs' sum. */
+OP vec v_dot(vec sum, vec taps, vec limbs) { return VI(vdotq_s32(I(v_add32(sum, v_shl32(VI(vdotq_s32(vdupq_n_s32(0), vdupq_n_s8(1), B(limbs))), 7))), B(veorq_u8(taps, vdupq_n_u8(128))), B(limbs))); }
+
+OP vec v_to_f32(vec v) { return VF(vcvtq_f32_s32(I(v))); }
+OP vec v_add_f32(vec a, vec b) { return VF(vaddq_f32(F(a), F(b))); }
+OP vec v_add_f64(vec a, vec b) { return VD(vaddq_f64(D(a), D(b))); }
+OP vec v_mul_f32(vec a, vec b) { return VF(vmulq_f32(F(a), F(b))); }
+OP vec v_mul_f64(vec a, vec b) { return VD(vmulq_f64(D(a), D(b))); }
+OP vec v_weigh_f32(vec x, vec w) { return v_mul_f32(vbicq_u8(x, vreinterpretq_u8_u32(vceqzq_f32(F(w)))), w); }
+OP vec v_weigh_f64(vec x, vec w) { return v_mul_f64(vbicq_u8(x, vreinterpretq_u8_u64(vceqzq_f64(D(w)))), w); }
+OP vec v_div_f32(vec a, vec b) { return VF(vdivq_f32(F(a), F(b))); }
+OP vec v_div_known(vec a, vec b, vec r) { float32x4_t q = vmulq_f32(F(a), F(r)); return VF(vfmaq_f32(q, vfmsq_f32(F(a), q, F(b)), F(r))); }

@@ -1,0 +1,63 @@
+/* Any CPU: each operation lane by lane, which compilers turn into baseline vector code where they can. */
+#include <math.h>
+#include "simd_common.h"
+
+enum { VECTOR_BYTES = 16, SEGMENT_BYTES = 16, WINDOW_BYTES = 64, GROUP = 2, LIMB_BITS = 16 };
+typedef union { uint8_t b[16]; int16_t h[8]; int32_t i[4]; uint32_t u[4]; int64_t l[2]; float f[4]; double d[2]; } vec;
+#define EACH(field, value) vec r; for (int k = 0; k < (int)(16 / sizeof r.field[0]); k++) r.field[k] = (value); return r
+#define ZIP(field, from) EACH(field, (k & 1 ? b.field : a.field)[from + k / 2])
+#define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
+
+OP vec v_set32(int32_t x) { EACH(i, x); }
+OP vec v_set_f32(float x) { EACH(f, x); }
+OP vec v_set_f64(double x) { EACH(d, x); }
+OP vec v_load(const char *p) { vec v; memcpy(&v, p, 16); return v; }
+OP void v_store(char *p, vec v) { memcpy(p, &v, 16); }
+PARTS_THROUGH_MEMORY
+OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0] + at); }
+OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { (void)s; v_store(r[0] + at, v); }
+OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { memcpy(r[0] + at, v.i, 4); memcpy(r[1] + at, v.i + 1, 4); memcpy(r[2] + at, v.i + 2, 4); memcpy(r[3] + at, v.i + 3, 4); }
+OP vec v_load_u8(const char *p) { EACH(i, (uint8_t)p[k]); }
+
+static float from_half(int h) { int e = h >> 10 & 31, m = h & 1023; return (h >> 15 ? -1 : 1) * (e == 31 ? (m ? NAN : INFINITY) : ldexpf((float)(e ? m + 1024 : m), e ? e - 25 : -24)); }
+static int half_bits(float x) { int e = x < 6.103515625e-05f ? -14 : ilogbf(x); return (e + 14) * 1024 + (int)rintf(ldexpf(x, 10 - e)); }
+static int to_half(float x) { return (signbit(x) ? 0x8000 : 0) | (x != x ? 0x7e00 : fabsf(x) >= 65520.0f ? 0x7c00 : half_bits(fabsf(x))); }
+OP vec v_load_f16(const char *p) { EACH(f, from_half(((const any_u16 *)p)[k])); }
+OP vec halves(vec v) { EACH(h, (int16_t)(k < 4 ? to_half(v.f[k & 3]) : 0)); }
+OP void v_store_f16(char *p, vec v) { v_store_part(p, halves(v), 8); }
+
+static vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { EACH(b, index.b[k] & 128 ? v.b[k] : (uint8_t)p[at[0] + index.b[k]]); }
+OP vec v_window(const char *p, const int32_t *at, vec index) { return v_merge_window(v_set32(0), p, at, index); }
+static vec v_shuffle(vec v, vec index) { EACH(b, v.b[index.b[k] & 15]); }
+static vec v_low8(vec a, vec b) { ZIP(b, 0); }
+static vec v_high8(vec a, vec b) { ZIP(b, 8); }
+static vec v_low16(vec a, vec b) { ZIP(h, 0); }
+static vec v_high16(vec a, vec b) { ZIP(h, 4); }
+OP vec v_low32(vec a, vec b) { ZIP(i, 0); }
+OP vec v_high32(vec a, vec b) { ZIP(i, 2); }
+OP vec v_low64(vec a, vec b) { ZIP(l, 0); }
+OP vec v_high64(vec a, vec b) { ZIP(l, 1); }
+static vec v_pack_i16(vec a, vec b) { EACH(h, (int16_t)CLAMP((k < 4 ? a.i : b.i)[k & 3], -32768, 32767)); }
+static vec v_pack_u8(vec a, vec b) { EACH(b, (uint8_t)CLAMP((k < 8 ? a.h : b.h)[k & 7], 0, 255)); }
+OP vec v_order_packed(vec v) { return v; }
+
+static vec v_dot(vec sum, vec taps, vec limbs) { EACH(u, sum.u[k] + (uint32_t)(taps.h[2 * k] * limbs.h[2 * k] + taps.h[2 * k + 1] * limbs.h[2 * k + 1])); }
+OP vec v_and(vec a, vec b) { EACH(l, a.l[k] & b.l[k]); }
+OP vec v_add8(vec a, vec b) { EACH(b, (uint8_t)(a.b[k] + b.b[k])); }
+OP vec v_add16(vec a, vec b) { EACH(h, (int16_t)(a.h[k] + b.h[k])); }
+OP vec v_add32(vec a, vec b) { EACH(u, a.u[k] + b.u[k]); }
+OP vec v_mul32(vec a, vec b) { EACH(u, a.u[k] * b.u[k]); }
+OP vec v_mulhi16(vec a, vec b) { EACH(h, (int16_t)(a.h[k] * b.h[k] >> 16)); }
+OP vec v_shr16(vec v, int n) { EACH(h, (int16_t)((uint16_t)v.h[k] >> n)); }
+OP vec v_shl32(vec v, int n) { EACH(u, v.u[k] << n); }
+OP vec v_sra32(vec v, int n) { EACH(i, v.i[k] >> n); }
+
+OP vec v_to_f32(vec v) { EACH(f, (float)v.i[k]); }
+OP vec v_add_f32(vec a, vec b) { EACH(f, a.f[k] + b.f[k]); }
+OP vec v_add_f64(vec a, vec b) { EACH(d, a.d[k] + b.d[k]); }
+OP vec v_mul_f32(vec a, vec b) { EACH(f, a.f[k] * b.f[k]); }
+OP vec v_mul_f64(vec a, vec b) { EACH(d, a.d[k] * b.d[k]); }
+OP vec v_weigh_f32(vec x, vec w) { EACH(f, (w.f[k] != 0 ? x.f[k] : 0) * w.f[k]); }
+OP vec v_weigh_f64(vec x, vec w) { EACH(d, (w.d[k] != 0 ? x.d[k] : 0) * w.d[k]); }
+OP vec v_div_f32(vec a, vec b) { EACH(f, a.f[k] / b.f[k]); }
+OP vec v_div_known(vec a, vec b, vec reciprocal) { (void)reciprocal; return v_div_f32(a, b); }

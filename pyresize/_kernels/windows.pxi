@@ -1,0 +1,94 @@
+# Gathering by permutation: each vector of a result comes from one or a few short windows of a source row.
+
+cdef struct Windows:
+    Py_ssize_t vectors
+    int count  # windows for each segment
+    char* index  # [vector][window] vectors
+    int32_t* starts  # [vector][window][segment]
+
+# What one unit of a vector reads: for an offset of 0, the byte indexes in `pattern`, which reach `extent` bytes.
+# `ones` has a 1 in each byte that moves with the offset.
+cdef struct Unit:
+    uint64_t pattern, ones
+    int extent
+
+ctypedef fused unit_type:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+
+
+cdef inline Unit whole_item(int item_bytes) noexcept nogil:
+    return Unit(0x0706050403020100ULL, 0x0101010101010101ULL, item_bytes)
+
+
+cdef inline int32_t least_above(const int32_t* offsets, int count, int32_t bound) noexcept nogil:
+    cdef int32_t least = INT32_MAX
+    cdef int i
+    for i in range(count):
+        least = min(least, offsets[i] if offsets[i] > bound else <int32_t>INT32_MAX)
+    return least
+
+
+cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Py_ssize_t vectors, Unit unit,
+                      Py_ssize_t last_start, unit_type _width) except -1 nogil:
+    """Cover `offsets`, one for each unit of whole vectors, with windows that start at `last_start` or lower."""
+    cdef int units = SEGMENT_BYTES // sizeof(unit_type), room = WINDOW_BYTES - unit.extent
+    cdef int needed, count = 1, window, i
+    cdef Py_ssize_t segment, slot
+    cdef int32_t low, start = 0
+    cdef const int32_t* own
+    cdef unit_type* index
+    cdef unit_type wanted, unused = <unit_type>0x8080808080808080ULL
+    for segment in range(vectors * SEGMENTS):
+        own = offsets + segment * units
+        low = least_above(own, units, -INT32_MAX)
+        needed = 0
+        while low != INT32_MAX:
+            low = least_above(own, units, low + room)
+            needed += 1
+        count = max(count, needed)
+    windows.vectors, windows.count = vectors, count
+    windows.index = <char*>allocate(arena, vectors * count * VECTOR_BYTES)
+    windows.starts = <int32_t*>allocate(arena, vectors * count * SEGMENTS * sizeof(int32_t))
+    for segment in range(vectors * SEGMENTS):
+        own = offsets + segment * units
+        low = least_above(own, units, -INT32_MAX)
+        for window in range(count):
+            slot = (segment // SEGMENTS * count + window) * SEGMENTS + segment % SEGMENTS
+            if low != INT32_MAX:
+                start = <int32_t>min(low, last_start)
+            windows.starts[slot] = start
+            index = <unit_type*>windows.index + slot * units
+            for i in range(units):
+                wanted = <unit_type>(own[i] - start) * <unit_type>unit.ones + <unit_type>unit.pattern
+                index[i] = wanted if <uint32_t>own[i] - <uint32_t>low <= <uint32_t>room else unused
+            if window + 1 < count and low != INT32_MAX:
+                low = least_above(own, units, low + room)
+    return 0
+
+
+cdef inline void gather(vec* gathered, int n, char** rows, Py_ssize_t offset, const char* index,
+                        const int32_t* starts, int windows) noexcept nogil:
+    """One vector from each of `n` rows, through one vector's entries of a Windows."""
+    cdef vec indexes = v_load(index)
+    cdef int i, window
+    for i in range(n):
+        gathered[i] = v_window(rows[i] + offset, starts, indexes)
+    for window in range(1, windows):
+        indexes = v_load(index + window * VECTOR_BYTES)
+        for i in range(n):
+            gathered[i] = v_merge_window(gathered[i], rows[i] + offset, starts + window * SEGMENTS, indexes)
+
+
+cdef inline void take_rows(char** chosen, int n, char** rows, int start, int count) noexcept nogil:
+    """`n` rows from `start` on. Past the end the last repeats, and is merely computed again."""
+    cdef int i
+    for i in range(n):
+        chosen[i] = rows[min(start + i, count - 1)]
+
+
+cdef inline Py_ssize_t inside(Py_ssize_t offset, Py_ssize_t piece, Py_ssize_t size) noexcept nogil:
+    """Moves the last piece of a row back, to overlap the one before it and end with the row."""
+    return max(min(offset, size - piece), 0)

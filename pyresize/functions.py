@@ -1,0 +1,192 @@
+"""The array functions: each is a call of its op, which is kept for the next call with the same options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pyresize._checks import Array
+from pyresize._core.native import cached_op
+from pyresize.ops.normalize import Normalize
+from pyresize.ops.pad import Pad, Widths
+from pyresize.ops.patches import Fold, Ints, Patches
+from pyresize.ops.resize import Ranges, Resize, Size
+
+
+def resize(
+    x: Any,
+    size: Size | None = None,
+    *,
+    scale: float | Sequence[float] | None = None,
+    mode: str = "linear",
+    like: str = "pillow",
+    layout: str | None = None,
+    axes: int | Sequence[int] | None = None,
+    antialias: bool | None = None,
+    coordinates: str | None = None,
+    nearest_mode: str | None = None,
+    cubic_a: float | None = None,
+    exclude_outside: bool | None = None,
+    edge: str | None = None,
+    box: Ranges | None = None,
+    fill: Any = 0,
+    alpha: bool = False,
+    dtype: Any = None,
+    out: Array | None = None,
+    threads: int | None = None,
+) -> Array:
+    """Resize an array, a CPU tensor or a PIL image, with the result of the library that `like` names.
+
+    Args:
+        size: The new sizes in array order, as in `(height, width)`; or `Shortest(n)` or `Longest(n)`.
+        scale: Instead of `size`: a factor, or one for each axis. The sizes follow the rule of `like`.
+        mode: "nearest", "linear", "cubic", "area", "lanczos", or another filter that `like` has.
+        like: "pillow", "pillow-12", "opencv", "torch", "tensorflow", "onnx" or "scipy".
+        layout, axes: Which axes change, as in `layout="NCHW"` or `axes=(2, 3)`. With neither: all, if `size` has an
+            entry for each; else those before the last, if that has at most 4 channels.
+        antialias, coordinates, nearest_mode, cubic_a, exclude_outside: Override a part of the convention, in ONNX's words.
+        edge: What lies beyond the ends, in SciPy's words: "nearest", "mirror" or "reflect".
+        box: The source region in pixels, a `(start, stop)` for each resized axis.
+        fill: The value outside the source, with `coordinates="tf_crop_and_resize"`.
+        alpha: The last channel is straight alpha, so premultiply. A PIL image says so itself.
+        dtype: The result's; the input's by default.
+        out: Write here and return it.
+        threads: At most this many; `get_num_threads()` by default.
+    """
+    op = cached_op(
+        Resize,
+        size=size,
+        scale=scale,
+        mode=mode,
+        like=like,
+        layout=layout,
+        axes=axes,
+        antialias=antialias,
+        coordinates=coordinates,
+        nearest_mode=nearest_mode,
+        cubic_a=cubic_a,
+        exclude_outside=exclude_outside,
+        edge=edge,
+        box=box,
+        fill=fill,
+        alpha=alpha,
+        dtype=dtype,
+    )
+    return op(x, out=out, threads=threads)
+
+
+def pad(
+    x: Any,
+    widths: Widths | Mapping[int, int | Sequence[int]],
+    mode: str = "constant",
+    *,
+    fill: Any = 0,
+    layout: str | None = None,
+    axes: int | Sequence[int] | None = None,
+    out: Array | None = None,
+    threads: int | None = None,
+) -> Array:
+    """Pad as `numpy.pad` does; a negative width crops first.
+
+    Args:
+        widths: A number, `(before, after)`, or such a pair for each axis: for all axes, for the spatial ones of
+            `layout`, or for `axes`.
+        mode: "constant", "edge", "reflect", "symmetric" or "wrap".
+        fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
+    """
+    return cached_op(Pad, widths=widths, mode=mode, fill=fill, layout=layout, axes=axes)(
+        x, out=out, threads=threads
+    )
+
+
+def patches(
+    x: Any,
+    kernel: Ints,
+    stride: Ints = 1,
+    *,
+    padding: str | Widths = "valid",
+    dilation: Ints = 1,
+    fill: Any = 0,
+    layout: str | None = None,
+    order: str = "hwc",
+    out: Array | None = None,
+    threads: int | None = None,
+) -> Array:
+    """Copy out the windows that a convolution over one to three axes would see.
+
+    Args:
+        padding: "valid", "same" (the odd cell goes last), "same_lower", or widths as in `pad`.
+        layout: Without it, `x` has the kernel's axes alone, or any batch axes before them and channels after.
+        order: "hwc" gives `(*batch, oh, ow, kh, kw, C)`, "chw" `(*batch, oh, ow, C, kh, kw)`, and "unfold" torch's
+            `(*batch, C*kh*kw, oh*ow)`.
+    """
+    op = cached_op(
+        Patches,
+        kernel=kernel,
+        stride=stride,
+        padding=padding,
+        dilation=dilation,
+        fill=fill,
+        layout=layout,
+        order=order,
+    )
+    return op(x, out=out, threads=threads)
+
+
+def fold(
+    patches: Any,
+    size: Ints,
+    stride: Ints = 1,
+    *,
+    padding: str | Widths = "valid",
+    dilation: Ints = 1,
+    reduce: Any = "sum",
+    layout: str | None = None,
+    order: str = "hwc",
+    kernel: Ints | None = None,
+    out: Array | None = None,
+    threads: int | None = None,
+) -> Array:
+    """Put patches back into an image whose spatial axes have `size`; the other options are those of `patches`.
+
+    Args:
+        reduce: "sum", "mean", or a window in the kernel's shape for a weighted mean. What no patch covers is 0.
+        layout: The result's; channels-last by default.
+        kernel: Needed only with `order="unfold"`, whose shape hides it.
+    """
+    op = cached_op(
+        Fold,
+        size=size,
+        stride=stride,
+        padding=padding,
+        dilation=dilation,
+        reduce=reduce,
+        layout=layout,
+        order=order,
+        kernel=kernel,
+    )
+    return op(patches, out=out, threads=threads)
+
+
+def normalize(
+    x: Any,
+    mean: float | Sequence[float],
+    std: float | Sequence[float],
+    *,
+    max_value: float | None = None,
+    layout: str | None = None,
+    to: str | None = None,
+    dtype: Any = "float32",
+    out: Array | None = None,
+    threads: int | None = None,
+) -> Array:
+    """`(x / max_value - mean) / std` for each channel, with the bits that float32 arithmetic gives.
+
+    Args:
+        max_value: 255 for uint8. Other dtypes must give it, since they may be in either range.
+        layout: Where the channels are, if not last.
+        to: The result's layout, such as "CHW", made in the same pass.
+        dtype: float32 or float16.
+    """
+    op = cached_op(Normalize, mean=mean, std=std, max_value=max_value, layout=layout, to=to, dtype=dtype)
+    return op(x, out=out, threads=threads)

@@ -1,0 +1,1 @@
+"""Ops: checked attributes, shape rules and gradients over the core."""

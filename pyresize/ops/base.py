@@ -1,0 +1,193 @@
+"""What all ops share."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from pyresize import _checks, _symbols
+from pyresize._checks import Array, DType
+from pyresize._core import native
+from pyresize._inputs import as_array
+from pyresize._value import Value
+from pyresize.spec import Spec
+
+Shape = tuple[Any, ...]  # of ints, and of Symbols when inferring
+
+
+class Op(Value):
+    """An immutable operation on one array."""
+
+    _name: str  # what its errors start with
+
+    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
+        """Run the op. `out`, if given, is written and returned."""
+        raise NotImplementedError
+
+    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
+        """Check an input, and give the result's shape and dtype."""
+        raise NotImplementedError
+
+    def infer(self, spec: Spec) -> Spec:
+        """The spec of the result, or the error that such an input would raise."""
+        shape, dtype = self._result(self._lifted(spec), spec.dtype)
+        return Spec([_symbols.lower(size) for size in shape], dtype)
+
+    def _lifted(self, spec: Spec) -> Shape:
+        if not isinstance(spec, Spec):
+            raise TypeError(f"{self._name}: spec must be a pyresize.Spec, not {type(spec).__name__}")
+        return tuple([_symbols.lift(dim) for dim in spec.shape])
+
+    def grad(self, spec: Spec) -> Op:
+        """The op that takes the gradient of the result to that of an input with this spec."""
+        raise NotImplementedError(f"{type(self).__name__} has no gradient")
+
+    def is_identity(self, spec: Spec) -> bool:
+        """Whether every input with this spec comes out unchanged."""
+        self.infer(spec)
+        return False
+
+
+class NativeOp(Op):
+    """A linear or affine op that the core runs."""
+
+    _key: object  # stands for the op in the cache of plans
+
+    def _set(self, **arguments: Any) -> None:
+        self.__dict__.update(arguments, _arguments=arguments, _key=object())
+
+    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
+        """Run the op. `out`, if given, is written and returned."""
+        return native.execute(
+            self, x if type(x) is np.ndarray else as_array(x, f"{self._name}: x"), out, threads
+        )
+
+    def _plan(self, x: Array, out: Array) -> native.NativePlan:
+        raise NotImplementedError
+
+    def _size_argument(self) -> str:
+        """The argument to blame for a result that is too large."""
+        return repr(self)
+
+    def _check_input(self, shape: Shape, dtype: DType) -> None:
+        if dtype.hasobject:
+            raise TypeError(
+                f"{self._name}: x has dtype {dtype}, but must hold numbers or other fixed-size items"
+            )
+        if len(shape) > native.MAX_RANK:
+            raise ValueError(f"{self._name}: x has {len(shape)} axes, and the limit is {native.MAX_RANK}")
+
+    def grad(self, spec: Spec) -> Op:
+        """The exact transpose, from the gradient of the result to that of an input with this spec."""
+        return Gradient(self, spec)
+
+    def _linear_part(self, spec: Spec) -> Op:
+        """The op without the constants that it adds: the transpose of its transpose."""
+        raise NotImplementedError
+
+    def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
+        raise NotImplementedError
+
+    _gradient_adds = True  # its plan sums in place, which needs float32 or float64
+
+
+def sum_dtype(dtype: DType) -> DType:
+    """The float in which sums of this dtype are kept."""
+    return np.dtype(
+        np.float32 if dtype.itemsize <= 2 or dtype.newbyteorder("=") == np.float32 else np.float64
+    )
+
+
+def deliver(op: Op, result: Array, dtype: DType, out: Array | None) -> Array:
+    """Sums as `dtype`, in `out` if there is one. Integers round and saturate."""
+    if out is not None:
+        native.check_out(op, out, result.shape, dtype)
+    if dtype.kind in "iu":
+        np.clip(np.rint(result, out=result), np.iinfo(dtype).min, np.iinfo(dtype).max, out=result)
+    if out is None:
+        return result.astype(dtype, copy=False)
+    out[...] = result
+    return out
+
+
+class Gradient(NativeOp):
+    """The transpose of `op` on inputs with `spec`, as `op.grad(spec)` returns it."""
+
+    op: NativeOp
+    spec: Spec
+
+    def __init__(self, op: NativeOp, spec: Spec) -> None:
+        op.infer(spec)
+        self._set(op=op, spec=spec)
+        self._derive(_name=f"the gradient of {op._name}")
+
+    def __call__(
+        self,
+        x: Any,
+        *,
+        out: Array | None = None,
+        threads: int | None = None,
+        shape: tuple[int, ...] | None = None,
+    ) -> Array:
+        """dx from dy, in dy's dtype. `shape` is dx's, where the spec and dy leave it open."""
+        if shape is not None and shape != self.spec.shape:
+            return native.cached_op(_for_shape, gradient=self, shape=shape)(x, out=out, threads=threads)
+        dy = as_array(x, f"{self._name}: dy")
+        if self.op._gradient_adds and _checks.is_float(dy.dtype) and dy.dtype != sum_dtype(dy.dtype):
+            return deliver(
+                self, native.execute(self, dy.astype(sum_dtype(dy.dtype)), None, threads), dy.dtype, out
+            )
+        return native.execute(self, dy, out, threads)
+
+    def _result(self, shape: Shape, dtype: DType, inferring: bool = False) -> tuple[Shape, DType]:
+        if not _checks.is_float(dtype):
+            raise TypeError(f"{self._name}: dy has dtype {dtype}, but must be float16, float32 or float64")
+        # Naming each open axis shows which of them the op passes through, and so which of dy's sizes they have.
+        marked = [
+            size if isinstance(size, int) else f"axis{axis}" for axis, size in enumerate(self.spec.shape)
+        ]
+        expected = self.op.infer(Spec(marked, self.spec.dtype)).shape
+        if len(shape) != len(expected) or any(
+            isinstance(size, int) and isinstance(wanted, int) and size != wanted
+            for size, wanted in zip(shape, expected, strict=True)
+        ):
+            raise ValueError(
+                f"{self._name}: dy has shape {shape}, but needs {self.op.infer(self.spec).shape}"
+            )
+        passed = {name: size for name, size in zip(expected, shape, strict=True) if isinstance(name, str)}
+        result = tuple(
+            [passed.get(mark, size) for mark, size in zip(marked, self._lifted(self.spec), strict=True)]
+        )  # type: ignore[arg-type]
+        if not inferring and _symbols.Symbol in map(type, result):
+            raise ValueError(f"{self._name}: dy does not settle the shape {result} of dx; pass shape=")
+        return result, dtype
+
+    def infer(self, spec: Spec) -> Spec:
+        """The spec of dx."""
+        shape, dtype = self._result(self._lifted(spec), spec.dtype, inferring=True)
+        return Spec([_symbols.lower(size) for size in shape], dtype)
+
+    def _plan(self, x: Array, out: Array) -> native.NativePlan:
+        return self.op._gradient_plan(x, out, self.spec.dtype)
+
+    def grad(self, spec: Spec) -> Op:
+        """The forward op, without the constants that it adds."""
+        self.infer(spec)
+        return self.op._linear_part(self.spec)
+
+    def is_identity(self, spec: Spec) -> bool:
+        """Whether the forward op is an identity."""
+        self.infer(spec)
+        return self.op.is_identity(self.spec)
+
+    def __repr__(self) -> str:
+        return f"{self.op!r}.grad({self.spec!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.methodcaller("grad", self.spec), (self.op,)
+
+
+def _for_shape(gradient: Gradient, shape: tuple[int, ...]) -> Gradient:
+    return Gradient(gradient.op, Spec(shape, gradient.spec.dtype))

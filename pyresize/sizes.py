@@ -1,0 +1,80 @@
+"""Sizes that depend on the input's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from pyresize import _checks
+from pyresize._symbols import Symbol, call
+from pyresize._value import Value, public
+
+
+class SizeRule(Value):
+    """A `size` that is worked out from the sizes of the axes that it changes."""
+
+    axis_count: int | None = None  # None: two, unless layout or axes says otherwise
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        """The new sizes. A rule that branches on them overrides `known_sizes` instead."""
+        if any(isinstance(size, Symbol) for size in source):
+            return [Symbol(None)] * len(source)
+        return self.known_sizes(source)
+
+    def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
+        raise NotImplementedError
+
+    def kept_scale(self, source: Sequence[int]) -> float:
+        """The scale that sets the coordinates, or 0 if the sizes do."""
+        return 0.0
+
+
+@public
+class Shortest(SizeRule):
+    """The shortest axis becomes `n`, and the others keep the aspect ratio, rounded down as in torchvision."""
+
+    n: int
+
+    def __init__(self, n: int) -> None:
+        self._set(n=_checks.count("Shortest: n", n))
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        shortest = call("min", *source)
+        return [math.floor(self.n * size / shortest) for size in source]
+
+
+@public
+class Longest(SizeRule):
+    """The longest axis becomes `n`, and the others keep the aspect ratio, rounded half up and at least 1."""
+
+    n: int
+
+    def __init__(self, n: int) -> None:
+        self._set(n=_checks.count("Longest: n", n))
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        longest = call("max", *source)
+        return [call("max", 1, math.floor(size * (self.n / longest) + 0.5)) for size in source]
+
+
+@public
+class Fit(SizeRule):
+    """ONNX's keep_aspect_ratio_policy: one scale for all axes, so that none is larger, or smaller, than `size`."""
+
+    size: tuple[int, ...]
+    policy: str
+
+    def __init__(self, size: Sequence[int], policy: str = "not_larger") -> None:
+        self._set(
+            size=_checks.each("Fit: size", size, _checks.count),
+            policy=_checks.choice("Fit: policy", policy, ("not_larger", "not_smaller")),
+        )
+        self._derive(axis_count=len(self.size))
+
+    def kept_scale(self, source: Sequence[Any]) -> Any:
+        ratios = [wanted / size for wanted, size in zip(self.size, source, strict=True)]
+        return call("min" if self.policy == "not_larger" else "max", *ratios)
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        return [call("max", 1, math.floor(self.kept_scale(source) * size + 0.5)) for size in source]
