@@ -18,7 +18,7 @@ cdef int import_layout(Layout* layout, const pyresize_layout* given, int most_ra
     read_struct(&own, sizeof(own), given)
     if not 0 <= own.rank <= most_rank or own.rank and own.shape == NULL:
         invalid("a layout has rank {}; it needs a shape, and a rank up to {}", own.rank, most_rank)
-    if not PYRESIZE_OPAQUE <= own.dtype <= PYRESIZE_FLOAT64 or own.dtype == PYRESIZE_OPAQUE and own.item_bytes <= 0:
+    if not 0 <= own.dtype <= PYRESIZE_FLOAT64 or own.dtype == PYRESIZE_OPAQUE and own.item_bytes <= 0:
         invalid("a layout has dtype {} and item_bytes {}; give a pyresize_dtype", own.dtype, own.item_bytes)
     layout.item = Item(own.dtype, size_of(own.dtype) if own.dtype else own.item_bytes, False)
     layout.rank, layout.offset = own.rank, 0
@@ -37,7 +37,7 @@ cdef int import_resize(Planner* planner, Layout* source, Layout* result, const v
     cdef int i, index = -1
     read_struct(&own, sizeof(own), given)
     cdef double cubic_a = own.cubic_a[0] if own.cubic_a else NAN, scale
-    if not PYRESIZE_PILLOW <= own.like <= PYRESIZE_SCIPY or not has_mode(own.like, own.mode):
+    if not 0 <= own.like <= PYRESIZE_SCIPY or not has_mode(own.like, own.mode):
         invalid("resize: like {} has no mode {}", own.like, own.mode)
     if not (0 <= own.antialias <= PYRESIZE_ON and 0 <= own.exclude_outside <= PYRESIZE_ON
             and 0 <= own.coordinates <= PYRESIZE_TF_HALF_PIXEL_FOR_NN and 0 <= own.nearest_mode <= PYRESIZE_PYTORCH
@@ -79,7 +79,7 @@ cdef int check_range(const char* message, const Py_ssize_t* values, int count, P
 cdef int import_pad(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
     cdef pyresize_pad_options own
     read_struct(&own, sizeof(own), given)
-    if not PYRESIZE_PAD_CONSTANT <= own.mode <= PYRESIZE_PAD_WRAP or own.before == NULL:
+    if not 0 <= own.mode <= PYRESIZE_PAD_WRAP or own.before == NULL:
         invalid("pad: mode is {}; give a pyresize_pad_mode, and the widths in `before`", own.mode)
     if own.fill_per_channel and not 0 <= own.fill_axis < result.rank:
         invalid("pad: fill_axis is {}, but the rank is {}", own.fill_axis, result.rank)

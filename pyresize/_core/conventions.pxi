@@ -53,7 +53,7 @@ cdef bint has_mode(int like, int mode) noexcept nogil:
         return like in (PYRESIZE_OPENCV, PYRESIZE_TORCH)
     if mode == PYRESIZE_LINEAR_EXACT:
         return like == PYRESIZE_OPENCV
-    return PYRESIZE_LINEAR <= mode <= PYRESIZE_LANCZOS
+    return 0 <= mode <= PYRESIZE_LANCZOS
 
 
 cdef inline bint like_pillow(const Convention* convention) noexcept nogil:

@@ -1,0 +1,51 @@
+# Each target sets up what it needs in .venv; PYTHON names the interpreter to start from.
+PYTHON ?= python3
+BIN := .venv/bin
+NATIVE := $(wildcard pyresize/*.pxd pyresize/_*/*.p[xy][xid] pyresize/_kernels/*.h include/*.h) setup.py
+
+.PHONY: demo test lint bench sweep wheel sanitize aarch64
+
+demo: .venv/built .venv/has-examples
+	$(BIN)/python examples/resize_photo.py $(if $(PHOTO),"$(PHOTO)")
+
+test: .venv/built .venv/has-test
+	$(BIN)/python -m pytest -q $(ARGS)
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint $$(find pyresize examples tests -name '*.pyx' -o -name '*.px[di]')
+	$(BIN)/mypy
+
+bench: .venv/built .venv/has-test .venv/has-benchmark build/pillow-simd
+	$(BIN)/python -m benchmarks $(ARGS)
+
+sweep: .venv/built .venv/has-test .venv/has-benchmark build/pillow-simd
+	$(BIN)/python -m benchmarks.sweep $(ARGS)
+
+wheel: .venv/has-wheels
+	$(BIN)/python wheels/build.py $(ARGS)
+
+sanitize: .venv/built .venv/has-test
+	PYTHON=$(abspath $(BIN))/python tests/sanitize.sh $(ARGS)
+
+aarch64: .venv/has-build
+	PYTHON=$(abspath $(BIN))/python wheels/aarch64.sh $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q "pip>=25.1"
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --group $*
+	@touch $@
+
+.venv/built: $(NATIVE) .venv/has-build
+	$(BIN)/python -m pip install -q --no-build-isolation --editable .
+	@touch $@
+
+# It would replace Pillow, so it gets a folder of its own. Without it the benchmark runs, and says that it is missing.
+build/pillow-simd: | $(BIN)/python
+	-CC="cc -mavx2" $(BIN)/python -m pip install -q --no-deps --target $@ pillow-simd
+
+.PRECIOUS: .venv/has-%

@@ -1,0 +1,115 @@
+"""pyresize.h through ctypes, so that the benchmark and the tests can call the C interface as an extension would."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_size_t, c_ssize_t, c_void_p
+from typing import Any
+
+import numpy as np
+
+from pyresize._core import native
+
+from .jobs import Array
+
+DTYPES = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "bfloat16", "float32", "float64"]
+
+
+def _struct(**fields: Any) -> Any:
+    return type("Struct", (ctypes.Structure,), {"_fields_": list(fields.items())})
+
+
+def _sized(**fields: Any) -> Any:
+    return _struct(struct_size=c_size_t, **fields)
+
+
+SIZES, DOUBLES, FLOATS = POINTER(c_ssize_t), POINTER(c_double), POINTER(c_float)
+Layout = _sized(dtype=c_int, rank=c_int, item_bytes=c_ssize_t, shape=SIZES, strides=SIZES)
+_CHOICES = [
+    "like",
+    "mode",
+    "antialias",
+    "coordinates",
+    "nearest_mode",
+    "exclude_outside",
+    "edge",
+    "alpha",
+    "gradient",
+]
+OPTIONS = {
+    "resize": _sized(
+        axis_count=c_int,
+        axes=POINTER(c_int),
+        **dict.fromkeys(_CHOICES, c_int),
+        **dict.fromkeys(["cubic_a", "scales", "box"], DOUBLES),
+        fill=c_char_p,
+    ),
+    "pad": _sized(mode=c_int, before=SIZES, fill=c_char_p, fill_per_channel=c_int, fill_axis=c_int),
+    "patches": _sized(
+        spatial_rank=c_int, stride=SIZES, dilation=SIZES, before=SIZES, fill=c_char_p, fill_per_channel=c_int
+    ),
+    "normalize": _sized(channel_axis=c_int, max_value=c_float, mean=FLOATS, std=FLOATS),
+}
+_Api = _struct(
+    abi_version=c_int,
+    struct_size=c_size_t,
+    **{f"plan_{name}": ctypes.CFUNCTYPE(c_int, *[c_void_p] * 5) for name in OPTIONS},
+    scratch_bytes=ctypes.CFUNCTYPE(c_size_t, c_void_p),
+    part_count=ctypes.CFUNCTYPE(c_int, c_void_p, c_int),
+    run=ctypes.CFUNCTYPE(c_int, *[c_void_p] * 4, c_int, c_int),
+    free_plan=ctypes.CFUNCTYPE(None, c_void_p),
+    status_message=ctypes.CFUNCTYPE(c_char_p, c_int),
+)
+_capsule_pointer = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+api = _Api.from_address(_capsule_pointer(native.c_api, b"pyresize._core.native.c_api"))
+
+
+class PlanError(Exception):
+    """Its arguments are the status and the message."""
+
+
+def filled(struct: Any, **fields: Any) -> Any:
+    """The struct with these fields, where a sequence stands for a pointer to its entries."""
+    kinds = dict(struct._fields_)
+    for name, value in fields.items():
+        if isinstance(value, tuple | list):
+            fields[name] = (kinds[name]._type_ * len(value))(*value)
+    return struct(**{"struct_size": ctypes.sizeof(struct)} | fields)
+
+
+def layout_of(array: Array) -> Any:
+    dtype = DTYPES.index(array.dtype.name) + 1 if array.dtype.name in DTYPES else 0
+    return filled(
+        Layout,
+        dtype=dtype,
+        rank=array.ndim,
+        item_bytes=array.itemsize,
+        shape=array.shape,
+        strides=array.strides,
+    )
+
+
+class Plan:
+    def __init__(self, operation: str, source: Any, result: Any, **options: Any) -> None:
+        """`source` and `result` are arrays, or layouts."""
+        structs = [layout_of(side) if isinstance(side, np.ndarray) else side for side in (source, result)]
+        structs.append(filled(OPTIONS[operation], **options))
+        self.handle, error = c_void_p(), ctypes.create_string_buffer(256)
+        status = getattr(api, f"plan_{operation}")(
+            ctypes.byref(self.handle), *map(ctypes.byref, structs), error
+        )
+        if status:
+            raise PlanError(status, error.value.decode())
+        weakref.finalize(self, api.free_plan, self.handle)
+
+    def scratch(self) -> Array:
+        return np.empty(api.scratch_bytes(self.handle), np.uint8)
+
+    def run(self, source: Array, result: Array, part: int = 0, parts: int = 1) -> int:
+        scratch = self.scratch()
+        return int(
+            api.run(self.handle, source.ctypes.data, result.ctypes.data, scratch.ctypes.data, part, parts)
+        )

@@ -1,0 +1,1 @@
+"""pyresize inside other libraries."""

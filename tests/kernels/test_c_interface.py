@@ -1,0 +1,168 @@
+import ctypes
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import pyresize as pr
+from benchmarks.c_interface import OPTIONS, Layout, Plan, PlanError, api, filled
+from pyresize.ops.conventions import COORDINATES, LIKES, MODES, MODES_OF
+
+from ..support import noise
+
+INVALID, UNSUPPORTED = 1, 2
+
+
+def through_c(operation, source, expected, parts=1, **options):
+    result = np.full_like(expected, 77)
+    plan = Plan(operation, source, result, **options)
+    with ThreadPoolExecutor(2) as pool:
+        assert not any(pool.map(lambda part: plan.run(source, result, part, parts), reversed(range(parts))))
+    return result
+
+
+@pytest.mark.parametrize("like", LIKES)
+@pytest.mark.parametrize("parts", [1, 3, 1000])
+def test_resize_and_its_gradient_have_pythons_bytes_in_any_number_of_parts(like, parts, rng):
+    for mode in MODES_OF[like] if parts < 1000 else ["cubic"]:
+        op = pr.Resize(scale=(0.7, 1.6), mode=mode, like=like, layout="NHWC")
+        options = {
+            "axis_count": 2,
+            "axes": [1, 2],
+            "like": LIKES.index(like),
+            "mode": MODES.index(mode),
+            "scales": op.scale,
+        }
+        x = noise(rng, (2, 30, 41, 3), "uint8")[:, ::-1, :, ::-1]
+        np.testing.assert_array_equal(through_c("resize", x, op(x), parts, **options), op(x))
+        dy = noise(rng, op(x).shape, "float32")
+        dx = op.grad(pr.Spec(x.shape, "float32"))(dy)
+        np.testing.assert_array_equal(through_c("resize", dy, dx, parts, gradient=1, **options), dx)
+
+
+def test_a_box_extrapolates_with_the_fill(rng):
+    x = noise(rng, (9, 9), "int16")
+    expected = pr.resize(
+        x, (7, 8), like="onnx", coordinates="tf_crop_and_resize", box=((-2, 6), (3, 14)), fill=-5
+    )
+    result = through_c(
+        "resize", x, expected, 2, axis_count=2, axes=[0, 1], like=LIKES.index("onnx"), box=[-2, 6, 3, 14],
+        coordinates=COORDINATES.index("tf_crop_and_resize") + 1, fill=np.int16(-5).tobytes(),
+    )  # fmt: skip
+    np.testing.assert_array_equal(result, expected)
+
+
+def test_pad_patches_and_normalize_have_pythons_bytes(rng):
+    x = noise(rng, (20, 31, 3), "uint8")
+    fill = {"fill": bytes([1, 2, 3]), "fill_per_channel": 1}
+    padded = pr.pad(x, ((2, -3), (-1, 4), (0, 0)), fill=(1, 2, 3))
+    np.testing.assert_array_equal(
+        through_c("pad", x, padded, 3, before=[2, -1, 0], fill_axis=2, **fill), padded
+    )
+    wide = x.astype(np.int64)
+    reflected = np.pad(wide, 5, "reflect")
+    np.testing.assert_array_equal(through_c("pad", wide, reflected, 3, mode=2, before=[5, 5, 5]), reflected)
+    patches = pr.patches(x, (3, 2), (2, 1), padding=((1, 1), (2, 0)), dilation=(1, 2), fill=(1, 2, 3))
+    options = {"spatial_rank": 2, "stride": [2, 1], "dilation": [1, 2], "before": [1, 2]}
+    np.testing.assert_array_equal(through_c("patches", x, patches, 4, **options, **fill), patches)
+    constants = {"mean": [0.4, 0.5, 0.6], "std": [0.2, 0.3, 0.4]}
+    planes = pr.normalize(x, **constants, to="CHW").transpose(1, 2, 0)
+    np.testing.assert_array_equal(
+        through_c("normalize", x, planes, 2, channel_axis=2, max_value=255, **constants), planes
+    )
+
+
+def test_an_older_and_shorter_struct_gets_the_defaults(rng):
+    x = noise(rng, (9, 12), "uint8")
+    older = OPTIONS["resize"].like.offset
+    result = through_c(
+        "resize", x, np.empty((5, 5), np.uint8), axis_count=2, axes=[0, 1], mode=99, struct_size=older
+    )
+    np.testing.assert_array_equal(result, pr.resize(x, (5, 5)))
+
+
+@pytest.mark.parametrize(
+    ("operation", "dtype", "options", "status", "words"),
+    [
+        ("resize", "uint8", {"axis_count": 2, "axes": [1, 0]}, INVALID, "ascend"),
+        ("resize", "uint8", {"axis_count": 1, "axes": [0]}, INVALID, "axis 1 is not resized"),
+        ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "mode": 99}, INVALID, "no mode 99"),
+        ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "box": [0, 9, 0, 4]}, INVALID, "box"),
+        ("resize", "int64", {"axis_count": 2, "axes": [0, 1]}, UNSUPPORTED, "nearest"),
+        ("resize", "uint8", {"struct_size": 0}, INVALID, "struct_size"),
+        ("pad", "uint8", {"before": [-9, 0]}, INVALID, "crop"),
+        ("patches", "uint8", {"spatial_rank": 1}, INVALID, "rank"),
+        ("normalize", "uint8", {}, INVALID, "mean"),
+    ],
+)
+def test_errors_are_codes_with_messages_even_on_other_threads(operation, dtype, options, status, words):
+    with ThreadPoolExecutor(1) as pool, pytest.raises(PlanError, match=words) as caught:
+        pool.submit(Plan, operation, np.zeros((4, 4), dtype), np.zeros((6, 6), dtype), **options).result()
+    assert caught.value.args[0] == status
+    assert api.status_message(status) != api.status_message(0)
+
+
+def test_a_part_out_of_range_writes_nothing():
+    x, result = np.ones((4, 4), np.uint8), np.zeros((6, 6), np.uint8)
+    plan = Plan("pad", x, result, before=[1, 1])
+    assert [plan.run(x, result, *split) for split in [(2, 2), (-1, 2), (0, 0)]] == [INVALID] * 3
+    assert not result.any()
+
+
+def test_a_layout_without_strides_is_in_c_order(rng):
+    x, result = noise(rng, (5, 7), "uint8"), np.empty((7, 9), np.uint8)
+    layouts = [filled(Layout, dtype=1, rank=2, shape=array.shape) for array in (x, result)]
+    Plan("pad", *layouts, before=[1, 1]).run(x, result)
+    np.testing.assert_array_equal(result, np.pad(x, 1))
+
+
+def random_field(rng, kind):
+    if kind is ctypes.c_char_p:
+        return rng.choice([None, bytes(800)])
+    if kind in (ctypes.c_int, ctypes.c_float):
+        return rng.choice([0, 0, 0, 1, 1, 2, 2, 3, 5, 6, -1])
+    values = (
+        [0, 1, 1, 2, 3, -2, 2**40]
+        if kind._type_ is ctypes.c_ssize_t
+        else [0.5, 1, 2, 3, 7, 1e-9, 1e300, np.nan]
+    )
+    return (
+        sorted(rng.sample(range(4), 3)) + [9] * 5
+        if kind._type_ is ctypes.c_int
+        else rng.choice([None, rng.choices(values, k=16)])
+    )
+
+
+def test_random_options_give_an_error_or_a_plan_that_stays_inside_its_result(target):
+    rng, planned = random.Random(0), 0
+    for _ in range(4000):
+        operation = rng.choice(list(OPTIONS))
+        shape = [rng.randint(1, 9), rng.randint(1, 9), 3]
+        result_shape = shape if operation == "normalize" else [rng.randint(1, 9), rng.randint(1, 9), 3]
+        if operation == "patches":
+            result_shape = [rng.randint(1, 4) for _ in range(4)] + [3]
+        x = np.ones(shape, rng.choice(["uint8", "float32"]))
+        frame = np.zeros(
+            [size + 2 for size in result_shape], "float32" if operation == "normalize" else x.dtype
+        )
+        result = frame[(slice(1, -1),) * frame.ndim]
+        options = {
+            name: random_field(rng, kind)
+            for name, kind in OPTIONS[operation]._fields_[1:]
+            if rng.random() < 0.5
+        }
+        options = {
+            "resize": {"axis_count": 2, "axes": [0, 1, 9, 9, 9, 9]},
+            "patches": {"spatial_rank": 2},
+        }.get(operation, {}) | options
+        try:
+            plan = Plan(operation, x, result, **options)
+        except PlanError as error:
+            assert error.args[1]
+            continue
+        planned += 1
+        assert plan.run(x, result) == 0
+        result[...] = 0
+        assert not frame.any()
+    assert planned > 400

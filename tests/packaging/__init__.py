@@ -1,0 +1,1 @@
+"""The built package, and extensions built against it."""
