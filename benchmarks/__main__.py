@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(names)}; default all")
     parser.add_argument("-k", "--case", default="", metavar="WORDS", help="only cases with all these words")
     parser.add_argument("--seed", type=int, help="move every shape by a few percent")
-    parser.add_argument("--budget", type=float, default=1.2, metavar="SECONDS", help="for each case")
+    parser.add_argument("--budget", type=float, default=1.6, metavar="SECONDS", help="for each case")
     parser.add_argument("--all-peers", action="store_true", help="print every peer's time")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios here (needs matplotlib)")
@@ -83,7 +83,7 @@ def summarize(group: Group, results: list[tuple[Case, Measurement]]) -> dict[str
     for label in ("repeated shape", "new shape"):
         found = verdict(group, results, new_shape=label == "new shape")
         print(
-            f"  {label + ':':<16}geometric mean {found.ratio:.2f}x; {goal}, reached {found.to_goal:.0%}: "
+            f"  {label + ':':<16}geometric mean {found.ratio:.2f}x; {goal}, reached {found.to_goal:.1%}: "
             + ("met" if found.met else "NOT MET")
         )
         summary[label.replace(" ", "_")] = asdict(found)

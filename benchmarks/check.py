@@ -58,7 +58,7 @@ def _expected(library: str, job: Job, x: Array) -> tuple[Array, bool] | None:
     # ONNX Runtime truncates integers, and torch rounds its weights to float16.
     distrusted = library == "ONNX Runtime" or (library != "NumPy" and job.dtype == "float16")
     if not distrusted and (entries := peers.entries_of(library, job, x)):
-        return entries[0].result(), True
+        return entries[0].result(), not entries[0].name.endswith("via float32")
     entries = peers.entries_of(library, replace(job, dtype="float32"), x.astype(np.float32))
     return (entries[0].result(), False) if entries else None
 

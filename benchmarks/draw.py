@@ -48,8 +48,8 @@ MODES = {
         "scipy": ["nearest", "linear", "cubic"],
     },
 }
-ELEMENTS = 3_000_000  # In an input or an output: this keeps the slowest peers to a fraction of a second.
-SCIPY_ELEMENTS = 500_000
+ELEMENTS = 12_000_000  # In an input or an output: this keeps the slowest peers to a fraction of a second.
+SCIPY_ELEMENTS = 2_000_000
 EIGHT_K = (4320, 7680)
 
 
@@ -106,7 +106,7 @@ def _view(rng: random.Random, job: Job, route: str) -> str:
 def _array(rng: random.Random, kind: str | None = None, limit: int = ELEMENTS) -> Job:
     kind = kind or _weighted(rng, {"image": 12, "batch": 3, "tiny images": 2, "signal": 2, "volume": 3})
     while True:
-        side = _log_uniform(rng, 4, {"tiny images": 32, "volume": 200}.get(kind, 2500))
+        side = _log_uniform(rng, 4, {"tiny images": 32, "volume": 200}.get(kind, 4000))
         lengths = {letter: max(4, round(side * _log_uniform(rng, 0.6, 1.6))) for letter in "DHW"}
         lengths["C"] = _weighted(rng, CHANNELS)
         lengths["N"] = round(

@@ -42,6 +42,8 @@ def columns(times: Measurement) -> str:
     ours, new_shape, floor, peer = map(microseconds, (times.ours, times.new_shape, times.floor, times.peer))
     ratios = f"{times.peer / times.ours:>7.2f}x{times.peer / times.new_shape:>6.2f}x"
     name = (times.fastest_peer or "none") + ("" if times.checked_against else " (unchecked)")
+    if not times.peers:
+        peer, ratios = "-", f"{'-':>8}{'-':>7}"
     return f"{ours:>9}{new_shape:>10}{floor:>9}{peer:>10}{ratios}  {name:<27}"
 
 

@@ -54,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
         "--case", type=int, nargs="+", metavar="NUMBER", help="run these alone, in full detail"
     )
     parser.add_argument("-k", "--words", default="", help="only cases with all these words")
-    parser.add_argument("--budget", type=float, default=0.1, metavar="SECONDS", help="for each case")
+    parser.add_argument("--budget", type=float, default=0.25, metavar="SECONDS", help="for each case")
     parser.add_argument("--worst", type=int, default=20, help="how many of the worst to print")
     parser.add_argument("--verbose", action="store_true", help="print each case as it ends")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")

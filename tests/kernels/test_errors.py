@@ -66,7 +66,8 @@ BAD = {
     ],
     pr.patches: [
         *(("kernel", {"kernel": kernel}) for kernel in [0, (3, -1), 2.5, (), (1, 1, 1, 1)]),
-        *(("stride", {"stride": stride}) for stride in [0, -1, (1, 1, 1), [2, 1, 1, 1], [1, 1, 1, 2]]),
+        *(("stride", {"stride": stride}) for stride in [0, -1, [2, 1, 1, 1], [1, 1, 1, 2]]),
+        ("stride", {"kernel": (3, 3), "stride": (1, 1, 1)}),
         ("dilation", {"dilation": 0}),
         ("padding", {"padding": "full"}),
         *(("fill", {"padding": "same", "fill": fill}) for fill in [-1, 0.5]),

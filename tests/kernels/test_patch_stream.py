@@ -55,10 +55,10 @@ def test_only_what_the_next_patch_needs_is_kept():
     assert kept < 100_000  # Two rows are 2 kB; one piece is 500 kB.
 
 
-@pytest.mark.parametrize("padding", ["same", "same_lower"])
-def test_same_padding_that_depends_on_the_length_asks_for_it(padding):
+@pytest.mark.parametrize(("kernel", "padding"), [(3, "same"), (4, "same_lower")])
+def test_same_padding_that_depends_on_the_length_asks_for_it(kernel, padding):
     with pytest.raises(ValueError, match="length"):
-        pr.PatchStream(3, 2, padding=padding).push(np.zeros((4, 4)))
+        pr.PatchStream(kernel, 2, padding=padding).push(np.zeros((4, 4)))
 
 
 @pytest.mark.parametrize("rows", [5, 7])

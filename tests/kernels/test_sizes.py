@@ -62,8 +62,8 @@ def test_an_axis_of_one_divides_by_nothing(coordinates, mode):
 def test_a_long_ramp_does_not_drift():
     n, m = 480_000, 441_000
     expected = ((np.arange(m) + 0.5) * n / m - 0.5).clip(0, n - 1)
-    # Three roundings at most, where float32's step is 1/32.
-    expect(expected, pr.resize, np.arange(n, dtype=np.float32), m, like="onnx", tolerance=3 / 64)
+    # The weights, the products and the sum each round to float32, by up to 2**-24 of the value.
+    expect(expected, pr.resize, np.arange(n, dtype=np.float32), m, like="onnx", tolerance=3 * n / 2**24)
     # A sawtooth is small, so the same float32 shows a coordinate that is off by a thousandth.
     teeth = (np.arange(n) % 2).astype(np.float32)
     expect(np.interp(expected, np.arange(n), teeth), pr.resize, teeth, m, like="onnx", tolerance=1e-6)
