@@ -5,7 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from pyresize._core import cpu_target
-from pyresize._core.threads import get_num_threads, set_num_threads
+from pyresize._core.threads import get_num_threads, set_num_threads, set_thread_affinity
 from pyresize.functions import fold, normalize, pad, patches, resize
 from pyresize.ops.base import Op
 from pyresize.ops.normalize import Normalize
@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from pyresize._identify import identify
     from pyresize.graph import Graph
     from pyresize.ops.create import create_op
-    from pyresize.ops.identity import Identity, IdentityLoss
+    from pyresize.ops.identity import Add, Identity, IdentityLoss
     from pyresize.pipeline import Pipeline
 
 # Imported on first use, so that a program that only resizes starts quickly.
 _LAZY_NAMES = {
+    "Add": "ops.identity",
     "Graph": "graph",
     "Identity": "ops.identity",
     "IdentityLoss": "ops.identity",
@@ -37,6 +38,7 @@ _LAZY_MODULES = ("dask", "onnx", "presets", "torch")
 
 __version__ = "0.1.0"
 __all__ = [
+    "Add",
     "Crop",
     "Fit",
     "Fold",
@@ -65,6 +67,7 @@ __all__ = [
     "presets",
     "resize",
     "set_num_threads",
+    "set_thread_affinity",
 ]
 
 

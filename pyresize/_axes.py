@@ -60,6 +60,11 @@ def named_axes(
     return chosen
 
 
+def check_rank(name: str, rank: int | None, entries: str, shape: Sequence[object]) -> None:
+    if rank is not None and rank != len(shape):
+        raise ValueError(f"{name}: the {entries} are for rank {rank}, but x has shape {tuple(shape)}")
+
+
 def implied_axes(name: str, entries: int, shape: Sequence[object]) -> tuple[int, ...]:
     """All axes if there is an entry for each; else those before a last axis that is short enough for channels."""
     rank = len(shape)

@@ -41,6 +41,11 @@ def has_alpha(x: object) -> bool:
 
 
 def _view_image(image: Any) -> Array:
+    if image.mode == "LAB":
+        raise TypeError(
+            "x is a LAB image, whose signed a and b NumPy would read as unsigned; "
+            "pass image.convert('RGB'), or np.asarray(image) ^ np.uint8([0, 128, 128])"
+        )
     image.load()
     if _direct_mode(image) != image.mode:
         image = image.convert(_direct_mode(image))

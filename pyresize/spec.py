@@ -45,3 +45,19 @@ class Spec(Value):
 
     def __repr__(self) -> str:
         return f"Spec({self.shape!r}, {self.dtype})"
+
+
+def shapes_match(given: Sequence[Any], wanted: Sequence[Any]) -> bool:
+    """A dimension that is not a number matches any."""
+    return len(given) == len(wanted) and all(
+        a == b for a, b in zip(given, wanted, strict=True) if isinstance(a, int) and isinstance(b, int)
+    )
+
+
+def mismatch(given: Spec, wanted: Spec) -> str | None:
+    """How `given` differs, if it does."""
+    if len(given.shape) != len(wanted.shape):
+        return f"has rank {len(given.shape)}, with shape {given.shape}"
+    if given.dtype.newbyteorder("=") != wanted.dtype.newbyteorder("="):
+        return f"has dtype {given.dtype}"
+    return None if shapes_match(given.shape, wanted.shape) else f"has shape {given.shape}, not {wanted.shape}"

@@ -54,7 +54,7 @@ def _fold(reduce):
 
 def _normalize(dtype, to, result):
     def run(x, **options):
-        mean, std = np.linspace(0.4, 0.5, x.shape[-1]), np.linspace(0.2, 0.3, x.shape[-1])
+        mean, std = np.linspace((0.4, 0.2), (0.5, 0.3), x.shape[-1] or 1).T
         return pr.normalize(x, mean, std, max_value=255, layout="NHWC", to=to, dtype=result, **options)
 
     return Call(f"normalize-{dtype}-{to}", dtype, run)

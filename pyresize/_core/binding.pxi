@@ -136,6 +136,17 @@ def copies_all(tuple options, axes, dtype) -> bool:
     return not changes_any_axis(&convention, &request)
 
 
+def settled_options(tuple options) -> tuple:
+    """The options with the library's defaults filled in."""
+    cdef ResizeRequest request
+    cdef Convention convention
+    read_request(&request, options, (), 1, np.dtype(np.float32))
+    choose_options(&convention, &request)
+    cdef Options own = convention.options
+    return (own.like, own.mode, own.antialias, own.coordinates, own.nearest_mode, own.exclude_outside, own.edge,
+            own.cubic_a)
+
+
 def library_has_mode(int like, int mode) -> bool:
     return has_mode(like, mode)
 

@@ -189,9 +189,8 @@ cdef void choose_convention(Convention* convention, const ResizeRequest* request
     elif like_pillow(convention) or like == PYRESIZE_TORCH and options.mode != PYRESIZE_AREA:
         if bytes_only and (convention.native or options.mode == PYRESIZE_LINEAR):
             convention.arithmetic, convention.normalize = FIXED_BYTES, False
-        elif like_pillow(convention) and convention.native and planar and value == resized and value in (
-            PYRESIZE_UINT16, PYRESIZE_INT32, PYRESIZE_FLOAT32
-        ):
+        elif (like_pillow(convention) and convention.native and planar and not request.alpha
+              and value == resized and value in (PYRESIZE_UINT16, PYRESIZE_INT32, PYRESIZE_FLOAT32)):
             convention.arithmetic, convention.round_between = DOUBLE, True
 
     cdef int shape = PYRESIZE_LINEAR if options.mode in (PYRESIZE_LINEAR_EXACT, PYRESIZE_AREA) else options.mode

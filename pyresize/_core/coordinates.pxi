@@ -73,6 +73,8 @@ cdef inline double coordinate(const Convention* convention, const Axis* axis, do
         return round_even(x * 1024) / 1024 if convention.options.mode == PYRESIZE_CUBIC else x
     if like == PYRESIZE_TORCH:
         x = held((d + 0.5) * step - 0.5 if centred else d * step, convention.single_coordinates)
+        if not convention.nearest:  # it finds the first tap in float32, whatever the image's precision
+            x = max(x, <double>floor_index(held(x, True)))
         return max(x, 0) if convention.options.mode != PYRESIZE_CUBIC else x
     if convention.opencv_area == ENLARGING:
         x = floor_index(d * step)

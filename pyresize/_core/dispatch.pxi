@@ -48,7 +48,7 @@ cdef (char*, char*, char*) addresses_of(array) except *:
     return first, low, high
 
 
-cdef object allocate_result(op, tuple shape, dtype):
+cpdef object allocate_result(op, tuple shape, dtype):
     try:
         return empty(shape, dtype)
     except (MemoryError, ValueError, OverflowError) as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import os
 import sys
@@ -17,6 +18,7 @@ MAX_THREADS = 1024
 _chosen: int | None = None
 _default: int | None = None
 _pool: tuple[ThreadPoolExecutor, int] | None = None
+_pinned = False
 
 
 def _words(*path: str) -> list[str]:
@@ -69,17 +71,33 @@ def set_num_threads(n: int | None) -> None:
     _chosen = None if n is None else int(n)
 
 
+def set_thread_affinity(enabled: bool) -> None:
+    """Bind each of pyresize's own threads to one CPU, or stop doing so. Ignored where the system has no affinity."""
+    global _pinned, _pool
+    _pinned, _pool = bool(enabled) and hasattr(os, "sched_setaffinity"), None
+
+
+def new_pool(count: int) -> ThreadPoolExecutor:
+    from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+    # The caller's thread is not ours to bind, so the first CPU is the last to be handed out.
+    cpus = itertools.cycle(sorted(os.sched_getaffinity(0), reverse=True)) if _pinned else None
+
+    def pin() -> None:
+        if cpus:
+            with contextlib.suppress(OSError):  # a sandbox may forbid it
+                os.sched_setaffinity(0, [next(cpus)])
+
+    return ThreadPoolExecutor(count, "pyresize", pin)
+
+
 def start_helpers(work: Callable[[], None], count: int) -> None:
     """Offer `work` to this many of the pool's threads. The caller must be able to finish without them."""
     global _pool
     with contextlib.suppress(RuntimeError):  # no thread can start, as at interpreter shutdown
         pool = _pool
         if pool is None or pool[1] < count:
-            from concurrent.futures import (
-                ThreadPoolExecutor,
-            )  # slow to import, and many programs never need it
-
-            pool = _pool = ThreadPoolExecutor(count, thread_name_prefix="pyresize"), count
+            pool = _pool = new_pool(count), count
         for _ in range(count):
             pool[0].submit(work)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import Any
 
@@ -12,7 +13,7 @@ from pyresize._checks import Array, DType
 from pyresize._core import native
 from pyresize._inputs import as_array
 from pyresize._value import Value
-from pyresize.spec import Spec
+from pyresize.spec import Spec, shapes_match
 
 Shape = tuple[Any, ...]  # of ints, and of Symbols when inferring
 
@@ -21,6 +22,10 @@ class Op(Value):
     """An immutable operation on one array."""
 
     _name: str  # what its errors start with
+    input_count: int | None = 1  # None for any number
+    has_gradient = True  # false where the result does not vary with the input's values
+    _reads_images = False  # it turns an image into an array, moving no pixel
+    infers_from_nothing = False  # `infer` takes None for a spec
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Run the op. `out`, if given, is written and returned."""
@@ -35,6 +40,10 @@ class Op(Value):
         shape, dtype = self._result(self._lifted(spec), spec.dtype)
         return Spec([_symbols.lower(size) for size in shape], dtype)
 
+    def _partial_result(self, dtype: DType | None) -> Spec | DType | None:
+        """What is known of the result when nothing is known of the input, or only its dtype."""
+        return None
+
     def _lifted(self, spec: Spec) -> Shape:
         if not isinstance(spec, Spec):
             raise TypeError(f"{self._name}: spec must be a pyresize.Spec, not {type(spec).__name__}")
@@ -42,7 +51,11 @@ class Op(Value):
 
     def grad(self, spec: Spec) -> Op:
         """The op that takes the gradient of the result to that of an input with this spec."""
-        raise NotImplementedError(f"{type(self).__name__} has no gradient")
+        raise NotImplementedError(f"{self!r} has no gradient")
+
+    def _linear_part(self, spec: Spec) -> Op:
+        """The op without the constants that it adds: the transpose of its transpose."""
+        return self
 
     def is_identity(self, spec: Spec) -> bool:
         """Whether every input with this spec comes out unchanged."""
@@ -64,6 +77,13 @@ class NativeOp(Op):
             self, x if type(x) is np.ndarray else as_array(x, f"{self._name}: x"), out, threads
         )
 
+    def _partial_result(self, dtype: DType | None) -> Spec | DType | None:
+        layout, own_dtype = getattr(self, "layout", None), getattr(self, "dtype", None)
+        known: DType | None = dtype if own_dtype is None else own_dtype
+        if known is None or layout is None or self._name == "fold":
+            return known
+        return self.infer(Spec([None] * len(layout), np.uint8 if dtype is None else dtype))
+
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
         raise NotImplementedError
 
@@ -83,10 +103,6 @@ class NativeOp(Op):
         """The exact transpose, from the gradient of the result to that of an input with this spec."""
         return Gradient(self, spec)
 
-    def _linear_part(self, spec: Spec) -> Op:
-        """The op without the constants that it adds: the transpose of its transpose."""
-        raise NotImplementedError
-
     def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
         raise NotImplementedError
 
@@ -100,25 +116,29 @@ def sum_dtype(dtype: DType) -> DType:
     )
 
 
-def deliver(op: Op, result: Array, dtype: DType, out: Array | None) -> Array:
-    """Sums as `dtype`, in `out` if there is one. Integers round and saturate."""
-    if out is not None:
-        native.check_out(op, out, result.shape, dtype)
-    if dtype.kind in "iu":
-        np.clip(np.rint(result, out=result), np.iinfo(dtype).min, np.iinfo(dtype).max, out=result)
+def store(op: object, result: Array, out: Array | None) -> Array:
+    """The result, or `out` once it is checked and written."""
     if out is None:
-        return result.astype(dtype, copy=False)
+        return result
+    native.check_out(op, out, result.shape, result.dtype)
     out[...] = result
     return out
 
 
-class Gradient(NativeOp):
+def deliver(op: Op, result: Array, dtype: DType, out: Array | None) -> Array:
+    """Sums as `dtype`, in `out` if there is one. Integers round and saturate."""
+    if dtype.kind in "iu":
+        np.clip(np.rint(result, out=result), np.iinfo(dtype).min, np.iinfo(dtype).max, out=result)
+    return store(op, result.astype(dtype, copy=False), out)
+
+
+class Transpose(Op):
     """The transpose of `op` on inputs with `spec`, as `op.grad(spec)` returns it."""
 
-    op: NativeOp
+    op: Op
     spec: Spec
 
-    def __init__(self, op: NativeOp, spec: Spec) -> None:
+    def __init__(self, op: Op, spec: Spec) -> None:
         op.infer(spec)
         self._set(op=op, spec=spec)
         self._derive(_name=f"the gradient of {op._name}")
@@ -134,32 +154,18 @@ class Gradient(NativeOp):
         """dx from dy, in dy's dtype. `shape` is dx's, where the spec and dy leave it open."""
         if shape is not None and shape != self.spec.shape:
             return native.cached_op(_for_shape, gradient=self, shape=shape)(x, out=out, threads=threads)
-        dy = as_array(x, f"{self._name}: dy")
-        if self.op._gradient_adds and _checks.is_float(dy.dtype) and dy.dtype != sum_dtype(dy.dtype):
-            return deliver(
-                self, native.execute(self, dy.astype(sum_dtype(dy.dtype)), None, threads), dy.dtype, out
-            )
-        return native.execute(self, dy, out, threads)
+        return self._run(x if type(x) is np.ndarray else as_array(x, f"{self._name}: dy"), out, threads)
+
+    def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
+        raise NotImplementedError
+
+    def _dx_shape(self, dy_shape: Shape) -> Shape:
+        raise NotImplementedError
 
     def _result(self, shape: Shape, dtype: DType, inferring: bool = False) -> tuple[Shape, DType]:
         if not _checks.is_float(dtype):
             raise TypeError(f"{self._name}: dy has dtype {dtype}, but must be float16, float32 or float64")
-        # Naming each open axis shows which of them the op passes through, and so which of dy's sizes they have.
-        marked = [
-            size if isinstance(size, int) else f"axis{axis}" for axis, size in enumerate(self.spec.shape)
-        ]
-        expected = self.op.infer(Spec(marked, self.spec.dtype)).shape
-        if len(shape) != len(expected) or any(
-            isinstance(size, int) and isinstance(wanted, int) and size != wanted
-            for size, wanted in zip(shape, expected, strict=True)
-        ):
-            raise ValueError(
-                f"{self._name}: dy has shape {shape}, but needs {self.op.infer(self.spec).shape}"
-            )
-        passed = {name: size for name, size in zip(expected, shape, strict=True) if isinstance(name, str)}
-        result = tuple(
-            [passed.get(mark, size) for mark, size in zip(marked, self._lifted(self.spec), strict=True)]
-        )  # type: ignore[arg-type]
+        result = self._dx_shape(shape)
         if not inferring and _symbols.Symbol in map(type, result):
             raise ValueError(f"{self._name}: dy does not settle the shape {result} of dx; pass shape=")
         return result, dtype
@@ -168,9 +174,6 @@ class Gradient(NativeOp):
         """The spec of dx."""
         shape, dtype = self._result(self._lifted(spec), spec.dtype, inferring=True)
         return Spec([_symbols.lower(size) for size in shape], dtype)
-
-    def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        return self.op._gradient_plan(x, out, self.spec.dtype)
 
     def grad(self, spec: Spec) -> Op:
         """The forward op, without the constants that it adds."""
@@ -189,5 +192,35 @@ class Gradient(NativeOp):
         return operator.methodcaller("grad", self.spec), (self.op,)
 
 
-def _for_shape(gradient: Gradient, shape: tuple[int, ...]) -> Gradient:
-    return Gradient(gradient.op, Spec(shape, gradient.spec.dtype))
+def _for_shape(gradient: Transpose, shape: tuple[int, ...]) -> Op:
+    return gradient.op.grad(Spec(shape, gradient.spec.dtype))
+
+
+class Gradient(Transpose, NativeOp):
+    """The transpose of an op that the core runs."""
+
+    op: NativeOp
+
+    def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
+        if self.op._gradient_adds and _checks.is_float(dy.dtype) and dy.dtype != sum_dtype(dy.dtype):
+            sums = native.execute(self, dy.astype(sum_dtype(dy.dtype)), None, threads)
+            return deliver(self, sums, dy.dtype, out)
+        return native.execute(self, dy, out, threads)
+
+    @functools.cached_property
+    def _marked_shapes(self) -> tuple[Shape, Shape]:
+        """dx's and dy's. Naming each open axis shows which the op passes through, so that dy gives their sizes."""
+        marked = [size if isinstance(size, int) else f"axis{i}" for i, size in enumerate(self.spec.shape)]
+        return tuple(marked), self.op.infer(Spec(marked, self.spec.dtype)).shape
+
+    def _dx_shape(self, dy_shape: Shape) -> Shape:
+        marked, expected = self._marked_shapes
+        if not shapes_match(dy_shape, expected):
+            raise ValueError(
+                f"{self._name}: dy has shape {dy_shape}, but needs {self.op.infer(self.spec).shape}"
+            )
+        passed = {name: size for name, size in zip(expected, dy_shape, strict=True) if isinstance(name, str)}
+        return tuple([passed.get(*pair) for pair in zip(marked, self._lifted(self.spec), strict=True)])
+
+    def _plan(self, x: Array, out: Array) -> native.NativePlan:
+        return self.op._gradient_plan(x, out, self.spec.dtype)

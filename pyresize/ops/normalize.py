@@ -140,15 +140,11 @@ class Normalize(NativeOp):
         ), self.dtype
 
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        scaling = self._scaling(x.shape, x.dtype)
-        result = self.in_input_order(out, x.ndim)
-        return native.resize_plan(x, result, _NO_RESIZE, (), 1, scaling=scaling, resized_dtype=x.dtype)
+        return _plan_scaling(x, self.in_input_order(out, x.ndim), self._scaling(x.shape, x.dtype))
 
     def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
         axis, max_value, mean, std = self._scaling(dx.shape, input_dtype)
-        scaling = axis, max_value, bytes(len(mean)), std
-        source = self.in_input_order(dy, dx.ndim)
-        return native.resize_plan(source, dx, _NO_RESIZE, (), 1, scaling=scaling, resized_dtype=dy.dtype)
+        return _plan_scaling(self.in_input_order(dy, dx.ndim), dx, (axis, max_value, bytes(len(mean)), std))
 
     def _linear_part(self, spec: Spec) -> Op:
         return self.replace(mean=0.0, max_value=self.max_value or 255)
@@ -163,3 +159,27 @@ class Normalize(NativeOp):
             and not np.any(self.mean)
             and bool(np.all(np.equal(self.std, 1)))
         )
+
+
+class Scale(NativeOp):
+    """The arithmetic of `op` without its change of layout, for the channels from `start` to `stop` along `axis`."""
+
+    _name = "normalize"
+
+    def __init__(self, op: Normalize, axis: int, start: int, stop: int) -> None:
+        mean, std = op._constants
+        scaling = axis, op.max_value or 255, mean[4 * start : 4 * stop], std[4 * start : 4 * stop]
+        self._derive(scaling=scaling, dtype=op.dtype, _key=(op._key, axis, start, stop))
+
+    scaling: tuple[int, float, bytes, bytes]
+    dtype: DType
+
+    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
+        return shape, self.dtype
+
+    def _plan(self, x: Array, out: Array) -> native.NativePlan:
+        return _plan_scaling(x, out, self.scaling)
+
+
+def _plan_scaling(x: Array, out: Array, scaling: tuple[int, float, bytes, bytes]) -> native.NativePlan:
+    return native.resize_plan(x, out, _NO_RESIZE, (), 1, scaling=scaling, resized_dtype=x.dtype)

@@ -9,7 +9,7 @@ from typing import Any
 from pyresize import _axes, _checks
 from pyresize._checks import Array, DType
 from pyresize._core import native
-from pyresize._symbols import Symbol
+from pyresize._symbols import Symbol, call
 from pyresize._value import public
 from pyresize.ops.base import NativeOp, Op, Shape
 from pyresize.sizes import SizeRule
@@ -55,8 +55,11 @@ class Padding(NativeOp):
         return items, axis if items and len(items) > dtype.itemsize else -1
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
+        return self._result_of(self.extents(shape), shape, dtype)
+
+    def _result_of(self, extents: list[tuple[Any, Any]], shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         self._check_input(shape, dtype)
-        result = tuple([size for _, size in self.extents(shape)])
+        result = tuple([size for _, size in extents])
         self._fill(result, dtype)
         return result, dtype
 
@@ -81,10 +84,11 @@ class Padding(NativeOp):
 
 @public
 class Pad(Padding):
-    """`pyresize.pad` with its options checked once."""
+    """`pyresize.pad` with its options checked once. `rank`, if given, is the only one accepted."""
 
     _name = "pad"
     widths: tuple[Pair, ...]
+    rank: int | None
 
     def __init__(
         self,
@@ -94,12 +98,11 @@ class Pad(Padding):
         fill: Any = 0,
         layout: str | None = None,
         axes: int | Sequence[int] | None = None,
+        rank: int | None = None,
     ) -> None:
         if isinstance(widths, Mapping) and layout is None and axes is None:
-            axes, widths = (
-                tuple(widths),
-                [entry if _checks.is_sequence(entry) else [entry] for entry in widths.values()],
-            )  # type: ignore[assignment]
+            pairs: list[Any] = [entry if _checks.is_sequence(entry) else [entry] for entry in widths.values()]
+            axes, widths = tuple(widths), pairs
         layout, axes = _axes.check_selection("pad", layout, axes)
         self._set(
             widths=check_widths("pad: widths", widths),
@@ -107,6 +110,7 @@ class Pad(Padding):
             fill=_checks.fill_value("pad: fill", fill),
             layout=layout,
             axes=axes,
+            rank=None if rank is None else _checks.count("pad: rank", rank),
         )
         named = _axes.count_named(layout, axes)
         if named and len(self.widths) not in (1, named, len(layout or "")):
@@ -119,6 +123,7 @@ class Pad(Padding):
 
     def extents(self, shape: Shape) -> list[tuple[Any, Any]]:
         """For every axis of an input: the width before it, which is negative for a crop, and its new size."""
+        _axes.check_rank("pad", self.rank, "pads", shape)
         axes = _axes.named_axes("pad", self.layout, self.axes, len(shape))
         if axes is None or (self.layout and len(self.widths) == len(shape)):
             axes = tuple(range(len(shape)))
@@ -201,11 +206,10 @@ class Crop(Padding):
 
     def _centred_before(self, source: Any, size: Any) -> Any:
         slack = source - size
+        rounding, pad_rounding = _ROUNDINGS[self.rounding], _ROUNDINGS[self.pad_rounding]
         if isinstance(slack, Symbol):
-            return Symbol(None)
-        return (
-            -_ROUNDINGS[self.rounding](slack / 2) if slack >= 0 else _ROUNDINGS[self.pad_rounding](-slack / 2)
-        )
+            return pad_rounding(call("max", size - source, 0) / 2) - rounding(call("max", slack, 0) / 2)
+        return -rounding(slack / 2) if slack >= 0 else pad_rounding(-slack / 2)
 
     def extents(self, shape: Shape) -> list[tuple[Any, Any]]:
         """For every axis of an input: the width before it, which is negative for a crop, and its new size."""

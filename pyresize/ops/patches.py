@@ -16,7 +16,7 @@ from pyresize._symbols import call
 from pyresize._value import public
 from pyresize.ops.base import NativeOp, Op, Shape, deliver, sum_dtype
 from pyresize.ops.pad import Pair, Widths, check_widths
-from pyresize.spec import Spec
+from pyresize.spec import Spec, shapes_match
 
 PADDINGS = ("valid", "same", "same_lower")
 ORDERS = ("hwc", "chw", "unfold")
@@ -262,9 +262,7 @@ class Fold(Windows):
             [channels if letter == "C" else next(batch if letter == "N" else sizes) for letter in layout]
         )
         expected = self._patches_shape(image, kernel)
-        if any(
-            isinstance(a, int) and isinstance(b, int) and a != b for a, b in zip(shape, expected, strict=True)
-        ):
+        if not shapes_match(shape, expected):
             raise ValueError(
                 f"fold: patches has shape {shape}, but {self._size_argument()} has patches of {expected}"
             )
@@ -291,12 +289,13 @@ class Fold(Windows):
         is_sum = isinstance(self.reduce, str) and self.reduce == "sum"
         if not _checks.is_numeric(dtype) or (is_sum and dtype == sum_dtype(dtype)):
             return native.execute(self, patches, out, threads)
-        image = native.execute(self, patches.astype(sum_dtype(dtype), copy=False), None, threads)
+        sums = patches.astype(sum_dtype(dtype), copy=False)
+        image = native.execute(self, sums, out if sums is patches else None, threads)
         if not is_sum:
             coverage = self._coverage(patches, image, threads)
             coverage[coverage == 0] = 1
             image /= coverage
-        return deliver(self, image, dtype, out)
+        return image if sums is patches else deliver(self, image, dtype, out)
 
     def grad(self, spec: Spec) -> Op:
         """The patches of the result's gradient. Only a sum has one."""

@@ -54,7 +54,10 @@ def _bare_int_error(size: int) -> ValueError:
 
 @public
 class Resize(NativeOp):
-    """`pyresize.resize` with its options checked once. `roi` is a box in ONNX's fractions, for tf_crop_and_resize."""
+    """`pyresize.resize` with its options checked once.
+
+    `roi` is a box in ONNX's fractions, for tf_crop_and_resize. `rank`, if given, is the only one accepted.
+    """
 
     _name = "resize"
     _gradient_adds = False
@@ -75,6 +78,7 @@ class Resize(NativeOp):
     dtype: DType | None
     edge: str | None
     roi: tuple[tuple[float, float], ...] | None
+    rank: int | None
     _options: tuple[int, int, int, int, int, int, int, float]
     _entries: int | None  # how many axes the arguments are for, if they say
 
@@ -98,6 +102,7 @@ class Resize(NativeOp):
         dtype: Any = None,
         edge: str | None = None,
         roi: Ranges | None = None,
+        rank: int | None = None,
     ) -> None:
         if (size is None) == (scale is None):
             raise ValueError(
@@ -128,6 +133,7 @@ class Resize(NativeOp):
             dtype=None if dtype is None else _checks.dtype_of("resize: dtype", dtype),
             edge=edge,
             roi=_ranges("resize: roi", roi),
+            rank=None if rank is None else _checks.count("resize: rank", rank),
         )
         options = (
             conventions.LIKES.index(like),
@@ -186,11 +192,24 @@ class Resize(NativeOp):
     def _with_alpha(self) -> Resize:
         return self.replace(alpha=True)
 
+    def convention(self) -> dict[str, Any]:
+        """The options that `like` sets, with its defaults filled in."""
+        _, _, antialias, coordinates, nearest, exclude, edge, cubic_a = native.settled_options(self._options)
+        return {
+            "antialias": antialias == 2,
+            "coordinates": conventions.COORDINATES[coordinates - 1],
+            "nearest_mode": conventions.NEAREST_MODES[nearest - 1],
+            "cubic_a": cubic_a,
+            "exclude_outside": exclude == 2,
+            "edge": conventions.EDGES[edge - 1],
+        }
+
     def _size_argument(self) -> str:
         return f"scale={self.scale}" if self.size is None else f"size={self.size}"
 
     def resized_axes(self, shape: Shape) -> tuple[int, ...]:
         """The axes of an input with this shape that `size` or `scale` applies to, in their order."""
+        _axes.check_rank("resize", self.rank, "scales or sizes", shape)
         axes = _axes.named_axes("resize", self.layout, self.axes, len(shape))
         if axes is not None:
             return axes

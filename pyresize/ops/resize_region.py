@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pyresize._checks import Array, DType
 from pyresize._core import native
 from pyresize.ops.base import NativeOp, Shape
-from pyresize.ops.normalize import Normalize
-from pyresize.ops.resize import Resize, trailing_items
+from pyresize.ops.normalize import Scale
+from pyresize.ops.resize import Axis, Resize, trailing_items
 
 Region = tuple[tuple[int, int], ...]  # a (start, stop) for every axis of an array
 
@@ -33,47 +33,43 @@ class ResizeRegion(NativeOp):
     """`resize(x)[region]` for an `x` of `shape`, with the bytes of the whole, and optionally normalised as it is stored.
 
     It is given the piece of `x` that begins at `origin`, which must hold the needed range of each resized axis and
-    exactly the region of every other. `normalize` keeps the order of the axes: a transposed `out` changes the layout.
-    It cannot follow a resize that extrapolates.
+    exactly the region of every other. `scale` cannot follow a resize that extrapolates or has alpha. `axes` saves
+    resolving them again.
     """
 
     _name = "resize"
+
+    resize: Resize
+    shape: Shape
+    region: Region
+    origin: Sequence[int]
+    scale: Scale | None
+    axes: list[Axis]
 
     def __init__(
         self,
         resize: Resize,
         shape: Shape,
         region: Region,
-        origin: Sequence[int] | None = None,
-        normalize: Normalize | None = None,
+        origin: Sequence[int],
+        scale: Scale | None = None,
+        axes: list[Axis] | None = None,
     ) -> None:
-        origin = (0,) * len(shape) if origin is None else tuple(origin)
-        arguments = {
-            "resize": resize,
-            "shape": shape,
-            "region": region,
-            "origin": origin,
-            "normalize": normalize,
-        }
-        key = (resize._key, shape, region, origin, normalize and normalize._key)
-        self.__dict__.update(arguments, _arguments=arguments, _key=key)
+        self._derive(resize=resize, shape=shape, region=region, origin=origin, scale=scale)
+        key = (resize._key, shape, region, tuple(origin), scale and scale._key)
+        self._derive(axes=axes or resize._resolve(shape), _key=key)
 
-    resize: Resize
-    shape: Shape
-    region: Region
-    origin: tuple[int, ...]
-    normalize: Normalize | None
+    def _resized_dtype(self, dtype: DType) -> DType:
+        return dtype if self.resize.dtype is None else self.resize.dtype
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        dtype = dtype if self.resize.dtype is None else self.resize.dtype
         shape = tuple([stop - start for start, stop in self.region])
-        return shape, dtype if self.normalize is None else self.normalize.dtype
+        return shape, self._resized_dtype(dtype) if self.scale is None else self.scale.dtype
+
+    def _size_argument(self) -> str:
+        return self.resize._size_argument()
 
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        whole = self.resize._resolve(self.shape)
-        resized_dtype = self.resize._result_of(whole, self.shape, x.dtype)[1]
-        axes = [(*axis[:5], self.region[axis[0]][0], self.origin[axis[0]]) for axis in whole]
-        if self.normalize is None:
-            return self.resize._plan_axes(x, out, axes, self.shape)
-        scaling = self.normalize._scaling(out.shape, resized_dtype)
-        return self.resize._plan_axes(x, out, axes, self.shape, scaling=scaling, resized_dtype=resized_dtype)
+        axes = [(*axis[:5], self.region[axis[0]][0], self.origin[axis[0]]) for axis in self.axes]
+        scaling, dtype = self.scale and self.scale.scaling, self._resized_dtype(x.dtype)
+        return self.resize._plan_axes(x, out, axes, self.shape, scaling=scaling, resized_dtype=dtype)

@@ -9,7 +9,7 @@ import pyresize as pr
 from ..pillow_reference import pillow_filter
 from ..support import assert_same, expect, noise
 
-DIRECT_MODES = ("L", "LA", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "LAB", "I", "F", "I;16")
+DIRECT_MODES = ("L", "LA", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "I", "F", "I;16")
 
 
 def noise_image(rng, mode, size=(37, 23)):
@@ -31,6 +31,19 @@ def expect_as(converted, image, size=(31, 19), mode="cubic"):
 def test_an_image_gives_what_its_own_resize_gives(rng, image_mode, mode):
     image = noise_image(rng, image_mode)
     expect_as(image, image, mode=mode)
+
+
+def test_a_lab_image_is_refused_with_a_way_that_gives_its_own_resize(rng):
+    image, signs = noise_image(rng, "LAB"), np.uint8([0, 128, 128])
+    with pytest.raises(TypeError, match=r"LAB.*np.uint8\(\[0, 128, 128\]\)"):
+        pr.resize(image, (31, 19))
+    expect(
+        np.asarray(image.resize((19, 31))) ^ signs,
+        pr.resize,
+        np.asarray(image) ^ signs,
+        (31, 19),
+        mode="cubic",
+    )
 
 
 @pytest.mark.parametrize("image_mode", ["I;16L", "I;16B", "I;16N"])

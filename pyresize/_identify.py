@@ -1,0 +1,98 @@
+"""Which library and mode made a resized image."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyresize import _axes, _checks
+from pyresize._checks import Array
+from pyresize._inputs import as_array
+from pyresize.ops import conventions
+from pyresize.ops.resize import Resize
+
+
+class Match(NamedTuple):
+    """Arguments for `resize`, and the largest difference between their result and the image."""
+
+    arguments: dict[str, Any]
+    difference: float
+
+
+def _variants(like: str, mode: str) -> Iterator[dict[str, Any]]:
+    """What the library's users can choose beside the mode, its default first."""
+    yield {}
+    filters = "nearest" not in mode and mode != "area"
+    if filters and like in ("torch", "tensorflow", "onnx") and (like, mode) != ("torch", "lanczos"):
+        yield {"antialias": True}
+    if like == "torch" and mode in ("linear", "cubic"):
+        yield {"coordinates": "align_corners"}
+    elif like == "tensorflow" and mode in ("nearest", "linear", "cubic", "area"):
+        yield from ({"coordinates": coordinates} for coordinates in ("asymmetric", "align_corners"))
+    elif like == "scipy":
+        yield from ({"coordinates": "half_pixel", "edge": edge} for edge in conventions.EDGES)
+    elif like == "onnx":
+        choices = (
+            [{"nearest_mode": name} for name in conventions.NEAREST_MODES[:-1]] if mode == "nearest" else [{}]
+        )
+        for coordinates in ("half_pixel", "asymmetric", "align_corners"):
+            yield from ({"coordinates": coordinates, **choice} for choice in choices)
+        if mode == "cubic":
+            yield {"cubic_a": -0.5, "exclude_outside": True}
+
+
+def _candidates(has_alpha: bool) -> Iterator[dict[str, Any]]:
+    lacking = {"pillow": ("area",), "pillow-12": ("area", "mks2013", "mks2021"), "tensorflow": ("lanczos",)}
+    for like in sorted(conventions.LIKES, key=lambda like: like == "pillow-12"):
+        for mode in conventions.MODES_OF[like]:
+            if mode not in lacking.get(like, ("area", "lanczos") if like in ("onnx", "scipy") else ()):
+                yield from ({"like": like, "mode": mode, **variant} for variant in _variants(like, mode))
+                if has_alpha and like.startswith("pillow") and mode != "nearest":
+                    yield {"like": like, "mode": mode, "alpha": True}
+
+
+def _resized_axes(x: Array, y: Array) -> tuple[int, ...]:
+    changed = tuple([axis for axis in range(x.ndim) if x.shape[axis] != y.shape[axis]])
+    plane = (x.ndim - 3, x.ndim - 2) if x.ndim > 2 and x.shape[-1] <= 4 else tuple(range(x.ndim))[-2:]
+    return plane if set(changed) <= set(plane) else changed
+
+
+def identify(
+    source: Any, resized: Any, *, layout: str | None = None, axes: Sequence[int] | None = None
+) -> list[Match]:
+    """The `resize` arguments that best explain a pair of images, best first, each with its largest difference.
+
+    A difference of 0 is an exact match. Libraries that agree on this pair all match; a photograph or noise tells them
+    apart better than a flat image does.
+    """
+    x, y = as_array(source, "identify: source"), as_array(resized, "identify: resized")
+    if x.ndim != y.ndim or x.ndim == 0 or 0 in (x.size, y.size):
+        raise ValueError(
+            f"identify: source has shape {x.shape} and resized {y.shape}; they need one rank, and pixels"
+        )
+    x, y = (image.view(np.uint8) if image.dtype == bool else image for image in (x, y))
+    if not (_checks.is_numeric(x.dtype) and _checks.is_numeric(y.dtype)):
+        raise TypeError(
+            f"identify: the dtypes are {x.dtype} and {y.dtype}, but must be {_checks.NUMERIC_NAMES}"
+        )
+    chosen = _axes.named_axes("identify", *_axes.check_selection("identify", layout, axes), x.ndim)
+    chosen = chosen or _resized_axes(x, y)
+    if any(x.shape[axis] != y.shape[axis] for axis in range(x.ndim) if axis not in chosen):
+        raise ValueError(f"identify: the shapes {x.shape} and {y.shape} differ outside the axes {chosen}")
+    shared: dict[str, Any] = {"size": tuple([y.shape[axis] for axis in chosen]), "axes": chosen}
+    # A result in another dtype was either computed in it, or converted afterwards.
+    dtypes = [{}] if y.dtype == x.dtype else [{"dtype": y.dtype.name}, {}]
+    wanted, scored = y.astype(np.float64), []
+    for candidate in _candidates(x.ndim - 1 not in chosen and x.shape[-1] in (2, 4)):
+        for dtype in dtypes:
+            arguments = {**candidate, **shared, **dtype}
+            result = Resize(**arguments)(x)
+            with np.errstate(invalid="ignore"):
+                errors = np.abs(result - wanted)
+            if y.dtype.kind == "f" or result.dtype.kind == "f":
+                errors[(result == wanted) | (np.isnan(result) & np.isnan(wanted))] = 0
+                errors[np.isnan(errors)] = np.inf
+            scored.append((float(errors.max()), float(errors.mean()), len(scored), arguments))
+    return [Match(arguments, largest) for largest, _, _, arguments in sorted(scored)]

@@ -1,0 +1,198 @@
+"""From a graph or a pipeline to an ONNX model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper
+
+from pyresize import _symbols
+from pyresize.functions import pad
+from pyresize.graph import Graph
+from pyresize.graph.nodes import Node
+from pyresize.onnx.export_resize import write_resize
+from pyresize.onnx.writer import Inexpressible, Tensor, Writer
+from pyresize.ops.identity import Add, IdentityLoss
+from pyresize.ops.normalize import Normalize
+from pyresize.ops.pad import Padding
+from pyresize.ops.patches import Fold, Patches
+from pyresize.ops.resize import Resize
+from pyresize.pipeline import Pipeline
+from pyresize.spec import Spec
+
+OPSET, IR_VERSION = 19, 9
+
+
+def _pad_constant(writer: Writer, x: Tensor, pads: str, fill: Any) -> str:
+    if not isinstance(fill, tuple) or len(set(fill)) == 1:
+        return writer.node("Pad", x.name, pads, writer.constant(np.ravel(fill)[0], x.dtype))
+    raise Inexpressible("ONNX's Pad has a single fill")
+
+
+def _write_padding(writer: Writer, op: Padding, x: Tensor) -> str:
+    extents = op.extents(x.shape)
+    before = [width for width, _ in extents]
+    after = [size - n - width for (width, size), n in zip(extents, x.shape, strict=True)]
+    if op.mode == "constant":
+        return _pad_constant(writer, x, writer.sizes([*before, *after], x), op.fill)
+    name = x.name
+    for axis, (first, last, n) in enumerate(zip(before, after, x.shape, strict=True)):
+        if (first == 0 and extents[axis][1] is n) or (first, last) == (0, 0):
+            continue
+        if isinstance(n, int):  # indexes hold at any width, and in the modes that ONNX lacks
+            indexes = pad(np.arange(n), (first, last), op.mode)
+            name = writer.node("Gather", name, writer.constant(indexes), axis=axis)
+        elif op.mode == "symmetric":
+            raise Inexpressible("ONNX has no mode='symmetric', so the padded axes need fixed sizes")
+        else:
+            name = writer.node(
+                "Pad", name, writer.sizes([first, last], x), "", writer.constant([axis]), mode=op.mode
+            )
+    return name
+
+
+def _write_normalize(writer: Writer, op: Normalize, x: Tensor) -> str:
+    axis, max_value, mean, std = op._scaling(x.shape, x.dtype)
+    shape = (-1,) + (1,) * (len(x.shape) - 1 - axis) if axis >= 0 else ()
+    name = writer.node("Div", writer.cast(x.name, np.float32), writer.constant(max_value, np.float32))
+    for op_type, values in (("Sub", mean), ("Div", std)):
+        name = writer.node(op_type, name, writer.constant(np.frombuffer(values, "f4").reshape(shape), "f4"))
+    axes = op.result_axes(len(x.shape))
+    name = writer.node("Transpose", name, perm=[axis for axis in axes if axis is not None])
+    if None in axes:
+        name = writer.node("Unsqueeze", name, writer.constant([axes.index(None)]))
+    return writer.cast(name, op.dtype)
+
+
+def _write_patches(writer: Writer, op: Patches, x: Tensor) -> str:
+    batch, spatial, channel = op.image_axes(len(x.shape))
+    if not all(isinstance(x.shape[axis], int) for axis in spatial):
+        raise Inexpressible("ONNX has no such op, so the spatial axes need fixed sizes")
+    lead, count, rank = len(batch), len(spatial), len(x.shape)
+    kernel, stride, dilation = (op._each(value, count) for value in (op.kernel, op.stride, op.dilation))
+    pads, indexes = [0] * (2 * rank), []
+    for i, (before, patches) in enumerate(op.grid([x.shape[axis] for axis in spatial], kernel)):
+        indexes.append(np.add.outer(np.arange(patches) * stride[i], np.arange(kernel[i]) * dilation[i]))
+        after = indexes[i].max(initial=0) + 1 - before - x.shape[spatial[i]]
+        pads[spatial[i]], pads[rank + spatial[i]] = before, max(after, 0)
+    name = _pad_constant(writer, x, writer.constant(pads), op.fill)
+    name = writer.node("Transpose", name, perm=[*batch, *spatial, *[channel] * (channel >= 0)])
+    if channel < 0:
+        name = writer.node("Unsqueeze", name, writer.constant([-1]))
+    for i in range(count):
+        name = writer.node("Gather", name, writer.constant(indexes[i]), axis=lead + 2 * i)
+    places, cells, last = (
+        range(lead, lead + 2 * count, 2),
+        range(lead + 1, lead + 2 * count, 2),
+        lead + 2 * count,
+    )
+    orders = {
+        "hwc": [*places, *cells, last],
+        "chw": [*places, last, *cells],
+        "unfold": [last, *cells, *places],
+    }
+    name = writer.node("Transpose", name, perm=[*range(lead), *orders[op.order]])
+    return writer.node("Reshape", name, writer.sizes(op._result(x.shape, x.dtype)[0], x), allowzero=1)
+
+
+def _write_fold(writer: Writer, op: Fold, x: Tensor) -> str:
+    count = len(op.size)
+    if op.order != "unfold" or op.layout != "NC" + "DHW"[-count:] or str(op.reduce) != "sum":
+        raise Inexpressible("ONNX's Col2Im needs order='unfold', reduce='sum' and channels first")
+    if op.padding in ("same", "same_lower"):
+        raise Inexpressible("ONNX's Col2Im needs the padding as widths")
+    widths = [(0, 0)] if isinstance(op.padding, str) else op.padding
+    return writer.node(
+        "Col2Im",
+        x.name,
+        writer.constant(op.size),
+        writer.constant(op._kernel_of(x.shape)),
+        strides=op._each(op.stride, count),
+        dilations=op._each(op.dilation, count),
+        pads=[widths[i % len(widths)][end] for end in (0, 1) for i in range(count)],
+    )
+
+
+def _write_loss(writer: Writer, op: IdentityLoss, x: Tensor) -> str:
+    op_type = "ReduceSum" if op.reduction == "sum" else "ReduceMean"
+    return writer.cast(writer.node(op_type, writer.cast(x.name, np.float64), keepdims=0), x.dtype)
+
+
+def _write_add(writer: Writer, op: Add, *terms: Tensor) -> str:
+    dtype = np.result_type(*[term.dtype for term in terms])
+    return writer.node("Sum", *[writer.cast(term.name, dtype) for term in terms])
+
+
+_WRITERS: dict[type, Callable[..., str]] = {
+    Resize: write_resize,
+    Padding: _write_padding,
+    Normalize: _write_normalize,
+    Patches: _write_patches,
+    Fold: _write_fold,
+    IdentityLoss: _write_loss,
+    Add: _write_add,
+}
+
+
+def _write(writer: Writer, node: Node, tensors: dict[Node, Tensor]) -> str:
+    if node.spec is None:
+        raise Inexpressible("its spec is unknown")
+    if node.op is None:
+        return node.label if node.is_input else writer.constant(node.constant, None, node.label)
+    for kind, write in _WRITERS.items():
+        if isinstance(node.op, kind):
+            return write(writer, node.op, *[tensors[source] for source in node.inputs])
+    raise Inexpressible("ONNX has no counterpart")
+
+
+def _value_info(name: str, spec: Any) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(spec.dtype), spec.shape)
+
+
+def export(
+    graph_or_pipeline: Graph | Pipeline,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    spec: Spec | None = None,
+    exact: bool = True,
+) -> onnx.ModelProto:
+    """A model at opset 19 that ONNX Runtime runs; it is also saved if there is a `path`.
+
+    A pipeline must consist of ops and graphs, and `spec` describes its input. What ONNX cannot express is an error
+    that says why. `exact=False` accepts a resize whose values differ a little, such as Pillow's on uint8.
+    """
+    graph = graph_or_pipeline
+    if not isinstance(graph, Graph | Pipeline):
+        raise TypeError(f"export: give a Graph or a Pipeline, not a {type(graph).__name__}")
+    graph = (graph.to_graph(spec) if isinstance(graph, Pipeline) else graph).simplify()
+    writer, tensors = Writer(exact), dict[Node, Tensor]()
+    for node in graph.nodes:
+        try:
+            name = _write(writer, node, tensors)
+        except Inexpressible as reason:
+            raise ValueError(f"export: cannot express {node!r}: {reason}") from None
+        assert node.spec is not None
+        shape = [
+            n if isinstance(n, int) else _symbols.lift(f"axis{i}") for i, n in enumerate(node.spec.shape)
+        ]
+        tensors[node] = Tensor(name, tuple(shape), node.spec.dtype)
+    for name, node in graph._outputs.items():
+        if name in graph._named:
+            raise ValueError(f"export: {name!r} names both an input and an output, and ONNX needs two names")
+        writer.node("Identity", tensors[node].name, output=name)
+    inputs, outputs = (
+        [_value_info(*port) for port in ports.items()] for ports in (graph.inputs, graph.outputs)
+    )
+    model = helper.make_model(
+        helper.make_graph(writer.nodes, "pyresize", inputs, outputs, writer.initializers),
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+        producer_name="pyresize",
+    )
+    if path is not None:
+        onnx.save(model, path)
+    return model

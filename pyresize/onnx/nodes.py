@@ -1,0 +1,124 @@
+"""ONNX nodes as ops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pyresize import _checks
+from pyresize._checks import Array
+from pyresize._core.native import cached_op
+from pyresize.onnx.arithmetic import ARITHMETIC
+from pyresize.ops.base import Op
+from pyresize.ops.create import create_op
+from pyresize.ops.late import Late
+from pyresize.ops.pad import Crop
+from pyresize.ops.patches import Fold
+from pyresize.spec import Spec
+
+Attributes = tuple[tuple[str, Any], ...]
+IMAGE_OPS = ("Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im")
+
+
+def input_names(op_type: str, opset: int) -> Sequence[str]:
+    """Of the inputs after the first."""
+    return {
+        "Resize": ["roi", "scales", "sizes"] if opset >= 11 else ["scales"],
+        "Upsample": ["scales"],
+        "Pad": ["pads", "constant_value", "axes"],
+        "Identity": [],
+        "CenterCropPad": ["shape"],
+        "Col2Im": ["image_shape", "block_shape"],
+    }[op_type]
+
+
+def _col2im(image_shape: Any, block_shape: Any, strides: Any = 1, dilations: Any = 1, pads: Any = None) -> Op:
+    count = len(_checks.each("Col2Im: image_shape", image_shape, _checks.count))
+    padding = "valid" if pads is None else list(zip(pads[:count], pads[count:], strict=True))
+    layout = "NC" + "DHW"[-count:]
+    options = {"padding": padding, "dilation": dilations, "layout": layout, "order": "unfold"}
+    return Fold(image_shape, strides, kernel=block_shape, **options)
+
+
+def _runtime_nearest_mode(scales: Any) -> str:
+    """Before opset 11 no attribute chose it; ONNX Runtime and ONNX's own tests round up when shrinking."""
+    shrinks, grows = np.any(np.less(scales, 1)), np.any(np.greater(scales, 1))
+    if shrinks and grows:
+        raise ValueError(f"scales={scales} both shrinks and enlarges, which nearest needs opset 11 for")
+    return "ceil" if shrinks else "floor"
+
+
+def make_op(op_type: str, opset: int, attributes: Attributes) -> Op:
+    """`attributes` includes the inputs after the first, by name."""
+    given = dict(attributes)
+    if op_type == "Col2Im":
+        return _col2im(**given)
+    if op_type == "CenterCropPad":
+        shape = given["shape"]
+        return Crop(shape, rounding="floor", axes=given.get("axes", range(len(shape))))
+    if op_type == "Resize" and opset < 11 and given.get("mode", b"nearest") == b"nearest":
+        given["nearest_mode"] = _runtime_nearest_mode(given["scales"])
+    if op_type == "Upsample":
+        given["nearest_mode"] = "floor"
+    return create_op(op_type, opset, **given)
+
+
+class LateNode(Late):
+    """An image op of which the inputs called `names` are known only when it runs."""
+
+    op_type: str
+    opset: int
+    attributes: Attributes
+    names: tuple[str, ...]
+
+    def __init__(
+        self, op_type: str, opset: int, attributes: Attributes, names: tuple[str, ...], result: Spec | None
+    ) -> None:
+        self._set(op_type=op_type, opset=opset, attributes=attributes, names=names, result=result)
+        self._derive(_name=op_type)
+
+    def _bound(self, spec: Spec, *values: Any) -> Op:
+        attributes = (*self.attributes, *zip(self.names, values, strict=True))
+        return cached_op(make_op, op_type=self.op_type, opset=self.opset, attributes=attributes)
+
+    def __repr__(self) -> str:
+        return f"onnx.{self.op_type}"
+
+
+class Arithmetic(Op):
+    """A node of shape arithmetic. `absent` lists the optional inputs that it skips."""
+
+    input_count = None
+    infers_from_nothing = True
+    op_type: str
+    attributes: Attributes
+    absent: tuple[int, ...]
+    result: Spec | None
+
+    def __init__(
+        self, op_type: str, attributes: Attributes, absent: tuple[int, ...], result: Spec | None
+    ) -> None:
+        self._set(op_type=op_type, attributes=attributes, absent=absent, result=result)
+        self._derive(_name=op_type, has_gradient=op_type not in ("Shape", "Size"))
+
+    def __call__(self, x: Any, *others: Any, out: Array | None = None, threads: int | None = None) -> Array:
+        inputs = [x, *others]
+        for position in self.absent:
+            inputs.insert(position, None)
+        try:
+            with np.errstate(all="ignore"):
+                result = np.asarray(ARITHMETIC[self.op_type](dict(self.attributes), *inputs))
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ValueError(f"{self.op_type}: {error}") from error
+        return result.copy()  # some of these give views, and no op's result may share its input's memory
+
+    def infer(self, *specs: Spec | None) -> Any:
+        return self.result
+
+    def is_identity(self, spec: Spec) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return f"onnx.{self.op_type}"

@@ -1,0 +1,88 @@
+"""Collects ONNX nodes, and writes the expressions of named dimensions as shape arithmetic."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from pyresize import _symbols
+from pyresize._checks import DType
+
+_OPERATORS = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div"}
+
+
+class Tensor(NamedTuple):
+    name: str
+    shape: tuple[Any, ...]  # ints, and a Symbol called axis<i> for each axis i of unknown size
+    dtype: DType
+
+
+class Inexpressible(Exception):
+    """Carries the reason."""
+
+
+class Writer:
+    def __init__(self, exact: bool) -> None:
+        self.exact = exact
+        self.nodes: list[onnx.NodeProto] = []
+        self.initializers: list[onnx.TensorProto] = []
+
+    def approximate(self, difference: str) -> None:
+        if self.exact:
+            raise Inexpressible(f"{difference}; pass exact=False to accept that")
+
+    def _new_name(self) -> str:
+        return f"pyresize/{len(self.nodes) + len(self.initializers)}"
+
+    def constant(self, value: Any, dtype: Any = np.int64, name: str | None = None) -> str:
+        name = name or self._new_name()
+        self.initializers.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+        return name
+
+    def node(self, op_type: str, *inputs: str, output: str | None = None, **attributes: Any) -> str:
+        output = output or self._new_name()
+        self.nodes.append(helper.make_node(op_type, inputs, [output], **attributes))
+        return output
+
+    def cast(self, name: str, dtype: Any) -> str:
+        return self.node("Cast", name, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+    def sizes(self, values: Sequence[Any], x: Tensor) -> str:
+        """An int64 vector of numbers, or of expressions in the sizes of `x`."""
+        if all(isinstance(value, int) for value in values):
+            return self.constant(values)
+        texts = [str(_symbols.lower(value)) for value in values]
+        if "None" in texts:
+            raise Inexpressible("its sizes follow a rule that needs the input's size fixed in the spec")
+        shape = self.cast(self.node("Shape", x.name), np.float64)
+        parts = [self._expression(ast.parse(text, mode="eval").body, shape) for text in texts]
+        return self.cast(self.node("Concat", *parts, axis=0), np.int64)
+
+    def _floor(self, name: str) -> str:
+        """Runtimes have few kernels for float64, but Round is one of them."""
+        rounded = self.node("Round", name)
+        return self.node("Sub", rounded, self.cast(self.node("Less", name, rounded), np.float64))
+
+    def _expression(self, tree: Any, shape: str) -> str:
+        if isinstance(tree, ast.Name):
+            return self.node("Gather", shape, self.constant([int(tree.id.removeprefix("axis"))]))
+        if isinstance(tree, ast.BinOp):
+            operands = [self._expression(side, shape) for side in (tree.left, tree.right)]
+            return self.node(_OPERATORS[type(tree.op)], *operands)
+        if not isinstance(tree, ast.Call):
+            return self.constant([ast.literal_eval(tree)], np.float64)
+        function, arguments = ast.unparse(tree.func), [self._expression(each, shape) for each in tree.args]
+        if function == "float32":
+            return self.cast(self.cast(arguments[0], np.float32), np.float64)
+        if function == "whole":
+            return self._floor(self.node("Mul", *arguments, self.constant(1 + 1e-15, np.float64)))
+        if function == "ceil":
+            return self.node("Neg", self._floor(self.node("Neg", *arguments)))
+        return (
+            self._floor(*arguments) if function == "floor" else self.node(function.capitalize(), *arguments)
+        )

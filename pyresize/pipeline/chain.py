@@ -1,0 +1,119 @@
+"""Checks that what one stage gives is what the next takes, and runs stages in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyresize._inputs import as_array
+from pyresize.pipeline import trees
+from pyresize.pipeline.stages import OpStage, Ports, Stage
+from pyresize.spec import Spec, mismatch
+
+
+def _between(stages: Sequence[Stage], position: int) -> tuple[str, str]:
+    giver = f"stage {position - 1} ({stages[position - 1].label})" if position else "the caller"
+    return giver, f"stage {position} ({stages[position].label})"
+
+
+def _paired(given: Mapping[str, Any], stages: Sequence[Stage], position: int) -> dict[str, Any]:
+    """Under the stage's own names: by name if it has them all, else in order."""
+    wanted = stages[position].inputs or {}
+    if wanted.keys() <= given.keys():
+        return {name: given[name] for name in wanted}
+    if len(given) != len(wanted) or (len(given) > 1 and wanted.keys() & given.keys()):
+        giver, taker = _between(stages, position)
+        raise ValueError(
+            f"Pipeline: {giver} gives {len(given)} tensors ({', '.join(given)}), "
+            f"but {taker} takes {len(wanted)} ({', '.join(wanted)})"
+        )
+    return dict(zip(wanted, given.values(), strict=True))
+
+
+def check(given: Any, wanted: Any, name: str, stages: Sequence[Stage], position: int) -> None:
+    if given is None or wanted is None:
+        return
+    if isinstance(given, Spec) and isinstance(wanted, Spec):
+        problem = mismatch(given, wanted)
+        if problem and len(given.shape) + 1 == len(wanted.shape):
+            problem += "; add a batch axis, or use batch()"
+    else:
+        problem = mismatch(*[Spec((), getattr(known, "dtype", known)) for known in (given, wanted)])
+    if problem:
+        giver, taker = _between(stages, position)
+        raise ValueError(f"Pipeline: {taker} takes {name!r} as {wanted}, but what {giver} gives {problem}")
+
+
+def first_batched(stages: Sequence[Stage]) -> int:
+    """The stages before this one run on each image, and the others on the batch."""
+    count = 0
+    for position, stage in enumerate(stages):
+        if stage.per_image is False:
+            break
+        count = position + 1 if stage.per_image else count
+    return count
+
+
+def infer(stages: Sequence[Stage], ports: Ports | None, gives_mask: bool) -> Ports | None:
+    """What the last stage gives, after checking each pair of neighbours as far as they are known."""
+    batched = first_batched(stages)
+    for position, stage in enumerate(stages):
+        if position == batched > 0 and gives_mask:
+            ports = None  # batch() adds a tensor here
+        if ports is not None and stage.inputs is not None:
+            ports = _paired(ports, stages, position)
+            for name, given in ports.items():
+                wanted = stage.inputs[name]
+                if position == batched > 0 and isinstance(given, Spec) and isinstance(wanted, Spec):
+                    is_one_image = len(given.shape) + 1 == len(wanted.shape)
+                    given = Spec([None] * is_one_image + [*given.shape], given.dtype)
+                check(given, wanted, name, stages, position)
+        try:
+            ports = stage.outputs(ports)
+        except (TypeError, ValueError) as error:
+            raise _blamed(error, stages, position) from None
+    return ports
+
+
+def _blamed(error: Exception, stages: Sequence[Stage], position: int) -> Exception:
+    if position and type(error) in (TypeError, ValueError):
+        giver, taker = _between(stages, position)
+        error.args = (f"Pipeline: {taker} cannot take the output of {giver}: {error}",)
+    return error
+
+
+def arguments_for(stages: Sequence[Stage], position: int, value: Any) -> Any:
+    stage = stages[position]
+    if stage.inputs is None or (isinstance(stage, OpStage) and not trees.is_tree(value)):
+        return value
+    if not isinstance(value, Mapping) or any(map(trees.is_tree, value.values())):
+        value = {f"#{index}": leaf for index, leaf in enumerate(trees.leaves(value))}
+    named = _paired(value, stages, position)
+    if isinstance(stage, OpStage):
+        return named["image"]
+    for name, wanted in stage.inputs.items():
+        if wanted is not None:
+            named[name] = as_array(named[name], f"Pipeline: {name}")
+            check(Spec.of(named[name]), wanted, name, stages, position)
+    return named
+
+
+def run(
+    stages: Sequence[Stage], start: int, stop: int, value: Any, threads: int | None, out: Any = None
+) -> Any:
+    """`out` is for the last of these stages, which must then be made of ops."""
+    for position in range(start, stop):
+        stage = stages[position]
+        if not isinstance(stage, OpStage):
+            value = stage.run(arguments_for(stages, position, value), threads)
+            continue
+        if type(value) is not np.ndarray:
+            value = arguments_for(stages, position, value)
+        try:
+            value = stage.run(value, threads, out if position == stop - 1 else None)
+        except (TypeError, ValueError) as error:
+            _blamed(error, stages, position)
+            raise
+    return value

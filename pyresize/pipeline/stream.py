@@ -1,0 +1,171 @@
+"""Batches that are prepared while the caller works."""
+
+from __future__ import annotations
+
+import collections
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self
+
+from pyresize._core.threads import get_num_threads, new_pool
+from pyresize.pipeline.batch import Batcher
+from pyresize.pipeline.workers import Stopped, Workers
+
+PATIENCE_SECONDS = 1.0  # for a thread that is stuck in the source or a loader; it then ends by itself
+
+
+class _LookAhead:
+    """The batches ahead of the caller. Its threads exist only while there is room for another batch."""
+
+    def __init__(
+        self,
+        source: Iterator[Any],
+        make: Callable[[list[Any], Workers], Any],
+        batch_size: int,
+        drop_last: bool,
+        depth: int,
+        threads: int,
+    ) -> None:
+        self._source: Iterator[Any] | None = source
+        self._make, self._batch_size, self._drop_last = make, batch_size, drop_last
+        self._depth, self._threads = depth, threads
+        self._items: list[Any] = []  # of the batch under way
+        self._items_done = 0
+        self._ending: BaseException = StopIteration()
+        self._ready: collections.deque[Any] = (
+            collections.deque()
+        )  # batches with their items, then an exception
+        self._changed, self._stop = threading.Condition(), threading.Event()
+        self._thread: threading.Thread | None = None
+        self._running = self._ended = False
+
+    def _gather_items(self) -> None:
+        while self._source is not None and len(self._items) < self._batch_size:
+            if self._stop.is_set():
+                raise Stopped
+            try:
+                self._items.append(next(self._source))
+            except BaseException as error:
+                self._source, self._ending = None, error
+
+    def _next_entry(self, start: Callable[[Callable[[], None], int], Any]) -> Any:
+        self._gather_items()
+        if len(self._items) < (self._batch_size if self._drop_last else 1):
+            return self._ending
+        batch = self._make(self._items, Workers(self._threads, start, self._stop, self._items_done))
+        items, self._items = self._items, []
+        self._items_done += len(items)
+        return batch, items
+
+    def _has_room(self) -> bool:
+        return not (self._ended or self._stop.is_set()) and len(self._ready) < self._depth
+
+    def _produce(self) -> None:
+        with new_pool(max(self._threads - 1, 1)) as pool:
+            going = True
+            while going:
+                try:
+                    entries = [
+                        self._next_entry(lambda work, count: [pool.submit(work) for _ in range(count)])
+                    ]
+                except Stopped:
+                    entries = []
+                except BaseException as error:
+                    entries = [error]
+                with self._changed:
+                    self._ready.extend(entries)
+                    self._ended |= any(isinstance(entry, BaseException) for entry in entries)
+                    going = self._running = self._has_room()
+                    self._changed.notify_all()
+
+    def _resume(self) -> None:
+        self._stop.clear()
+        if not self._running and self._has_room():
+            earlier, self._thread = (
+                self._thread,
+                threading.Thread(target=self._produce, name="pyresize", daemon=True),
+            )
+            self._thread.start()
+            self._running = True
+            if earlier:
+                earlier.join()
+
+    def take(self) -> Any:
+        with self._changed:
+            self._resume()
+            while not self._ready and not self._ended:
+                self._changed.wait()
+            entry = self._ready.popleft() if self._ready else StopIteration()
+            self._resume()
+        if isinstance(entry, BaseException):
+            raise entry
+        return entry
+
+    def pause(self) -> None:
+        self._stop.set()
+        if self._thread and self._thread is not threading.current_thread():
+            self._thread.join(PATIENCE_SECONDS)
+
+
+class Stream:
+    """An iterator over batches, from `Pipeline.stream`. Leaving a loop over it stops its threads, and loses nothing."""
+
+    def __init__(
+        self,
+        batcher: Batcher,
+        items: Iterable[Any],
+        batch_size: int,
+        loader: Callable[[Any], Any] | None,
+        prefetch: int,
+        drop_last: bool,
+        threads: int | None,
+    ) -> None:
+        def make(chunk: list[Any], workers: Workers) -> Any:
+            return batcher.make(chunk, loader, workers)
+
+        self._ahead = _LookAhead(
+            iter(items), make, batch_size, drop_last, prefetch, threads or get_num_threads()
+        )
+        self._batcher, self._threads = batcher, threads
+        self._source, self._batch_size, self._drop_last = items, batch_size, drop_last
+
+    def __next__(self) -> Any:
+        try:
+            return self._batcher.finish(*self._ahead.take(), self._threads)
+        except BaseException:
+            self.close()
+            raise
+
+    def __iter__(self) -> Iterator[Any]:
+        try:
+            while True:
+                try:
+                    batch = next(self)
+                except StopIteration:
+                    return
+                yield batch
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """Stop the threads. Asking for another batch starts them again."""
+        self._ahead.pause()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_ahead"):
+            self.close()
+
+
+class SizedStream(Stream):
+    """A stream whose source has a length."""
+
+    _source: Any
+
+    def __len__(self) -> int:
+        return (len(self._source) + (0 if self._drop_last else self._batch_size - 1)) // self._batch_size

@@ -1,0 +1,69 @@
+"""A loop whose turns run on several threads."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from pyresize._core.threads import start_helpers
+
+
+class Stopped(Exception):
+    """The loop was asked to stop before its end."""
+
+
+def _numbered(error: BaseException, number: int) -> BaseException:
+    if type(error) in (TypeError, ValueError, MemoryError):
+        error.args = (f"item {number}: {error}",)
+    elif isinstance(error, Exception):
+        error.add_note(f"This happened on item {number}.")
+    return error
+
+
+class Workers:
+    """`start(work, count)` offers work to other threads. The caller always takes part, so none of them is needed."""
+
+    def __init__(
+        self,
+        threads: int,
+        start: Callable[[Callable[[], None], int], Any] = start_helpers,
+        stop: threading.Event | None = None,
+        first_number: int = 0,
+    ) -> None:
+        self.threads, self._start, self._stop, self.first_number = threads, start, stop, first_number
+
+    def map(self, work: Callable[[int], Any], count: int) -> list[Any]:
+        """work(0), work(1) and so on. Of several errors, the one with the lowest index is raised."""
+        results: list[Any] = [None] * count
+        errors: dict[int, BaseException] = {}
+        indexes = iter(range(count))
+        busy: list[Any] = []  # a lock for each helper, held while it takes turns
+
+        def take_turns() -> None:
+            while not errors and (index := next(indexes, None)) is not None:
+                try:
+                    if self._stop and self._stop.is_set():
+                        raise Stopped
+                    results[index] = work(index)
+                except BaseException as error:
+                    errors[index] = error
+
+        def help_out() -> None:
+            with (lock := threading.Lock()):
+                busy.append(lock)
+                take_turns()
+
+        try:
+            if min(self.threads, count) > 1:
+                self._start(help_out, min(self.threads, count) - 1)
+            take_turns()
+        finally:
+            for _ in indexes:  # after an interrupt, leave the helpers nothing more to take
+                pass
+            for lock in busy:
+                lock.acquire()
+        if errors:
+            index = min(errors, key=lambda index: (isinstance(errors[index], Exception), index))
+            raise _numbered(errors[index], self.first_number + index)
+        return results

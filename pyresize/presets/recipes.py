@@ -1,0 +1,133 @@
+"""Each function gives a pipeline from a uint8 image, of any mode, to float32 with the channels first.
+
+`like="pillow"` gives the pixels of the recipe on PIL images, and `like="torch"` those on torchvision's tensors.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from pyresize import _checks
+from pyresize.ops.resize import Resize
+from pyresize.pipeline import Pipeline
+from pyresize.presets import steps
+from pyresize.presets.huggingface import from_huggingface
+from pyresize.presets.ops import Clip, ToRGB
+from pyresize.presets.sizes import KeepRatio, StridePadded
+from pyresize.presets.steps import Pair
+from pyresize.sizes import Shortest
+
+
+def imagenet(
+    size: Pair = 224,
+    resize: int = 256,
+    *,
+    mode: str = "linear",
+    mean: Sequence[float] = steps.IMAGENET[0],
+    std: Sequence[float] = steps.IMAGENET[1],
+    like: str = "pillow",
+    dtype: Any = "float32",
+) -> Pipeline:
+    """torchvision's recipe: the short edge to `resize` (232 for its newer weights), then a centre crop of `size`."""
+    crop = steps.crop(steps.pair("imagenet: size", size))
+    return Pipeline(
+        [ToRGB(), steps.resize(Shortest(resize), mode, like), crop, steps.normalize(mean, std, dtype)]
+    )
+
+
+def timm(
+    input_size: Pair = 224,
+    *,
+    interpolation: str = "bicubic",
+    crop_pct: float | None = 0.875,
+    crop_mode: str | None = "center",
+    mean: Sequence[float] = steps.IMAGENET[0],
+    std: Sequence[float] = steps.IMAGENET[1],
+    like: str = "pillow",
+    dtype: Any = "float32",
+) -> Pipeline:
+    """timm's recipe. It takes the keys of `timm.data.resolve_model_data_config(model)`."""
+    size = steps.pair("timm: input_size", input_size[-2:] if isinstance(input_size, Sequence) else input_size)
+    share = 0.875 if crop_pct is None else _checks.positive("timm: crop_pct", crop_pct)
+    enlarged = [math.floor(n / share) for n in size]
+    crop_mode = _checks.choice("timm: crop_mode", crop_mode or "center", ("center", "squash", "border"))
+    normalize = steps.normalize(mean, std, dtype)
+    rule: Any = enlarged
+    fill: Any = 0
+    if crop_mode == "border":
+        rule, fill = KeepRatio(enlarged, "timm-fit"), [round(255 * value) for value in mean]
+    elif crop_mode == "center":
+        rule = Shortest(enlarged[0]) if enlarged[0] == enlarged[1] else KeepRatio(enlarged, "timm-cover")
+    return Pipeline(
+        [ToRGB(), steps.resize(rule, interpolation, like), steps.crop(size, fill=fill), normalize]
+    )
+
+
+def _transformers(processor: str, options: dict[str, Any], **settings: Any) -> Pipeline:
+    return from_huggingface(settings, processor=processor, **options)
+
+
+def clip(size: int = 224, **options: Any) -> Pipeline:
+    """CLIP's recipe in transformers. `options` are `like`, `alpha` and `dtype`, as in `from_huggingface`."""
+    return _transformers("CLIP", options, size=size, crop_size=size)
+
+
+def siglip(size: Pair = 224, **options: Any) -> Pipeline:
+    """SigLIP's recipe in transformers, with the options of `clip`."""
+    return _transformers("Siglip", options, size=size)
+
+
+def vit(size: Pair = 224, **options: Any) -> Pipeline:
+    """ViT's recipe in transformers, with the options of `clip`."""
+    return _transformers("ViT", options, size=size)
+
+
+def dinov2(size: Pair = 224, resize: int = 256, **options: Any) -> Pipeline:
+    """DINOv2's recipe in transformers, with the options of `clip`."""
+    mean, std = steps.IMAGENET
+    return _transformers("Bit", options, size=resize, crop_size=size, image_mean=mean, image_std=std)
+
+
+def detr(shortest: int = 800, longest: int = 1333, **options: Any) -> Pipeline:
+    """DETR's recipe in transformers, with the options of `clip`. A batch is "pixel_values" and "pixel_mask"."""
+    return _transformers("Detr", options, size=shortest, max_size=longest)
+
+
+def sam(size: int = 1024, **options: Any) -> Pipeline:
+    """Segment Anything's recipe in transformers, with the options of `clip`."""
+    return _transformers("Sam", options, size={"longest_edge": size}, pad_size=size)
+
+
+def qwen2_vl(min_pixels: int = 3136, max_pixels: int = 1003520, **options: Any) -> Pipeline:
+    """Qwen2-VL's recipe in transformers, with the options of `clip`. It gives "pixel_values" and "image_grid_thw"."""
+    return _transformers("Qwen2VL", options, min_pixels=min_pixels, max_pixels=max_pixels)
+
+
+def letterbox(
+    size: Pair = 640,
+    *,
+    stride: int | None = None,
+    fill: Any = 114,
+    enlarge: bool = True,
+    centre: bool = True,
+    bgr: bool = False,
+    dtype: Any = "float32",
+) -> Pipeline:
+    """YOLO's recipe: fit inside `size` as OpenCV resizes, pad, and scale to 0..1.
+
+    With `stride`, only as much is padded as the model's stride needs. `bgr=True` is for arrays from `cv2.imread`.
+    """
+    size = steps.pair("letterbox: size", size)
+    rule = KeepRatio(size, "yolo" if _checks.flag("letterbox: enlarge", enlarge) else "yolo-shrink")
+    offset = None if _checks.flag("letterbox: centre", centre) else (0, 0)
+    border = steps.crop(size if stride is None else StridePadded(size, stride), offset=offset, fill=fill)
+    resize = Resize(rule, like="opencv", axes=steps.SPATIAL)
+    return Pipeline([ToRGB(bgr=bgr), resize, border, steps.normalize(0, 1, dtype)])
+
+
+def clean_fid(size: Pair = 299) -> Pipeline:
+    """clean-fid's resize: Pillow's bicubic on float32, clipped to 0..255, with the channels last."""
+    resize = Resize(steps.pair("clean_fid: size", size), mode="cubic", axes=steps.SPATIAL, dtype="float32")
+    return Pipeline([ToRGB(), resize, Clip(0, 255)])

@@ -1,0 +1,106 @@
+"""The recipes' rules for sizes. Each formula keeps its source's order of float64 operations, which decides ties."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from pyresize import _checks
+from pyresize._symbols import call
+from pyresize.sizes import SizeRule
+
+
+class CappedShortest(SizeRule):
+    """DETR's rule: the short edge becomes `shortest`, unless the long one would then pass `longest`."""
+
+    shortest: int
+    longest: int
+
+    def __init__(self, shortest: int, longest: int) -> None:
+        self._set(
+            shortest=_checks.count("CappedShortest: shortest", shortest),
+            longest=_checks.count("CappedShortest: longest", longest),
+        )
+
+    def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
+        short, long = min(source), max(source)
+        exact = self.longest * short / long if long / short * self.shortest > self.longest else self.shortest
+        if short == round(exact):
+            return source
+        first_short = 1 if source[1] < source[0] else 0  # a square's width counts as its long edge
+        return [max(round(exact) if i == first_short else int(exact * long / short), 1) for i in range(2)]
+
+
+class KeepRatio(SizeRule):
+    """One scale for both axes, so that the result fits `size` or covers it, rounded as `rule`'s source does.
+
+    The rules are "timm-fit", "timm-cover", "yolo", "yolo-shrink" (which never enlarges) and "transformers".
+    """
+
+    size: tuple[int, ...]
+    rule: str
+
+    def __init__(self, size: Sequence[int], rule: str) -> None:
+        rules = ("timm-fit", "timm-cover", "yolo", "yolo-shrink", "transformers")
+        self._set(
+            size=_checks.each("KeepRatio: size", size, _checks.count),
+            rule=_checks.choice("KeepRatio: rule", rule, rules),
+        )
+        self._derive(axis_count=len(self.size))
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        pairs = list(zip(source, self.size, strict=True))
+        if self.rule.startswith("timm"):
+            step = call("max" if self.rule == "timm-fit" else "min", *[n / wanted for n, wanted in pairs])
+            return [call("max", round(n / step), 1) for n in source]
+        scale = call("min", *[wanted / n for n, wanted in pairs], *[1.0] * (self.rule == "yolo-shrink"))
+        return [
+            call("max", (math.floor if self.rule == "transformers" else round)(n * scale), 1) for n in source
+        ]
+
+
+class StridePadded(SizeRule):
+    """YOLO's least padding: up to `size`, less any whole multiples of `stride`."""
+
+    size: tuple[int, ...]
+    stride: int
+
+    def __init__(self, size: Sequence[int], stride: int) -> None:
+        self._set(
+            size=_checks.each("StridePadded: size", size, _checks.count),
+            stride=_checks.count("StridePadded: stride", stride),
+        )
+        self._derive(axis_count=len(self.size))
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        pairs = zip(source, self.size, strict=True)
+        return [wanted - math.floor((wanted - n) / self.stride) * self.stride for n, wanted in pairs]
+
+
+class AreaMultiple(SizeRule):
+    """Qwen2-VL's rule: edges that are multiples of `multiple`, with an area from `min_pixels` to `max_pixels`."""
+
+    multiple: int
+    min_pixels: int
+    max_pixels: int
+
+    def __init__(self, multiple: int, min_pixels: int, max_pixels: int) -> None:
+        self._set(
+            multiple=_checks.count("AreaMultiple: multiple", multiple),
+            min_pixels=_checks.count("AreaMultiple: min_pixels", min_pixels),
+            max_pixels=_checks.whole("AreaMultiple: max_pixels", max_pixels, min_pixels),
+        )
+
+    def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
+        if max(source) / min(source) > 200:
+            raise ValueError(f"resize: an image of {tuple(source)} is past this recipe's aspect ratio of 200")
+        unit, area = self.multiple, math.prod(source)
+        sizes = [round(n / unit) * unit for n in source]
+        if math.prod(sizes) > self.max_pixels:
+            step = math.sqrt(area / self.max_pixels)
+            return [max(math.floor(n / step / unit), 1) * unit for n in source]
+        if math.prod(sizes) < self.min_pixels:
+            scale = math.sqrt(self.min_pixels / area)
+            return [math.ceil(n * scale / unit) * unit for n in source]
+        return sizes

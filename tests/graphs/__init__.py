@@ -1,0 +1,1 @@
+"""Ops, gradients, graphs and ONNX."""

@@ -1,0 +1,120 @@
+import io
+import warnings
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+import torch
+import torch.nn.functional as F
+from onnx import helper
+from onnx.backend.test.case.node import collect_testcases
+
+import pyresize as pr
+
+OPS = {"Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im"}
+
+
+def shipped_cases():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        cases = collect_testcases(None)
+    names = {case.name for case in cases if {node.op_type for node in case.model.graph.node} <= OPS}
+    return [case for case in cases if case.name.partition("_expanded")[0] in names]
+
+
+CASES = shipped_cases()
+
+
+def test_every_op_has_shipped_cases():
+    assert {node.op_type for case in CASES for node in case.model.graph.node} >= OPS
+
+
+@pytest.mark.parametrize("as_constants", [False, True], ids=["inputs", "initializers"])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_onnxs_own_node_tests(case, as_constants):
+    [(values, [expected])] = case.data_sets
+    model = onnx.ModelProto.FromString(case.model.SerializeToString())
+    inputs = {entry.name: value for entry, value in zip(model.graph.input, values, strict=True)}
+    for name in list(inputs)[1:] if as_constants else ():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(inputs.pop(name)), name))
+    [result] = pr.onnx.load(model).run(inputs).values()
+    assert np.asarray(result).dtype == np.asarray(expected).dtype
+    np.testing.assert_allclose(result, expected, rtol=case.rtol, atol=case.atol, strict=True)
+
+
+class Module(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+FUNCTIONS = {
+    "size": lambda x: F.interpolate(x, (9, 14), mode="bilinear"),
+    "scale": lambda x: F.interpolate(x, scale_factor=2.0),
+    "fraction": lambda x: F.interpolate(x, scale_factor=1.5, mode="bicubic"),
+    "corners": lambda x: F.interpolate(x, (x.shape[2] * 2, x.shape[3] // 2), mode="bilinear", align_corners=True),
+    "recomputed": lambda x: F.interpolate(x, scale_factor=0.7, mode="bilinear", recompute_scale_factor=True),
+    "constant": lambda x: F.pad(x, (1, 2, -1, 3), value=0.5),
+    "reflect": lambda x: F.pad(x, (2, 1, 0, 3), "reflect"),
+    "to a multiple": lambda x: F.pad(x, (0, 7 - (x.shape[3] + 7) % 8, 0, 0), "replicate"),
+}
+
+
+def exported(function, opset, dynamo):
+    example = (torch.rand(2, 3, 12, 17),)
+    options = {"opset_version": opset, "input_names": ["x"], "output_names": ["y"], "dynamo": dynamo}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if dynamo:
+            axes = {"x": dict.fromkeys((0, 2, 3), torch.export.Dim.DYNAMIC)}
+            program = torch.onnx.export(Module(function).eval(), example, dynamic_shapes=axes, verbose=False, **options)
+            return program.model_proto.SerializeToString()
+        file = io.BytesIO()
+        torch.onnx.export(Module(function), example, file, dynamic_axes={"x": {0: "n", 2: "h", 3: "w"}}, **options)
+        return file.getvalue()
+
+
+@pytest.mark.parametrize(("opset", "dynamo"), [(11, False), (13, False), (19, False), (18, True)])
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_models_from_torch_agree_with_the_runtime_and_with_autograd(rng, name, opset, dynamo):
+    model = exported(FUNCTIONS[name], opset, dynamo)
+    graph, session = pr.onnx.load(model), onnxruntime.InferenceSession(model)
+    for shape in [(1, 3, 8, 11), (3, 3, 22, 10)]:
+        x = rng.random(shape, np.float32)
+        [expected] = session.run(None, {"x": x})
+        np.testing.assert_allclose(graph.run({"x": x})["y"], expected, atol=2e-5, strict=True)
+        tensor = torch.tensor(x, requires_grad=True)
+        FUNCTIONS[name](tensor).backward(torch.tensor(expected))
+        np.testing.assert_allclose(graph.grad("y").run({"x": x, "d_y": expected})["x"], tensor.grad, atol=2e-5)
+
+
+def model_of(nodes, opset=13, **constants):
+    ports = [[helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 4)] for name in "xy"]
+    initializers = [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()]
+    graph = helper.make_graph(nodes, "test", *ports, initializers)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
+
+
+@pytest.mark.parametrize("scale", [0.6, 1.7])
+def test_nearest_at_opset_10_agrees_with_the_runtime(rng, scale, tmp_path):
+    model = model_of([helper.make_node("Resize", ["x", "s"], ["y"])], 10, s=np.float32([1, 1, scale, scale]))
+    onnx.save(model, tmp_path / "model.onnx")
+    inputs = {"x": rng.random((1, 1, 7, 8), np.float32)}
+    [expected] = onnxruntime.InferenceSession(model.SerializeToString()).run(None, inputs)
+    np.testing.assert_array_equal(pr.onnx.load(tmp_path / "model.onnx").run(inputs)["y"], expected)
+
+
+def test_other_ops_are_named():
+    nodes = [helper.make_node("Relu", ["x"], ["a"]), helper.make_node("Pad", ["a"], ["y"], domain="custom")]
+    with pytest.raises(ValueError, match=r"uses Relu, custom\.Pad"):
+        pr.onnx.load(model_of(nodes))
+
+
+def test_both_scales_and_sizes_are_an_error_that_names_them():
+    node = helper.make_node("Resize", ["x", "", "s", "z"], ["y"], name="up")
+    with pytest.raises(ValueError, match=r"'up'.*scales and sizes"):
+        pr.onnx.load(model_of([node], s=np.ones(4, "f4"), z=np.ones(4, "i8")))

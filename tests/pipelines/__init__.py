@@ -1,0 +1,1 @@
+"""Chains, fusion, batches, streams, geometry and presets."""
