@@ -19,7 +19,7 @@ GNU_FLAGS = [
     "-fno-math-errno",
     "-fno-strict-aliasing",
 ]
-GNU_FLAGS += ["-Wno-sign-compare", "-Wno-unused-function"]  # of the C that Cython writes
+GNU_FLAGS += ["-Wno-sign-compare", "-Wno-unused-function", "-Wno-maybe-uninitialized"]  # of the C that Cython writes
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
 AVX512_FEATURES = ["f", "bw", "dq", "vl", "vbmi", "vnni"]
 TARGET_FLAGS = {
@@ -84,9 +84,7 @@ class BuildPackage(build_py):
 
 modules = [*(f"pyresize._kernels.{target}" for target in targets()), "pyresize._core.native"]
 setup(
-    ext_modules=cythonize(
-        [extension(name) for name in modules], compiler_directives=DIRECTIVES, build_dir="build"
-    ),
+    ext_modules=cythonize([extension(name) for name in modules], compiler_directives=DIRECTIVES, build_dir="build"),
     cmdclass={"build_ext": BuildExtensions, "build_py": BuildPackage},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

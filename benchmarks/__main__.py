@@ -68,9 +68,7 @@ def run_group(group: Group, cases: list[Case], arguments: argparse.Namespace) ->
             report.print_peers(times)
         results.append((case, times))
         records.append(report.record(case.describe(), times) | {"goal": goal})
-    return {"title": group.title, "goal": group.ratio, "cases": records, "wrong": wrong} | summarize(
-        group, results
-    )
+    return {"title": group.title, "goal": group.ratio, "cases": records, "wrong": wrong} | summarize(group, results)
 
 
 def to_pillow(times: Measurement) -> float:
@@ -110,9 +108,7 @@ def main() -> int:
 
         headline = (summary for name, summary in summaries.items() if name not in ("threads", "calls"))
         ratios = {summary["title"]: summary["repeated_shape"]["ratio"] for summary in headline}
-        draw(
-            arguments.chart, ratios, f"Geometric means on one thread; {report.cpu_name()}, {pr.cpu_target()}"
-        )
+        draw(arguments.chart, ratios, f"Geometric means on one thread; {report.cpu_name()}, {pr.cpu_target()}")
     return any(summary["wrong"] for summary in summaries.values())
 
 

@@ -61,9 +61,7 @@ _Api = _struct(
     free_plan=ctypes.CFUNCTYPE(None, c_void_p),
     status_message=ctypes.CFUNCTYPE(c_char_p, c_int),
 )
-_capsule_pointer = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
+_capsule_pointer = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
 api = _Api.from_address(_capsule_pointer(native.c_api, b"pyresize._core.native.c_api"))
 
 
@@ -98,9 +96,7 @@ class Plan:
         structs = [layout_of(side) if isinstance(side, np.ndarray) else side for side in (source, result)]
         structs.append(filled(OPTIONS[operation], **options))
         self.handle, error = c_void_p(), ctypes.create_string_buffer(256)
-        status = getattr(api, f"plan_{operation}")(
-            ctypes.byref(self.handle), *map(ctypes.byref, structs), error
-        )
+        status = getattr(api, f"plan_{operation}")(ctypes.byref(self.handle), *map(ctypes.byref, structs), error)
         if status:
             raise PlanError(status, error.value.decode())
         weakref.finalize(self, api.free_plan, self.handle)
@@ -110,6 +106,4 @@ class Plan:
 
     def run(self, source: Array, result: Array, part: int = 0, parts: int = 1) -> int:
         scratch = self.scratch()
-        return int(
-            api.run(self.handle, source.ctypes.data, result.ctypes.data, scratch.ctypes.data, part, parts)
-        )
+        return int(api.run(self.handle, source.ctypes.data, result.ctypes.data, scratch.ctypes.data, part, parts))

@@ -27,9 +27,7 @@ def peak_bytes() -> int:
 
 
 def write_volume(path: Path, depth: int) -> None:
-    volume = zarr.create_array(
-        path, shape=(depth, SIDE, SIDE), chunks=CHUNKS, dtype="float32", compressors=None
-    )
+    volume = zarr.create_array(path, shape=(depth, SIDE, SIDE), chunks=CHUNKS, dtype="float32", compressors=None)
     slab = np.random.default_rng(0).random((CHUNKS[0], SIDE, SIDE), np.float32)
     for start in range(0, depth, CHUNKS[0]):
         volume[start : start + CHUNKS[0]] = slab + start
@@ -62,12 +60,8 @@ def main() -> int:
         corner = pr.resize(zarr.open_array(source)[:80, :400, :400], **options)[:50, :290, :290]
         right = np.array_equal(zarr.open_array(result)[:50, :290, :290], corner)
     within = set(peaks) == workers and max(peaks.values()) < limit  # a worker past its limit is replaced
-    print(
-        f"{4 * depth * SIDE * SIDE / 1e9:.1f} GB in {seconds:.0f} s; a corner across chunks is right: {right}"
-    )
-    print(
-        f"peaks of {[peak // 10**6 for peak in peaks.values()]} MB against a limit of {limit // 10**6}: {within}"
-    )
+    print(f"{4 * depth * SIDE * SIDE / 1e9:.1f} GB in {seconds:.0f} s; a corner across chunks is right: {right}")
+    print(f"peaks of {[peak // 10**6 for peak in peaks.values()]} MB against a limit of {limit // 10**6}: {within}")
     return not (right and within)
 
 

@@ -109,9 +109,7 @@ def _array(rng: random.Random, kind: str | None = None, limit: int = ELEMENTS) -
         side = _log_uniform(rng, 4, {"tiny images": 32, "volume": 200}.get(kind, 4000))
         lengths = {letter: max(4, round(side * _log_uniform(rng, 0.6, 1.6))) for letter in "DHW"}
         lengths["C"] = _weighted(rng, CHANNELS)
-        lengths["N"] = round(
-            _log_uniform(rng, 32, 1024) if kind == "tiny images" else _log_uniform(rng, 1, 8)
-        )
+        lengths["N"] = round(_log_uniform(rng, 32, 1024) if kind == "tiny images" else _log_uniform(rng, 1, 8))
         if kind == "signal":
             lengths["W"] = round(_log_uniform(rng, 1000, 2_000_000))
         layouts = {

@@ -90,9 +90,7 @@ def groups() -> list[Group]:
     tiny = [Case(_TINY, limit_us=5), Case(_TINY, route="op", limit_us=2)]
     return [
         # AVX2 and NEON need more multiplies for Pillow's 22-bit weights than the peers do for their 16.
-        Group(
-            "pillow", "uint8 like Pillow", 2 if pr.cpu_target() == "avx512" else 1.5, _cases(*_PHOTOGRAPHS)
-        ),
+        Group("pillow", "uint8 like Pillow", 2 if pr.cpu_target() == "avx512" else 1.5, _cases(*_PHOTOGRAPHS)),
         Group("torch", "uint8 like torch", 2, _cases(*like_torch)),
         Group("opencv", "uint8 like OpenCV", 2, _cases(*_OPENCV)),
         Group("float", "float tensors", 3, _cases(*_TENSORS, _HALF_TENSOR)),

@@ -89,9 +89,7 @@ def measure(case: Case, budget_seconds: float) -> Measurement:
         times.setdefault(rival.name, rival.seconds * 1e6)
     floor = min(entry.seconds for entry in floors)
     refusals = {name: reason for name, reason in refusals.items() if name not in times}
-    return Measurement(
-        ours.seconds * 1e6, new_shape.seconds * 1e6, floor * 1e6, times, checked_against, refusals
-    )
+    return Measurement(ours.seconds * 1e6, new_shape.seconds * 1e6, floor * 1e6, times, checked_against, refusals)
 
 
 def _accepts(entry: Entry, refusals: dict[str, str]) -> bool:

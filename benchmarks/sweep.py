@@ -50,9 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.sweep", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, default=500, help="how many to draw")
-    parser.add_argument(
-        "--case", type=int, nargs="+", metavar="NUMBER", help="run these alone, in full detail"
-    )
+    parser.add_argument("--case", type=int, nargs="+", metavar="NUMBER", help="run these alone, in full detail")
     parser.add_argument("-k", "--words", default="", help="only cases with all these words")
     parser.add_argument("--budget", type=float, default=0.25, metavar="SECONDS", help="for each case")
     parser.add_argument("--worst", type=int, default=20, help="how many of the worst to print")
@@ -134,8 +132,7 @@ def main() -> int:
         print(f"  {len(failures)} failed")
     if arguments.json:
         records = [
-            {"number": number} | report.record(case.describe(with_like=True), times)
-            for number, case, times in results
+            {"number": number} | report.record(case.describe(with_like=True), times) for number, case, times in results
         ]
         report.write_json(arguments.json, {"seed": arguments.seed, "cases": records, "failures": failures})
     return bool(failures)

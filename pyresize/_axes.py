@@ -45,9 +45,7 @@ def count_named(layout: str | None, axes: tuple[int, ...] | None) -> int | None:
     return len(spatial_axes(layout)) if layout else len(axes) if axes else None
 
 
-def named_axes(
-    name: str, layout: str | None, axes: tuple[int, ...] | None, rank: int
-) -> tuple[int, ...] | None:
+def named_axes(name: str, layout: str | None, axes: tuple[int, ...] | None, rank: int) -> tuple[int, ...] | None:
     if layout is not None:
         if len(layout) != rank:
             raise ValueError(f"{name}: layout={layout!r} has {len(layout)} axes, but x has {rank}")

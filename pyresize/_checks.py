@@ -26,9 +26,7 @@ def choice(where: str, value: object, accepted: Collection[str], context: str = 
 
     nearest = get_close_matches(str(value).lower(), accepted, n=1, cutoff=0.5)
     advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    raise ValueError(
-        f"{where} is {value!r}, but must be one of {', '.join(map(repr, accepted))}{context}{advice}"
-    )
+    raise ValueError(f"{where} is {value!r}, but must be one of {', '.join(map(repr, accepted))}{context}{advice}")
 
 
 def flag(where: str, value: object) -> bool:
@@ -40,9 +38,7 @@ def flag(where: str, value: object) -> bool:
 def is_sequence(value: object) -> bool:
     if isinstance(value, tuple | list):
         return True
-    return getattr(value, "ndim", 0) > 0 or (
-        isinstance(value, Sequence) and not isinstance(value, str | bytes)
-    )
+    return getattr(value, "ndim", 0) > 0 or (isinstance(value, Sequence) and not isinstance(value, str | bytes))
 
 
 def whole(where: str, value: Any, least: int = -MAX_LENGTH) -> int:
@@ -58,11 +54,7 @@ def whole(where: str, value: Any, least: int = -MAX_LENGTH) -> int:
 
 
 def finite(where: str, value: Any) -> float:
-    if (
-        isinstance(value, bool | complex | np.complexfloating)
-        or not hasattr(value, "__float__")
-        or is_sequence(value)
-    ):
+    if isinstance(value, bool | complex | np.complexfloating) or not hasattr(value, "__float__") or is_sequence(value):
         raise TypeError(f"{where} takes real numbers, not {value!r}")
     if not abs(value if isinstance(value, int) else float(value)) <= sys.float_info.max:
         raise ValueError(f"{where} takes finite numbers, not {value!r}")
@@ -91,7 +83,7 @@ def one_or_each(where: str, values: Any, check: Callable[[str, Any], T]) -> T | 
     return each(where, values, check) if is_sequence(values) else check(where, values)
 
 
-def per_axis(where: str, values: T | tuple[T, ...], axes: Sequence[int]) -> tuple[T, ...]:
+def per_axis(where: str, values: Any, axes: Sequence[int]) -> tuple[Any, ...]:
     if not isinstance(values, tuple):
         return (values,) * len(axes)
     if len(values) != len(axes):
@@ -101,9 +93,10 @@ def per_axis(where: str, values: T | tuple[T, ...], axes: Sequence[int]) -> tupl
 
 def dtype_of(where: str, value: Any) -> DType:
     try:
-        return np.dtype(value)
+        dtype: DType = np.dtype(value)
     except (TypeError, ValueError, SyntaxError):
         raise TypeError(f"{where} must be a NumPy dtype such as 'float32', not {value!r}") from None
+    return dtype
 
 
 def is_numeric(dtype: DType) -> bool:
@@ -138,18 +131,10 @@ def fill_items(where: str, fill: Any, dtype: DType, channels: object) -> bytes |
     try:
         with np.errstate(over="raise", invalid="raise"):
             items = np.array(values, dtype)
-        fits = (
-            items.tolist() == list(values)
-            if dtype.kind in "biuSU"
-            else not isinstance(values[0], str | bytes)
-        )
+        fits = items.tolist() == list(values) if dtype.kind in "biuSU" else not isinstance(values[0], str | bytes)
     except (ValueError, TypeError, OverflowError, FloatingPointError):
         fits = False
     if not fits:
-        span = (
-            f": whole numbers from {np.iinfo(dtype).min} to {np.iinfo(dtype).max}"
-            if dtype.kind in "iu"
-            else ""
-        )
+        span = f": whole numbers from {np.iinfo(dtype).min} to {np.iinfo(dtype).max}" if dtype.kind in "iu" else ""
         raise ValueError(f"{where} is {fill!r}, which does not fit {dtype}{span}")
     return items.tobytes()

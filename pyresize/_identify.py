@@ -34,9 +34,7 @@ def _variants(like: str, mode: str) -> Iterator[dict[str, Any]]:
     elif like == "scipy":
         yield from ({"coordinates": "half_pixel", "edge": edge} for edge in conventions.EDGES)
     elif like == "onnx":
-        choices = (
-            [{"nearest_mode": name} for name in conventions.NEAREST_MODES[:-1]] if mode == "nearest" else [{}]
-        )
+        choices = [{"nearest_mode": name} for name in conventions.NEAREST_MODES[:-1]] if mode == "nearest" else [{}]
         for coordinates in ("half_pixel", "asymmetric", "align_corners"):
             yield from ({"coordinates": coordinates, **choice} for choice in choices)
         if mode == "cubic":
@@ -59,9 +57,7 @@ def _resized_axes(x: Array, y: Array) -> tuple[int, ...]:
     return plane if set(changed) <= set(plane) else changed
 
 
-def identify(
-    source: Any, resized: Any, *, layout: str | None = None, axes: Sequence[int] | None = None
-) -> list[Match]:
+def identify(source: Any, resized: Any, *, layout: str | None = None, axes: Sequence[int] | None = None) -> list[Match]:
     """The `resize` arguments that best explain a pair of images, best first, each with its largest difference.
 
     A difference of 0 is an exact match. Libraries that agree on this pair all match; a photograph or noise tells them
@@ -69,14 +65,10 @@ def identify(
     """
     x, y = as_array(source, "identify: source"), as_array(resized, "identify: resized")
     if x.ndim != y.ndim or x.ndim == 0 or 0 in (x.size, y.size):
-        raise ValueError(
-            f"identify: source has shape {x.shape} and resized {y.shape}; they need one rank, and pixels"
-        )
+        raise ValueError(f"identify: source has shape {x.shape} and resized {y.shape}; they need one rank, and pixels")
     x, y = (image.view(np.uint8) if image.dtype == bool else image for image in (x, y))
     if not (_checks.is_numeric(x.dtype) and _checks.is_numeric(y.dtype)):
-        raise TypeError(
-            f"identify: the dtypes are {x.dtype} and {y.dtype}, but must be {_checks.NUMERIC_NAMES}"
-        )
+        raise TypeError(f"identify: the dtypes are {x.dtype} and {y.dtype}, but must be {_checks.NUMERIC_NAMES}")
     chosen = _axes.named_axes("identify", *_axes.check_selection("identify", layout, axes), x.ndim)
     chosen = chosen or _resized_axes(x, y)
     if any(x.shape[axis] != y.shape[axis] for axis in range(x.ndim) if axis not in chosen):
@@ -84,7 +76,8 @@ def identify(
     shared: dict[str, Any] = {"size": tuple([y.shape[axis] for axis in chosen]), "axes": chosen}
     # A result in another dtype was either computed in it, or converted afterwards.
     dtypes = [{}] if y.dtype == x.dtype else [{"dtype": y.dtype.name}, {}]
-    wanted, scored = y.astype(np.float64), []
+    wanted = y.astype(np.float64)
+    scored: list[tuple[float, float, int, dict[str, Any]]] = []
     for candidate in _candidates(x.ndim - 1 not in chosen and x.shape[-1] in (2, 4)):
         for dtype in dtypes:
             arguments = {**candidate, **shared, **dtype}

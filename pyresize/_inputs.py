@@ -73,9 +73,7 @@ def as_array(x: Any, where: str = "x") -> Array:
     if is_pil_image(x):
         return _view_image(x)
     if isinstance(x, np.ndarray) and hasattr(x, "mask"):
-        raise TypeError(
-            f"{where} is a masked array, whose mask would be lost; pass x.filled(value) or x.data"
-        )
+        raise TypeError(f"{where} is a masked array, whose mask would be lost; pass x.filled(value) or x.data")
     if isinstance(x, str) or x is None or hasattr(x, "__fspath__"):
         raise TypeError(f"{where} must be an array, a CPU tensor or a PIL image, not {x!r}")
     try:

@@ -47,7 +47,7 @@ class Symbol:
 
     def _rounded(self, function: str) -> Symbol:
         is_whole = self.text is None or not set(self.text) & set("/.")
-        return self if is_whole else call(function, self)  # type: ignore[no-any-return]
+        return self if is_whole else call(function, self)
 
     def __floor__(self) -> Symbol:
         return self._rounded("floor")

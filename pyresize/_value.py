@@ -70,10 +70,7 @@ class Value:
         }
 
     def __repr__(self) -> str:
-        shown = {
-            name: str(value) if isinstance(value, np.dtype) else value
-            for name, value in self._given().items()
-        }
+        shown = {name: str(value) if isinstance(value, np.dtype) else value for name, value in self._given().items()}
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
     def __reduce__(self) -> tuple[Any, ...]:

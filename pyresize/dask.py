@@ -38,18 +38,14 @@ class _Span(NamedTuple):
     pieces: list[_Piece]
 
 
-def resize(
-    x: da.Array, size: Size | None = None, *, chunks: Any = None, threads: int = 1, **options: Any
-) -> da.Array:
+def resize(x: da.Array, size: Size | None = None, *, chunks: Any = None, threads: int = 1, **options: Any) -> da.Array:
     """`pyresize.resize` as a lazy Dask array, with the bytes of the unchunked call.
 
     Each output chunk reads only the source range that its weights reach. By default the result's `chunks` are as large
     as possible while neither they nor what they read are much larger than the source's. `threads` is for each task.
     """
     if not isinstance(x, da.Array):
-        raise TypeError(
-            f"resize: x must be a Dask array, not {type(x).__name__}; other arrays go to pyresize.resize"
-        )
+        raise TypeError(f"resize: x must be a Dask array, not {type(x).__name__}; other arrays go to pyresize.resize")
     if np.isnan(x.shape).any():
         raise ValueError(f"resize: x has shape {x.shape}; call x.compute_chunk_sizes() to make it known")
     op = Resize(size, **options)
@@ -63,9 +59,7 @@ def resize(
             for given, n, m in zip(x.chunks, x.shape, shape, strict=True)
         ]
     chunks = list(
-        da.core.normalize_chunks(
-            tuple(chunks) if isinstance(chunks, list) else chunks, shape, dtype=result.dtype
-        )
+        da.core.normalize_chunks(tuple(chunks) if isinstance(chunks, list) else chunks, shape, dtype=result.dtype)
     )
     channel = _axes.channel_axis(op.layout, x.ndim)
     if channel >= 0 and (op.alpha or isinstance(op.fill, tuple)):  # these need all the channels together
@@ -77,17 +71,16 @@ def resize(
     tasks: dict[Any, Any] = {}
     for numbered in itertools.product(*spans):
         index, chunk = zip(*numbered, strict=True)
-        keys, places = [], []
+        keys: list[tuple[Any, ...]] = []
+        places = []
         for pieces in itertools.product(*[span.pieces for span in chunk]):
             sources, taken, placed = zip(*pieces, strict=True)
             keys.append((f"piece-{name}", *index, len(keys)))
             tasks[keys[-1]] = functools.partial(_take, taken), (x.name, *sources)
             places.append(placed)
-        region = ResizeRegion(
-            op, x.shape, tuple(span.outputs for span in chunk), [span.samples[0] for span in chunk]
-        )
+        region = ResizeRegion(op, x.shape, tuple(span.outputs for span in chunk), [span.samples[0] for span in chunk])
         tasks[name, *index] = functools.partial(_resize_chunk, region, places, threads), keys
-    graph = HighLevelGraph.from_collections(name, tasks, dependencies=[x])
+    graph = HighLevelGraph.from_collections(name, tasks, dependencies=[x])  # type: ignore[list-item]
     return da.Array(graph, name, tuple(chunks), meta=np.empty((0,) * x.ndim, result.dtype))
 
 
@@ -100,9 +93,7 @@ def _spans(op: Resize, x: da.Array, axis: int, sizes: Sequence[int]) -> list[_Sp
         for chunk in range(bisect.bisect_right(edges, low) - 1, bisect.bisect_left(edges, high)):
             start, stop = max(low, edges[chunk]), min(high, edges[chunk + 1])
             pieces.append(
-                _Piece(
-                    chunk, slice(start - edges[chunk], stop - edges[chunk]), slice(start - low, stop - low)
-                )
+                _Piece(chunk, slice(start - edges[chunk], stop - edges[chunk]), slice(start - low, stop - low))
             )
         spans.append(_Span(outputs, (low, high), pieces))
     return spans
@@ -110,14 +101,10 @@ def _spans(op: Resize, x: da.Array, axis: int, sizes: Sequence[int]) -> list[_Sp
 
 def _take(where: tuple[slice, ...], chunk: Any) -> Array:
     piece = as_array(chunk, "resize: a chunk of x")[where]
-    return (
-        piece.copy() if 2 * piece.size < chunk.size else piece
-    )  # a small view would keep the whole chunk alive
+    return piece.copy() if 2 * piece.size < chunk.size else piece  # a small view would keep the whole chunk alive
 
 
-def _resize_chunk(
-    region: ResizeRegion, places: list[tuple[slice, ...]], threads: int, pieces: list[Array]
-) -> Array:
+def _resize_chunk(region: ResizeRegion, places: list[tuple[slice, ...]], threads: int, pieces: list[Array]) -> Array:
     source = pieces[0]
     if len(pieces) > 1:
         source = np.empty([edge.stop for edge in places[-1]], source.dtype)

@@ -44,7 +44,7 @@ def resize(
         like: "pillow", "pillow-12", "opencv", "torch", "tensorflow", "onnx" or "scipy".
         layout, axes: Which axes change, as in `layout="NCHW"` or `axes=(2, 3)`. With neither: all, if `size` has an
             entry for each; else those before the last, if that has at most 4 channels.
-        antialias, coordinates, nearest_mode, cubic_a, exclude_outside: Override a part of the convention, in ONNX's words.
+        antialias, coordinates, nearest_mode, cubic_a, exclude_outside: Override one part, in ONNX's words.
         edge: What lies beyond the ends, in SciPy's words: "nearest", "mirror" or "reflect".
         box: The source region in pixels, a `(start, stop)` for each resized axis.
         fill: The value outside the source, with `coordinates="tf_crop_and_resize"`.
@@ -94,9 +94,7 @@ def pad(
         mode: "constant", "edge", "reflect", "symmetric" or "wrap".
         fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
     """
-    return cached_op(Pad, widths=widths, mode=mode, fill=fill, layout=layout, axes=axes)(
-        x, out=out, threads=threads
-    )
+    return cached_op(Pad, widths=widths, mode=mode, fill=fill, layout=layout, axes=axes)(x, out=out, threads=threads)
 
 
 def patches(

@@ -39,23 +39,17 @@ class PatchStream:
         axis: int = 0,
         length: int | None = None,
     ) -> None:
-        self._op = Patches(
-            kernel, stride, padding=padding, dilation=dilation, fill=fill, layout=layout, order=order
-        )
+        self._op = Patches(kernel, stride, padding=padding, dilation=dilation, fill=fill, layout=layout, order=order)
         self._axis = _checks.whole("PatchStream: axis", axis, 0)
         self._length = None if length is None else _checks.count("PatchStream: length", length)
         count = self._op._spatial_rank or 2
         if self._axis >= count:
-            raise ValueError(
-                f"PatchStream: axis is {axis}, but counts among the {count} spatial axes, from 0"
-            )
+            raise ValueError(f"PatchStream: axis is {axis}, but counts among the {count} spatial axes, from 0")
         self._kernel = self._op._each(self._op.kernel, count)
         self._stride = self._op._each(self._op.stride, count)[axis]
         self._reach = (self._kernel[axis] - 1) * self._op._each(self._op.dilation, count)[axis] + 1
         # The padding is at its extremes when the stride divides the length, and when it leaves one over.
-        befores = {
-            self._along(size)[0] for size in ([length] if length else [self._stride, self._stride + 1])
-        }
+        befores = {self._along(size)[0] for size in ([length] if length else [self._stride, self._stride + 1])}
         if len(befores) > 1:
             raise ValueError(
                 f"PatchStream: padding={padding!r} with stride {self._stride} depends on the input's length; "

@@ -36,9 +36,7 @@ def interpolate(
     modes and its own choice of antialiasing.
     """
     if not isinstance(input, torch.Tensor):
-        raise TypeError(
-            f"interpolate: input must be a tensor, not {type(input).__name__}; arrays go to pr.resize"
-        )
+        raise TypeError(f"interpolate: input must be a tensor, not {type(input).__name__}; arrays go to pr.resize")
     if input.device.type != "cpu":
         raise ValueError(
             f"interpolate: input is on {input.device}, but pyresize runs on the CPU; pass input.cpu(), "
@@ -53,9 +51,7 @@ def interpolate(
     if align_corners is not None and mode in ("nearest", "nearest-exact", "area"):
         raise ValueError(f"interpolate: align_corners must be None with mode={mode!r}")
     if (size is None) == (scale_factor is None) or (size is not None and recompute_scale_factor):
-        raise ValueError(
-            "interpolate: give either size, or scale_factor with or without recompute_scale_factor"
-        )
+        raise ValueError("interpolate: give either size, or scale_factor with or without recompute_scale_factor")
 
     source = list(input.shape[2:])
     scales: list[float] = []
@@ -77,9 +73,7 @@ def _per_axis(name: str, value: Any, rank: int) -> list[Any]:
     if not isinstance(value, tuple | list):
         return [value] * (rank - 2)
     if len(value) != rank - 2:
-        raise ValueError(
-            f"interpolate: {name} has {len(value)} entries, but input has {rank - 2} spatial axes"
-        )
+        raise ValueError(f"interpolate: {name} has {len(value)} entries, but input has {rank - 2} spatial axes")
     return list(value)
 
 
@@ -105,11 +99,7 @@ def _make_op(
         antialias=antialias or None,
         coordinates="align_corners" if align_corners else None,
     )
-    return (
-        op.grad(Spec((None, *source, None) if channels_last else (None, None, *source), dtype))
-        if transposed
-        else op
-    )
+    return op.grad(Spec((None, *source, None) if channels_last else (None, None, *source), dtype)) if transposed else op
 
 
 def _compute(
@@ -126,9 +116,7 @@ def _compute(
 ) -> torch.Tensor:
     """The resize from `source` to `sizes`, or its transpose."""
     is_bfloat16 = x.dtype is torch.bfloat16
-    array = (
-        x.view(torch.int16).numpy(force=True).view(native.BFLOAT16) if is_bfloat16 else x.numpy(force=True)
-    )
+    array = x.view(torch.int16).numpy(force=True).view(native.BFLOAT16) if is_bfloat16 else x.numpy(force=True)
     op = native.cached_op(
         _make_op,
         transposed=transposed,
@@ -153,7 +141,7 @@ def _compute(
 
 def _apply(x: torch.Tensor, *arguments: Any) -> torch.Tensor:
     # The compiler needs an opaque operator; calling that eagerly costs more than a small resize does.
-    run = _operator if torch.compiler.is_compiling() or type(x) not in _PLAIN_TENSORS else _Interpolate.apply
+    run: Any = _operator if torch.compiler.is_compiling() or type(x) not in _PLAIN_TENSORS else _Interpolate.apply
     return run(x, *arguments)  # type: ignore[no-any-return]
 
 
@@ -175,9 +163,7 @@ class _Interpolate(torch.autograd.Function):
     backward = staticmethod(_backward)  # type: ignore[assignment]
 
 
-def _result_outline(
-    x: torch.Tensor, transposed: bool, source: list[int], sizes: list[int], *rest: Any
-) -> torch.Tensor:
+def _result_outline(x: torch.Tensor, transposed: bool, source: list[int], sizes: list[int], *rest: Any) -> torch.Tensor:
     spatial = source if transposed else sizes
     if rest[-1]:  # channels_last
         return x.new_empty((x.shape[0], *spatial, x.shape[1])).movedim(-1, 1)

@@ -45,9 +45,7 @@ def _patches(dtype, order):
 
 def _fold(reduce):
     def run(x, **options):
-        return pr.fold(
-            x, (x.shape[1] + 1, 2 * x.shape[2] + 1), (1, 2), reduce=reduce, layout="NHWC", **options
-        )
+        return pr.fold(x, (x.shape[1] + 1, 2 * x.shape[2] + 1), (1, 2), reduce=reduce, layout="NHWC", **options)
 
     return Call(f"fold-{reduce}", "float32", run, kernel=(2, 3))
 

@@ -18,9 +18,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "large: needs gigabytes of memory or measures it; leave out when emulating"
-    )
+    config.addinivalue_line("markers", "large: needs gigabytes of memory or measures it; leave out when emulating")
 
 
 @pytest.fixture(params=TARGETS)

@@ -61,9 +61,7 @@ VIEWS = {
     "transposed": np.asfortranarray,
     "planar": lambda x: np.moveaxis(np.moveaxis(x, -1, 1).copy(), 1, -1),
     "spare-channel": lambda x: _inside(x, (*x.shape[:-1], x.shape[-1] + 1), np.s_[..., :-1]),
-    "cropped": lambda x: _inside(
-        x, (len(x), x.shape[1] + 2, x.shape[2] + 3, *x.shape[3:]), np.s_[:, 1:-1, 2:-1]
-    ),
+    "cropped": lambda x: _inside(x, (len(x), x.shape[1] + 2, x.shape[2] + 3, *x.shape[3:]), np.s_[:, 1:-1, 2:-1]),
     "stepped": lambda x: _inside(x, (*x.shape[:2], 2 * x.shape[2], *x.shape[3:]), np.s_[:, :, ::2]),
     "unaligned": _unaligned,
     "in-records": _in_records,

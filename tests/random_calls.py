@@ -13,9 +13,7 @@ from pyresize.ops import conventions, pad
 
 from .support import TARGETS, on_target
 
-DTYPES = (
-    ["u1"] * 8 + ["f4"] * 5 + ["i1", "u2", "i2", "u4", "i4", "f2", "f8", ">u2", ">f4", "i8", "?", "c16", "S3"]
-)
+DTYPES = ["u1"] * 8 + ["f4"] * 5 + ["i1", "u2", "i2", "u4", "i4", "f2", "f8", ">u2", ">f4", "i8", "?", "c16", "S3"]
 NONSENSE = [
     None,
     -1,
@@ -77,11 +75,7 @@ def draw(rng):
         like = rng.choice(conventions.LIKES)
         options |= {"like": like, "mode": rng.choice(conventions.MODES_OF[like])}
         sizes = [rng.choice([size, length(rng, most), length(rng, most)]) for size in spatial]
-        options |= (
-            {"scale": rng.choice([0.25, 1 / 3, 0.5, 0.61, 1.01, 2])}
-            if rng.random() < 0.25
-            else {"size": sizes}
-        )
+        options |= {"scale": rng.choice([0.25, 1 / 3, 0.5, 0.61, 1.01, 2])} if rng.random() < 0.25 else {"size": sizes}
         options |= sometimes(
             rng,
             antialias=[True, False],
@@ -104,9 +98,7 @@ def draw(rng):
             rng, offset=[[1] * len(spatial)], fill=[1]
         )
     elif kind is pr.Patches:
-        options |= {
-            name: [rng.randint(1, top) for _ in spatial] for name, top in [("kernel", 4), ("stride", 4)]
-        }
+        options |= {name: [rng.randint(1, top) for _ in spatial] for name, top in [("kernel", 4), ("stride", 4)]}
         options |= {
             "padding": rng.choice(["valid", "same", "same_lower", (1, 6)]),
             "order": rng.choice(["hwc", "chw", "unfold"]),

@@ -14,9 +14,7 @@ from .support import TARGETS
 
 def printed_by(code, **variables):
     inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("OMP_NUM_THREADS", "PYRESIZE_TARGET")
+        name: value for name, value in os.environ.items() if name not in ("OMP_NUM_THREADS", "PYRESIZE_TARGET")
     }
     process = subprocess.run(
         [sys.executable, "-c", code],

@@ -31,9 +31,7 @@ def find_pythons() -> list[str]:
         name = f"python3.{minor}"
         candidates = [*map(str, pyenv.glob(f"versions/*/bin/{name}")), shutil.which(name)]
         working = (
-            path
-            for path in candidates
-            if path and subprocess.run([path, "-V"], capture_output=True).returncode == 0
+            path for path in candidates if path and subprocess.run([path, "-V"], capture_output=True).returncode == 0
         )
         found += [next(working, "")]
     return [path for path in found if path]

@@ -39,9 +39,7 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
         yield from _resize(job, x)
     elif isinstance(job, Pad):
         (top, bottom), (left, right) = ((0, 0), *job.widths)[-2:]
-        yield from _by_image(
-            job, x, job.size, cv2.copyMakeBorder, (top, bottom, left, right, _BORDERS[job.mode])
-        )
+        yield from _by_image(job, x, job.size, cv2.copyMakeBorder, (top, bottom, left, right, _BORDERS[job.mode]))
     elif isinstance(job, Normalize) and (job.layout, job.to, job.result_dtype) == ("HWC", "CHW", "float32"):
         if job.channels <= 4:
             normalize = normalizer(job)
@@ -95,9 +93,7 @@ def _by_image(
             return results
 
         run = run_one if len(images) == 1 else run_many
-        return Entry(
-            "OpenCV", run, lambda r: job.from_images(r, size), faithful_run=lambda: _without_ipp(run)
-        )
+        return Entry("OpenCV", run, lambda r: job.from_images(r, size), faithful_run=lambda: _without_ipp(run))
 
     depths = {1, job.channels if job.channels <= max_channels else 1}
     for depth in sorted(depths, reverse=job.channels_last):

@@ -95,9 +95,7 @@ def _resize(job: Resize, tensor: torch.Tensor) -> Entry:
         if tensor.ndim == 4 and not tensor.is_contiguous():
             source = source.contiguous(memory_format=torch.channels_last)
         resized = functional.interpolate(source.requires_grad_(), **options)
-        return Entry(
-            "torch", lambda: torch.autograd.grad(resized, source, tensor, retain_graph=True)[0], array
-        )
+        return Entry("torch", lambda: torch.autograd.grad(resized, source, tensor, retain_graph=True)[0], array)
     if tensor.is_floating_point() or (job.dtype == "uint8" and _takes_bytes(options)):
         return Entry("torch", lambda: functional.interpolate(tensor, **options), array)
     limits = np.iinfo(job.dtype)
@@ -135,15 +133,11 @@ def _patches(job: Patches, x: Array) -> Iterator[Entry]:
         return windows.permute(0, 2, 3, 4, 5, 1).clone(memory_format=torch.contiguous_format)
 
     def array(columns: torch.Tensor) -> Array:
-        return (
-            columns.numpy().reshape(-1, job.channels, kernel, kernel, *job.grid).transpose(0, 4, 5, 2, 3, 1)
-        )
+        return columns.numpy().reshape(-1, job.channels, kernel, kernel, *job.grid).transpose(0, 4, 5, 2, 3, 1)
 
     yield Entry("torch", copy_of_view)
     if contiguous.is_floating_point():
-        yield Entry(
-            "torch unfold", lambda: functional.unfold(padded(contiguous), kernel, stride=stride), array
-        )
+        yield Entry("torch unfold", lambda: functional.unfold(padded(contiguous), kernel, stride=stride), array)
 
 
 def _fold(job: Fold, x: Array) -> Entry:

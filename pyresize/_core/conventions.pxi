@@ -210,7 +210,8 @@ cdef bint is_unchanged(const Convention* convention, const Axis* axis) noexcept 
     cdef const Options* options = &convention.options
     if axis.size != axis.source_size or not is_whole_box(axis):
         return False
-    if options.coordinates == PYRESIZE_TF_HALF_PIXEL_FOR_NN or options.mode in (PYRESIZE_GAUSSIAN, PYRESIZE_MITCHELLCUBIC):
+    if options.coordinates == PYRESIZE_TF_HALF_PIXEL_FOR_NN or options.mode in (PYRESIZE_GAUSSIAN,
+                                                                                PYRESIZE_MITCHELLCUBIC):
         return False
     if axis.scale in (0, 1) or convention.nearest and options.nearest_mode == PYRESIZE_PYTORCH:
         return True

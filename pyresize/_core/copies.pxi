@@ -31,12 +31,13 @@ cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode
     for axis in range(image.rank):
         after = padded.shape[axis] - image.shape[axis] - before[axis]
         start, stop = max(-before[axis], 0), image.shape[axis] + min(after, 0)
-        if stop < start:
-            invalid("pad: widths crop {} samples from axis {}, which has {}", start - min(after, 0), axis, image.shape[axis])
+        if stop <= start:
+            start = stop = 0
         narrow_axis(&image, axis, start, stop)
         if stop == start and padded.shape[axis] and mode != PYRESIZE_PAD_CONSTANT:
             invalid("pad: axis {} of x is empty, so only mode='constant' can extend it", axis)
-        loop = Loop(padded.shape[axis], padded.strides[axis], image.strides[axis], use_fill(&mapping, fill, padded, axis))
+        loop = Loop(padded.shape[axis], padded.strides[axis], image.strides[axis],
+                    use_fill(&mapping, fill, padded, axis))
         if before[axis] > 0 or after > 0:
             loop.source_step = 1
             add_mapped(&mapping, Mapped(stop - start, image.strides[axis], -max(before[axis], 0),

@@ -135,7 +135,8 @@ cdef int add_run_pieces(RowBuilder* row, const Mapped* axis) except -1 nogil:
             length = index + 1 - (axis.mode == PYRESIZE_PAD_REFLECT)
         else:
             direction, length = 1, axis.size - index if direction == 1 else 1
-        block = piece_block(row, no_loop(), 0, shortened(axis.position, min(length, left), direction * axis.step), start)
+        block = piece_block(row, no_loop(), 0, shortened(axis.position, min(length, left), direction * axis.step),
+                            start)
         block.source_offset = index * axis.step
         add_piece(row, block, False)
         start += length
@@ -191,7 +192,9 @@ cdef int plan_row(RowBuilder* row, Mapping* mapping) except -1 nogil:
         mapping.mapped[i] = mapping.mapped[i + 1]
     if axis.mode == PYRESIZE_PAD_CONSTANT:
         add_window_pieces(row, &axis, mapping.adds)
-    elif axis.mode == TABLE or axis.mode != PYRESIZE_PAD_EDGE and not mapping.adds and axis.position.count > 6 * axis.size:
+    elif axis.mode == TABLE or (
+        axis.mode != PYRESIZE_PAD_EDGE and not mapping.adds and axis.position.count > 6 * axis.size
+    ):
         add_table_piece(row, &axis)
     else:
         add_run_pieces(row, &axis)
@@ -210,7 +213,8 @@ cdef void order_for_adding(Block* block) noexcept nogil:
 
 
 cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 nogil:
-    cdef Outer* outer = <Outer*>allocate(planner.memory.kept, (mapping.plain.count + 2 * mapping.mapped_count) * sizeof(Outer))
+    cdef Outer* outer = <Outer*>allocate(planner.memory.kept,
+                                         (mapping.plain.count + 2 * mapping.mapped_count) * sizeof(Outer))
     cdef Mapped* axis
     cdef int i, j, count = mapping.plain.count
     for i in range(count):
@@ -268,7 +272,8 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
         planner.kernels.plan_move(&planner.memory, &job.repeat, &whole, 0, 0)
     read_side(&whole)
     planner.kernels.plan_move(&planner.memory, &job.blank, &whole, 0, 0)
-    return add_job(planner, Job(run_remap, job, rows, mapping.source_offset, mapping.result_offset, NULL), 0, nanoseconds)
+    return add_job(planner, Job(run_remap, job, rows, mapping.source_offset, mapping.result_offset, NULL), 0,
+                   nanoseconds)
 
 
 cdef int plan_fill(Planner* planner, const Layout* result, Fill fill) except -1 nogil:
@@ -279,5 +284,6 @@ cdef int plan_fill(Planner* planner, const Layout* result, Fill fill) except -1 
     begin_mapping(&mapping, result, result)
     mapping.fills, mapping.source_offset = True, 0
     for axis in range(result.rank):
-        add_loop(&mapping.plain, Loop(result.shape[axis], result.strides[axis], 0, use_fill(&mapping, fill, result, axis)))
+        add_loop(&mapping.plain,
+                 Loop(result.shape[axis], result.strides[axis], 0, use_fill(&mapping, fill, result, axis)))
     return plan_mapping(planner, &mapping)

@@ -93,7 +93,8 @@ cdef int plan_ring(Planner* planner, Level* level, const Pass* step, Arithmetic 
     level.low = <Py_ssize_t*>allocate(arena, 3 * size * sizeof(Py_ssize_t))
     level.high = level.low + size
     cdef Py_ssize_t* position = level.low + 2 * size
-    level.source_index = <Py_ssize_t*>allocate(arena, min(taps.source_size + 4, 2 * size * taps.width) * sizeof(Py_ssize_t))
+    level.source_index = <Py_ssize_t*>allocate(arena,
+                                               min(taps.source_size + 4, 2 * size * taps.width) * sizeof(Py_ssize_t))
     for d in range(size - 1, -1, -1):
         bound = level.low[d] = min(bound, taps.first[d])
     for d in range(size):
@@ -217,13 +218,15 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
         bytes_per_row += <double>planes * job.slab_row_bytes * (level.capacity + level.load_batch)
         planes *= level.size
     # A band must be tall enough that the rows it shares with the next are few.
-    cdef Py_ssize_t least = 16 if problem.vertical_first else max(16, 2 * plane.capacity * plane.size // plane.high[plane.size - 1])
+    cdef Py_ssize_t shared_rows = plane.capacity * plane.size // max(plane.high[plane.size - 1], 1)
+    cdef Py_ssize_t least = 16 if problem.vertical_first else max(16, 2 * shared_rows)
     job.band_rows = max(<Py_ssize_t>(SLAB_BYTES / bytes_per_row) // 16 * 16, round_up(least, 16))
     job.band_rows = min(job.band_rows, plane.size)
     plane.result_step = job.slab_row_bytes
     for depth in range(job.level_count - 1):
         level = &job.levels[depth]
-        place_ring(level, scratch, level.load_batch, round_up(level.planes * job.band_rows * job.slab_row_bytes, 64) | 64)
+        place_ring(level, scratch, level.load_batch,
+                   round_up(level.planes * job.band_rows * job.slab_row_bytes, 64) | 64)
         begin_chain(&builder, planner, row, level.size * level.planes * plane.size)
         if depth:
             level.result_step = level.planes * job.band_rows * job.slab_row_bytes

@@ -242,10 +242,10 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
         add_unit_pass(planner, &problem, not is_vertical(request, 0))
 
     problem.alpha = request.alpha and problem.pass_count and not convention.nearest
+    cdef int channel_axis = request.channel_axis if problem.alpha or is_per_channel(request.scaling) else -1
     for i in range(result.rank):
         if not is_passed[i]:
-            add_loop(&problem.plain, Loop(result.shape[i], result.strides[i], source.strides[i],
-                                          i == request.channel_axis and (problem.alpha or is_per_channel(request.scaling))))
+            add_loop(&problem.plain, Loop(result.shape[i], result.strides[i], source.strides[i], i == channel_axis))
     if copies:
         return plan_gather(planner, &problem, &source, &result)
     problem.source, problem.source_offset = source.item, source.offset
@@ -260,7 +260,7 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
 
 
 cdef (Py_ssize_t, Py_ssize_t) needed_samples(Arena* arena, const ResizeRequest* request, int i,
-                                             int source_dtype) except * nogil:
+                                             int source_dtype) except *:
     """The range of the source that the wanted outputs of the request's axis `i` read."""
     cdef Convention convention
     cdef Axis axis = request.axes[i]

@@ -6,6 +6,11 @@ cdef enum:
     DROP = PYRESIZE_PAD_CONSTANT  # samples outside get no weight
     KEEP = -1  # the indexes stay outside, and are clamped when rows are read
 
+ctypedef fused table_entry:
+    Py_ssize_t
+    int32_t
+    double
+
 
 cdef int new_taps(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t source_size, double width) except -1 nogil:
     if not size * width <= 1 << MAX_TABLE_BITS:
@@ -124,16 +129,20 @@ cdef Py_ssize_t crop_source(Taps* taps) noexcept nogil:
     return low
 
 
+cdef inline void reverse_rows(table_entry* table, Py_ssize_t rows, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t d, k, near, far
+    for d in range(rows // 2):
+        for k in range(width):
+            near, far = d * width + k, (rows - 1 - d) * width + k
+            table[near], table[far] = table[far], table[near]
+
+
 cdef void reverse_outputs(Taps* taps) noexcept nogil:
-    cdef Py_ssize_t d, e, k
-    for d in range(taps.size // 2):
-        e = taps.size - 1 - d
-        taps.first[d], taps.first[e] = taps.first[e], taps.first[d]
-        taps.count[d], taps.count[e] = taps.count[e], taps.count[d]
-        for k in range(taps.width):
-            taps.weights[d * taps.width + k], taps.weights[e * taps.width + k] = (
-                taps.weights[e * taps.width + k], taps.weights[d * taps.width + k]
-            )
+    reverse_rows(taps.first, taps.size, 1)
+    reverse_rows(taps.count, taps.size, 1)
+    reverse_rows(taps.weights, taps.size, taps.width)
+    if taps.fixed != NULL:
+        reverse_rows(taps.fixed, taps.size, taps.width)
 
 
 cdef int transpose(Arena* arena, Taps* taps) except -1 nogil:

@@ -31,14 +31,10 @@ def _words(*path: str) -> list[str]:
 
 def cpu_quota(root: str = "/sys/fs/cgroup", membership: str = "/proc/self/cgroup") -> float:
     """How many CPUs' worth of time the tightest control group above this process allows."""
-    group = (
-        next((line[3:] for line in _words(membership) if line.startswith("0::")), "/").strip("/").split("/")
-    )
+    group = next((line[3:] for line in _words(membership) if line.startswith("0::")), "/").strip("/").split("/")
     limits = [_words(root, *group[:depth], "cpu.max") for depth in range(len(group) + 1)]
     limits.append(_words(root, "cpu", "cpu.cfs_quota_us") + _words(root, "cpu", "cpu.cfs_period_us"))
-    return min(
-        (int(limit[0]) / int(limit[1]) for limit in limits if limit and limit[0].isdigit()), default=math.inf
-    )
+    return min((int(limit[0]) / int(limit[1]) for limit in limits if limit and limit[0].isdigit()), default=math.inf)
 
 
 def _default_count() -> int:
@@ -65,9 +61,7 @@ def set_num_threads(n: int | None) -> None:
     """Set the threads that a call uses unless it is given `threads`; None restores the default."""
     global _chosen
     if n is not None and (isinstance(n, bool) or not hasattr(n, "__index__") or not 1 <= n <= MAX_THREADS):
-        raise ValueError(
-            f"set_num_threads: n must be None or a whole number from 1 to {MAX_THREADS}, not {n!r}"
-        )
+        raise ValueError(f"set_num_threads: n must be None or a whole number from 1 to {MAX_THREADS}, not {n!r}")
     _chosen = None if n is None else int(n)
 
 

@@ -47,7 +47,8 @@ cdef void opencv_lanczos(double* row) noexcept nogil:
     cdef int k
     for k in range(8):
         u = held(y - k, True) * M_PI / 4
-        row[k] = held((1 if (k & 1) != (k >> 2) else -1) * shifted[k & 3] / (u * u) if fabs(y - k) >= 1e-6 else 1e30, True)
+        row[k] = held((1 if (k & 1) != (k >> 2) else -1) * shifted[k & 3] / (u * u) if fabs(y - k) >= 1e-6 else 1e30,
+                      True)
         total += <float>row[k]
     for k in range(8):
         row[k] = <float>row[k] * (<float>1 / total) if total < 1e29 else row[k] > 1e29
@@ -105,7 +106,8 @@ cdef int sampled_taps(Arena* arena, Taps* taps, const Convention* convention, co
     if opencv:
         round_like_opencv(taps, convention)
         return settle(arena, taps, edge, convention.normalize)
-    return settle(arena, taps, edge, squeeze < 1 or edge == DROP or not (linear or convention.filter.shape == PYRESIZE_CUBIC))
+    return settle(arena, taps, edge,
+                  squeeze < 1 or edge == DROP or not (linear or convention.filter.shape == PYRESIZE_CUBIC))
 
 
 cdef inline Py_ssize_t overlaps(double* row, Py_ssize_t width, double low, double high, double divisor) noexcept nogil:
@@ -148,7 +150,8 @@ cdef int area_taps(Arena* arena, Taps* taps, const Convention* convention, const
             low, high = min(low, high), max(low, high)
         else:
             low, high = start + low, start + high
-        taps.first[d], taps.count[d] = overlaps(row, width, low, max(high, low + 1e-9), max(divisor, 1e-9)), <int32_t>width
+        taps.first[d], taps.count[d] = overlaps(row, width, low, max(high, low + 1e-9),
+                                                max(divisor, 1e-9)), <int32_t>width
         if convention.opencv_area == FRACTIONAL_STEPS:
             for k in range(width):
                 row[k] = held(row[k], True) if row[k] * divisor > 1e-3 else 0

@@ -50,7 +50,8 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
         across.block_ranges[2 * block], across.block_ranges[2 * block + 1] = low, high
         widest = max(widest, high - low)
     across.sums_offset = round_up((widest + 16) * pixel_bytes, 64)
-    step.scratch_bytes = across.sums_offset + round_up(min(across.block_pixels, taps.size), 16) * channels * VECTOR_BYTES
+    step.scratch_bytes = across.sums_offset + round_up(min(across.block_pixels, taps.size),
+                                                       16) * channels * VECTOR_BYTES
     return staged
 
 

@@ -45,7 +45,8 @@ cdef inline void normalize_vector(char* result, const char* source, const Normal
     elif table.max_value != 1:
         value = v_div_f32(value, v_set_f32(table.max_value))
     value = v_add_f32(value, v_load(<const char*>(table.negated_mean + phase)))
-    value = v_div_known(value, std, v_load(<const char*>(table.inverse_std + phase))) if moderate else v_div_f32(value, std)
+    value = v_div_known(value, std, v_load(<const char*>(table.inverse_std + phase))) if moderate else v_div_f32(value,
+                                                                                                                 std)
     if to_half:
         v_store_f16(result, value)
     else:

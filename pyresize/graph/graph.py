@@ -65,9 +65,7 @@ class Graph:
 
     def _check_own(self, where: str, node: object) -> None:
         if not isinstance(node, Node):
-            raise TypeError(
-                f"{where} takes what input, constant or add returned, not a {type(node).__name__}"
-            )
+            raise TypeError(f"{where} takes what input, constant or add returned, not a {type(node).__name__}")
         if node.index >= len(self._nodes) or self._nodes[node.index] is not node:
             raise ValueError(f"{where}: {node.label} belongs to another graph")
 
@@ -159,9 +157,7 @@ class Graph:
             node, seed_name = copies[self._outputs[name]], f"d_{name}"
             while seed_name in graph._named:
                 seed_name = f"d_{seed_name}"
-            spec = node.spec and Spec(
-                node.spec.shape, node.spec.dtype if node.spec.dtype.kind == "f" else "f4"
-            )
+            spec = node.spec and Spec(node.spec.shape, node.spec.dtype if node.spec.dtype.kind == "f" else "f4")
             if spec and spec.shape == ():
                 seeds.append((node, graph.constant(seed_name, np.ones((), spec.dtype))))
             else:
@@ -186,9 +182,7 @@ class Graph:
     def __setstate__(self, state: dict[str, Any]) -> None:
         Graph.__init__(self)
         for method, first, *rest in state["nodes"]:
-            getattr(self, method)(
-                first, *([self._nodes[index] for index in rest] if method == "add" else rest)
-            )
+            getattr(self, method)(first, *([self._nodes[index] for index in rest] if method == "add" else rest))
         for name, index in state["outputs"].items():
             self.output(name, self._nodes[index])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,8 @@ def _attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
         raise Inexpressible("ONNX has no such coordinates or nearest_mode at this opset")
     if own["antialias"] and mode != "nearest" and corners and op.like == "torch":
         raise Inexpressible("ONNX has nothing like torch's antialias with align_corners")
+    if own["antialias"] and mode != "nearest" and op.roi is not None:
+        raise Inexpressible("runtimes disagree on antialias with a roi")
     if op.like != "onnx" and mode == "nearest":
         writer.approximate("with sizes that are not fixed, nearest picks another sample at some ties")
     elif op.like != "onnx" and (op.dtype or x.dtype).kind != "f":
@@ -68,8 +71,7 @@ def _size_inputs(writer: Writer, op: Resize, x: Tensor, axes: list[Axis], lead: 
         return [roi, "", writer.sizes([*lead, *sizes], x)]
     # ONNX takes both the size and the coordinates from one float32 scale.
     if (op.like != "onnx" or op.scale is None) and not all(
-        isinstance(source, int) and scaled_size("onnx", source, scale) == size
-        for _, source, size, scale, *_ in axes
+        isinstance(source, int) and scaled_size("onnx", source, scale) == size for _, source, size, scale, *_ in axes
     ):
         raise Inexpressible("ONNX would not get the same sizes from this scale; give size instead")
     return [roi, writer.constant([1] * len(lead) + scales, np.float32)]
@@ -84,24 +86,25 @@ def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
         return _gather_nearest(writer, op, x, axes)
     if op.box is not None or isinstance(op.fill, tuple):
         raise Inexpressible("ONNX's Resize has no box, and a single fill")
-    attributes = _attributes(writer, op, x) | {"extrapolation_value": float(op.fill)}
+    attributes: dict[str, Any] = _attributes(writer, op, x) | {"extrapolation_value": float(op.fill)}
     if x.dtype.itemsize > 2 and x.dtype != np.float32:
         writer.approximate(f"runtimes resize {x.dtype} in float32")
 
     # Runtimes have their kernels for a batch, channels, and then two or three resized axes.
     resized = [axis[0] for axis in axes]
     others = [axis for axis in range(len(x.shape)) if axis not in resized]
-    added = max(4, len(resized) + 2) - len(x.shape)
-    if added < 0 or len(resized) > (2 if op.mode == "cubic" else 3):
-        raise Inexpressible(f"ONNX Runtime cannot resize {len(resized)} of {len(x.shape)} axes in this mode")
-    order = [*others, *resized]
+    if len(resized) > (2 if op.mode == "cubic" else 3):
+        raise Inexpressible(f"ONNX Runtime cannot resize {len(resized)} axes at once in this mode")
+    order, kept = [*others, *resized], [x.shape[axis] for axis in others]
+    lead = [math.prod(kept), *[1] * max(3 - len(resized), 1)]
+
+    def reshaped(name: str, sizes: list[Any]) -> str:
+        return writer.node("Reshape", name, writer.sizes(sizes, x), allowzero=1)
+
     name = writer.node("Transpose", writer.cast(x.name, np.float32), perm=order)
-    if added:
-        name = writer.node("Unsqueeze", name, writer.constant(range(added)))
-    lead = [1] * added + [x.shape[axis] for axis in others]
+    name = reshaped(name, [*lead, *[axis[1] for axis in axes]])
     name = writer.node("Resize", name, *_size_inputs(writer, op, x, axes, lead), **attributes)
-    if added:
-        name = writer.node("Squeeze", name, writer.constant(range(added)))
+    name = reshaped(name, [*kept, *[axis[2] for axis in axes]])
     name = writer.node("Transpose", name, perm=np.argsort(order).tolist())
     if dtype.kind in "iu":
         limits = [writer.constant(limit, np.float32) for limit in (np.iinfo(dtype).min, np.iinfo(dtype).max)]

@@ -11,14 +11,13 @@ import onnx
 from onnx import helper
 
 from pyresize import _symbols
-from pyresize.functions import pad
 from pyresize.graph import Graph
 from pyresize.graph.nodes import Node
 from pyresize.onnx.export_resize import write_resize
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
 from pyresize.ops.identity import Add, IdentityLoss
 from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Padding
+from pyresize.ops.pad import Pad, Padding
 from pyresize.ops.patches import Fold, Patches
 from pyresize.ops.resize import Resize
 from pyresize.pipeline import Pipeline
@@ -33,26 +32,37 @@ def _pad_constant(writer: Writer, x: Tensor, pads: str, fill: Any) -> str:
     raise Inexpressible("ONNX's Pad has a single fill")
 
 
-def _write_padding(writer: Writer, op: Padding, x: Tensor) -> str:
-    extents = op.extents(x.shape)
-    before = [width for width, _ in extents]
-    after = [size - n - width for (width, size), n in zip(extents, x.shape, strict=True)]
-    if op.mode == "constant":
-        return _pad_constant(writer, x, writer.sizes([*before, *after], x), op.fill)
-    name = x.name
-    for axis, (first, last, n) in enumerate(zip(before, after, x.shape, strict=True)):
-        if (first == 0 and extents[axis][1] is n) or (first, last) == (0, 0):
-            continue
-        if isinstance(n, int):  # indexes hold at any width, and in the modes that ONNX lacks
-            indexes = pad(np.arange(n), (first, last), op.mode)
-            name = writer.node("Gather", name, writer.constant(indexes), axis=axis)
-        elif op.mode == "symmetric":
-            raise Inexpressible("ONNX has no mode='symmetric', so the padded axes need fixed sizes")
-        else:
-            name = writer.node(
-                "Pad", name, writer.sizes([first, last], x), "", writer.constant([axis]), mode=op.mode
+def _extended_indexes(writer: Writer, mode: str, before: int, after: int, size: Any, x: Tensor) -> str:
+    """Runtimes limit the width of a reflection, and ONNX has no "symmetric", so the samples are gathered."""
+    kept = size + (min(before, 0) + min(after, 0))
+
+    def number(value: Any) -> str:
+        return writer.node("Squeeze", writer.sizes([value], x))
+
+    indexes = writer.node("Range", number(-max(before, 0)), number(kept + max(after, 0)), number(1))
+    if mode == "edge":
+        indexes = writer.node("Min", writer.node("Max", indexes, number(0)), number(kept - 1))
+    else:
+        period = {"wrap": kept, "symmetric": kept * 2, "reflect": _symbols.call("max", kept * 2 - 2, 1)}[mode]
+        indexes = writer.node("Mod", indexes, number(period))
+        if mode != "wrap":
+            indexes = writer.node(
+                "Min", indexes, writer.node("Sub", number(period - int(mode == "symmetric")), indexes)
             )
-    return name
+    return writer.node("Add", indexes, number(max(-before, 0)))
+
+
+def _write_padding(writer: Writer, op: Padding, x: Tensor) -> str:
+    if isinstance(op, Pad) and op.mode != "constant":
+        name = x.name
+        for axis, widths in op.widths_by_axis(x.shape):
+            if widths != (0, 0):
+                indexes = _extended_indexes(writer, op.mode, *widths, x.shape[axis], x)
+                name = writer.node("Gather", name, indexes, axis=axis)
+        return name
+    extents = op.extents(x.shape)
+    after = [size - n - before for (before, size), n in zip(extents, x.shape, strict=True)]
+    return _pad_constant(writer, x, writer.sizes([*[before for before, _ in extents], *after], x), op.fill)
 
 
 def _write_normalize(writer: Writer, op: Normalize, x: Tensor) -> str:
@@ -176,17 +186,13 @@ def export(
         except Inexpressible as reason:
             raise ValueError(f"export: cannot express {node!r}: {reason}") from None
         assert node.spec is not None
-        shape = [
-            n if isinstance(n, int) else _symbols.lift(f"axis{i}") for i, n in enumerate(node.spec.shape)
-        ]
+        shape = [n if isinstance(n, int) else _symbols.lift(f"axis{i}") for i, n in enumerate(node.spec.shape)]
         tensors[node] = Tensor(name, tuple(shape), node.spec.dtype)
     for name, node in graph._outputs.items():
         if name in graph._named:
             raise ValueError(f"export: {name!r} names both an input and an output, and ONNX needs two names")
         writer.node("Identity", tensors[node].name, output=name)
-    inputs, outputs = (
-        [_value_info(*port) for port in ports.items()] for ports in (graph.inputs, graph.outputs)
-    )
+    inputs, outputs = ([_value_info(*port) for port in ports.items()] for ports in (graph.inputs, graph.outputs))
     model = helper.make_model(
         helper.make_graph(writer.nodes, "pyresize", inputs, outputs, writer.initializers),
         opset_imports=[helper.make_opsetid("", OPSET)],

@@ -97,9 +97,7 @@ class Arithmetic(Op):
     absent: tuple[int, ...]
     result: Spec | None
 
-    def __init__(
-        self, op_type: str, attributes: Attributes, absent: tuple[int, ...], result: Spec | None
-    ) -> None:
+    def __init__(self, op_type: str, attributes: Attributes, absent: tuple[int, ...], result: Spec | None) -> None:
         self._set(op_type=op_type, attributes=attributes, absent=absent, result=result)
         self._derive(_name=op_type, has_gradient=op_type not in ("Shape", "Size"))
 

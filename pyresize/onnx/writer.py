@@ -83,6 +83,4 @@ class Writer:
             return self._floor(self.node("Mul", *arguments, self.constant(1 + 1e-15, np.float64)))
         if function == "ceil":
             return self.node("Neg", self._floor(self.node("Neg", *arguments)))
-        return (
-            self._floor(*arguments) if function == "floor" else self.node(function.capitalize(), *arguments)
-        )
+        return self._floor(*arguments) if function == "floor" else self.node(function.capitalize(), *arguments)

@@ -73,9 +73,7 @@ class NativeOp(Op):
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Run the op. `out`, if given, is written and returned."""
-        return native.execute(
-            self, x if type(x) is np.ndarray else as_array(x, f"{self._name}: x"), out, threads
-        )
+        return native.execute(self, x if type(x) is np.ndarray else as_array(x, f"{self._name}: x"), out, threads)
 
     def _partial_result(self, dtype: DType | None) -> Spec | DType | None:
         layout, own_dtype = getattr(self, "layout", None), getattr(self, "dtype", None)
@@ -93,9 +91,7 @@ class NativeOp(Op):
 
     def _check_input(self, shape: Shape, dtype: DType) -> None:
         if dtype.hasobject:
-            raise TypeError(
-                f"{self._name}: x has dtype {dtype}, but must hold numbers or other fixed-size items"
-            )
+            raise TypeError(f"{self._name}: x has dtype {dtype}, but must hold numbers or other fixed-size items")
         if len(shape) > native.MAX_RANK:
             raise ValueError(f"{self._name}: x has {len(shape)} axes, and the limit is {native.MAX_RANK}")
 
@@ -111,9 +107,7 @@ class NativeOp(Op):
 
 def sum_dtype(dtype: DType) -> DType:
     """The float in which sums of this dtype are kept."""
-    return np.dtype(
-        np.float32 if dtype.itemsize <= 2 or dtype.newbyteorder("=") == np.float32 else np.float64
-    )
+    return np.dtype(np.float32 if dtype.itemsize <= 2 or dtype.newbyteorder("=") == np.float32 else np.float64)
 
 
 def store(op: object, result: Array, out: Array | None) -> Array:
@@ -216,9 +210,7 @@ class Gradient(Transpose, NativeOp):
     def _dx_shape(self, dy_shape: Shape) -> Shape:
         marked, expected = self._marked_shapes
         if not shapes_match(dy_shape, expected):
-            raise ValueError(
-                f"{self._name}: dy has shape {dy_shape}, but needs {self.op.infer(self.spec).shape}"
-            )
+            raise ValueError(f"{self._name}: dy has shape {dy_shape}, but needs {self.op.infer(self.spec).shape}")
         passed = {name: size for name, size in zip(expected, dy_shape, strict=True) if isinstance(name, str)}
         return tuple([passed.get(*pair) for pair in zip(marked, self._lifted(self.spec), strict=True)])
 

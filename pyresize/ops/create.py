@@ -149,7 +149,7 @@ def _spatial_pair(given: Attributes, name: str) -> tuple[int, int] | None:
 
 
 def _patches(given: Attributes) -> Op:
-    kernels = [_spatial_pair(given, "ksizes"), _spatial_pair(given, "sizes"), given.get("kernel")]
+    kernels: list[Any] = [_spatial_pair(given, "ksizes"), _spatial_pair(given, "sizes"), given.get("kernel")]
     strides, rates = _spatial_pair(given, "strides"), _spatial_pair(given, "rates")
     padding = given.choice("padding", ("VALID", "SAME")).lower()
     layout = given.choice("data_format", ("NHWC", "NCHW"))
@@ -178,9 +178,7 @@ def create_op(op_type: str, /, opset: int = 19, **attributes: Any) -> Op:
     takes TensorFlow's `ksizes`, `strides`, `rates`, `padding` and `data_format`. "IdentityLoss" takes `reduction`.
     """
     op_type = _checks.choice("create_op: op_type", op_type, _MAKERS)
-    given = Attributes(
-        op_type, _checks.whole(f"{op_type}: opset", opset, 10 if op_type == "Resize" else 1), attributes
-    )
+    given = Attributes(op_type, _checks.whole(f"{op_type}: opset", opset, 10 if op_type == "Resize" else 1), attributes)
     op = _MAKERS[op_type](given)
     given.check_all_used()
     return op

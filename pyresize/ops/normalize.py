@@ -66,17 +66,11 @@ class Normalize(NativeOp):
         )
         if self.dtype not in (np.float32, np.float16):
             raise TypeError(f"normalize: dtype is {self.dtype}, but must be float32 or float16")
-        if (
-            layout
-            and to
-            and sorted(layout.replace("C", "") if "C" in to else layout) != sorted(to.replace("C", ""))
-        ):
+        if layout and to and sorted(layout.replace("C", "") if "C" in to else layout) != sorted(to.replace("C", "")):
             raise ValueError(f"normalize: to={to!r} must have the letters of layout={layout!r}")
         means, stds = np.array(self.mean, np.float32, ndmin=1), np.array(self.std, np.float32, ndmin=1)
         if 1 not in (len(means), len(stds)) and len(means) != len(stds):
-            raise ValueError(
-                f"normalize: mean has {len(means)} entries but std has {len(stds)}; give one per channel"
-            )
+            raise ValueError(f"normalize: mean has {len(means)} entries but std has {len(stds)}; give one per channel")
         self._derive(_constants=tuple(values.tobytes() for values in np.broadcast_arrays(means, stds)))
 
     def _input_layout(self, rank: int) -> str | None:
@@ -87,9 +81,7 @@ class Normalize(NativeOp):
         if rank == len(letters) - 1 and "C" in letters and "N" not in letters:  # a gray image
             return letters[:-1]
         if rank < len(letters):
-            raise ValueError(
-                f"normalize: to={self.to!r} has {len(letters)} axes, but x has {rank}; give layout"
-            )
+            raise ValueError(f"normalize: to={self.to!r} has {len(letters)} axes, but x has {rank}; give layout")
         return letters.rjust(rank, "N")
 
     def result_axes(self, rank: int) -> tuple[int | None, ...]:
@@ -135,9 +127,7 @@ class Normalize(NativeOp):
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         self._check_input(shape, dtype)
         self._scaling(shape, dtype)
-        return tuple(
-            [1 if axis is None else shape[axis] for axis in self.result_axes(len(shape))]
-        ), self.dtype
+        return tuple([1 if axis is None else shape[axis] for axis in self.result_axes(len(shape))]), self.dtype
 
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
         return _plan_scaling(x, self.in_input_order(out, x.ndim), self._scaling(x.shape, x.dtype))
@@ -153,12 +143,7 @@ class Normalize(NativeOp):
         """Whether every input with this spec comes out unchanged."""
         rank = len(spec.shape)
         keeps_axes = self.infer(spec) == spec and self.result_axes(rank) == tuple(range(rank))
-        return (
-            keeps_axes
-            and self.max_value == 1
-            and not np.any(self.mean)
-            and bool(np.all(np.equal(self.std, 1)))
-        )
+        return keeps_axes and self.max_value == 1 and not np.any(self.mean) and bool(np.all(np.equal(self.std, 1)))
 
 
 class Scale(NativeOp):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pyresize import _axes, _checks
@@ -26,9 +26,7 @@ def check_widths(where: str, widths: Any, least: int = -_checks.MAX_LENGTH) -> t
     def pair(where: str, entry: Any) -> Pair:
         values = list(entry) if _checks.is_sequence(entry) else [entry]
         if len(values) not in (1, 2):
-            raise ValueError(
-                f"{where} is {widths!r}; give a number, (before, after), or such a pair for each axis"
-            )
+            raise ValueError(f"{where} is {widths!r}; give a number, (before, after), or such a pair for each axis")
         return _checks.whole(where, values[0], least), _checks.whole(where, values[-1], least)
 
     is_nested = _checks.is_sequence(widths) and any(_checks.is_sequence(entry) for entry in widths)
@@ -114,36 +112,34 @@ class Pad(Padding):
         )
         named = _axes.count_named(layout, axes)
         if named and len(self.widths) not in (1, named, len(layout or "")):
-            raise ValueError(
-                f"pad: widths has {len(self.widths)} pairs, but layout or axes names {named} axes"
-            )
+            raise ValueError(f"pad: widths has {len(self.widths)} pairs, but layout or axes names {named} axes")
 
     def _size_argument(self) -> str:
         return f"widths={self.widths}"
 
-    def extents(self, shape: Shape) -> list[tuple[Any, Any]]:
-        """For every axis of an input: the width before it, which is negative for a crop, and its new size."""
+    def widths_by_axis(self, shape: Shape) -> Iterable[tuple[int, Pair]]:
+        """Each padded axis of an input with this shape, and its (before, after)."""
         _axes.check_rank("pad", self.rank, "pads", shape)
         axes = _axes.named_axes("pad", self.layout, self.axes, len(shape))
         if axes is None or (self.layout and len(self.widths) == len(shape)):
             axes = tuple(range(len(shape)))
         widths = (
-            self.widths * len(axes)
-            if len(self.widths) == 1
-            else _checks.per_axis("pad: widths", self.widths, axes)
+            self.widths * len(axes) if len(self.widths) == 1 else _checks.per_axis("pad: widths", self.widths, axes)
         )
+        return zip(axes, widths, strict=True)
+
+    def extents(self, shape: Shape) -> list[tuple[Any, Any]]:
+        """For every axis of an input: the width before it, which is negative for a crop, and its new size."""
         extents = [(0, size) for size in shape]
-        for axis, (before, after) in zip(axes, widths, strict=True):
+        for axis, (before, after) in self.widths_by_axis(shape):
             extents[axis] = before, shape[axis] + (before + after)
             kept = shape[axis] + (min(before, 0) + min(after, 0))
-            if isinstance(kept, int) and kept < 0:
+            if isinstance(kept, int) and (extents[axis][1] if self.mode == "constant" else kept) < 0:
                 raise ValueError(
                     f"pad: widths ({before}, {after}) crop more than the {shape[axis]} samples of axis {axis}"
                 )
             if kept == 0 and max(before, after) > 0 and self.mode != "constant":
-                raise ValueError(
-                    f"pad: mode={self.mode!r} cannot extend axis {axis}, which is empty; use 'constant'"
-                )
+                raise ValueError(f"pad: mode={self.mode!r} cannot extend axis {axis}, which is empty; use 'constant'")
         return extents
 
 
@@ -214,19 +210,12 @@ class Crop(Padding):
     def extents(self, shape: Shape) -> list[tuple[Any, Any]]:
         """For every axis of an input: the width before it, which is negative for a crop, and its new size."""
         axes = self.cropped_axes(shape)
-        sizes = (
-            self.size.sizes([shape[axis] for axis in axes]) if isinstance(self.size, SizeRule) else self.size
-        )
+        sizes = self.size.sizes([shape[axis] for axis in axes]) if isinstance(self.size, SizeRule) else self.size
         offsets = self.offset and _checks.per_axis("crop: offset", self.offset, axes)
         extents = [(0, size) for size in shape]
         for i, (axis, size) in enumerate(zip(axes, sizes, strict=True)):
             source = shape[axis]
-            if (
-                offsets
-                and isinstance(source, int)
-                and isinstance(size, int)
-                and not -size <= offsets[i] <= source
-            ):
+            if offsets and isinstance(source, int) and isinstance(size, int) and not -size <= offsets[i] <= source:
                 raise ValueError(f"crop: offset={self.offset} lies outside x, which has shape {shape}")
             extents[axis] = -offsets[i] if offsets else self._centred_before(source, size), size
         return extents

@@ -23,9 +23,7 @@ ORDERS = ("hwc", "chw", "unfold")
 Ints = int | Sequence[int]
 
 
-def _window_arguments(
-    name: str, stride: Any, padding: Any, dilation: Any, layout: Any, order: Any
-) -> dict[str, Any]:
+def _window_arguments(name: str, stride: Any, padding: Any, dilation: Any, layout: Any, order: Any) -> dict[str, Any]:
     where = f"{name}: padding"
     return {
         "stride": _checks.one_or_each(f"{name}: stride", stride, _checks.count),
@@ -89,13 +87,9 @@ class Windows(NativeOp):
                 total = call("max", (patches - 1) * stride + reach - size, 0)
                 grid.append(((math.floor if self.padding == "same" else math.ceil)(total / 2), patches))
             else:
-                before, after = (
-                    (0, 0) if isinstance(self.padding, str) else self.padding[i % len(self.padding)]
-                )
+                before, after = (0, 0) if isinstance(self.padding, str) else self.padding[i % len(self.padding)]
                 patches = math.floor((size + (before + after - reach + stride)) / stride)
-                grid.append(
-                    (before, patches if before + after + stride >= reach else call("max", patches, 0))
-                )
+                grid.append((before, patches if before + after + stride >= reach else call("max", patches, 0)))
         return grid
 
     def _patches_shape(self, image: Shape, kernel: int | tuple[int, ...]) -> Shape:
@@ -106,11 +100,7 @@ class Windows(NativeOp):
         leading = [image[axis] for axis in batch]
         if self.order == "unfold":
             return (*leading, channels * math.prod(kernel), math.prod(counts))
-        return (
-            (*leading, *counts, *kernel, channels)
-            if self.order == "hwc"
-            else (*leading, *counts, channels, *kernel)
-        )
+        return (*leading, *counts, *kernel, channels) if self.order == "hwc" else (*leading, *counts, channels, *kernel)
 
     def _plan_between(
         self, image: Array, patches: Array, kernel: int | tuple[int, ...], **rest: Any
@@ -131,9 +121,7 @@ class Windows(NativeOp):
             rest_axes = list(range(lead + 1, patches.ndim))
             patches = patches.transpose([*leading, *rest_axes[count:], *rest_axes[:count], lead])
         elif self.order == "chw":
-            patches = patches.transpose(
-                [*range(lead + count), *range(lead + count + 1, patches.ndim), lead + count]
-            )
+            patches = patches.transpose([*range(lead + count), *range(lead + count + 1, patches.ndim), lead + count])
         stride, dilation = self._each(self.stride, count), self._each(self.dilation, count)
         return native.patches_plan(image, patches, stride, dilation, before, **rest)
 
@@ -178,9 +166,7 @@ class Patches(Windows):
 
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
         fill = self._fill(x.shape, x.dtype)
-        return self._plan_between(
-            x, out, self.kernel, fill=fill, fill_per_channel=len(fill or b"") > x.itemsize
-        )
+        return self._plan_between(x, out, self.kernel, fill=fill, fill_per_channel=len(fill or b"") > x.itemsize)
 
     def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
         return self._plan_between(dx, dy, self.kernel, adds=True)
@@ -250,22 +236,16 @@ class Fold(Windows):
             )
         kernel = self._kernel_of(shape)
         if not isinstance(self.reduce, str) and self.reduce.shape != kernel:
-            raise ValueError(
-                f"fold: reduce is a window of shape {self.reduce.shape}, but the kernel is {kernel}"
-            )
+            raise ValueError(f"fold: reduce is a window of shape {self.reduce.shape}, but the kernel is {kernel}")
         if self.order == "unfold":
             channels = math.floor(shape[lead] / math.prod(kernel))
         else:
             channels = shape[-1 if self.order == "hwc" else lead + count]
         batch, sizes = iter(shape), iter(self.size)
-        image = tuple(
-            [channels if letter == "C" else next(batch if letter == "N" else sizes) for letter in layout]
-        )
+        image = tuple([channels if letter == "C" else next(batch if letter == "N" else sizes) for letter in layout])
         expected = self._patches_shape(image, kernel)
         if not shapes_match(shape, expected):
-            raise ValueError(
-                f"fold: patches has shape {shape}, but {self._size_argument()} has patches of {expected}"
-            )
+            raise ValueError(f"fold: patches has shape {shape}, but {self._size_argument()} has patches of {expected}")
         self._check_input(image, dtype)
         return image, dtype
 
@@ -277,9 +257,7 @@ class Fold(Windows):
         """The total weight at each place of the image, shaped to broadcast against it."""
         spatial = self.image_axes(image.ndim)[1]
         plane = tuple([size if axis in spatial else 1 for axis, size in enumerate(image.shape)])
-        ones = np.broadcast_to(
-            image.dtype.type(1), self._patches_shape(plane, self._kernel_of(patches.shape))
-        )
+        ones = np.broadcast_to(image.dtype.type(1), self._patches_shape(plane, self._kernel_of(patches.shape)))
         return native.execute(self, ones, None, threads)
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
@@ -300,9 +278,7 @@ class Fold(Windows):
     def grad(self, spec: Spec) -> Op:
         """The patches of the result's gradient. Only a sum has one."""
         if not isinstance(self.reduce, str) or self.reduce != "sum":
-            raise ValueError(
-                "fold: only reduce='sum' has a gradient; divide by the coverage in a step of its own"
-            )
+            raise ValueError("fold: only reduce='sum' has a gradient; divide by the coverage in a step of its own")
         self.infer(spec)
         kernel = self._kernel_of(self._lifted(spec))
         return Patches(
@@ -318,9 +294,7 @@ class Fold(Windows):
 def _window(window: Any) -> Array:
     array = np.array(window)
     if array.dtype.kind not in "biuf" or not 1 <= array.ndim <= 3 or not np.isfinite(array).all():
-        raise ValueError(
-            f"fold: reduce must be 'sum', 'mean' or finite weights in the kernel's shape, not {window!r}"
-        )
+        raise ValueError(f"fold: reduce must be 'sum', 'mean' or finite weights in the kernel's shape, not {window!r}")
     array = array.astype(np.float64)
     array.flags.writeable = False
     return array

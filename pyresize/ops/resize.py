@@ -28,9 +28,7 @@ Axis = tuple[int, Any, Any, float, tuple[Any, Any] | None, int, int]
 
 def _range(where: str, pair: Any) -> tuple[float, float]:
     if not _checks.is_sequence(pair) or len(pair) != 2:
-        raise ValueError(
-            f"{where} needs one (start, stop) for each resized axis, as in ((top, bottom), (left, right))"
-        )
+        raise ValueError(f"{where} needs one (start, stop) for each resized axis, as in ((top, bottom), (left, right))")
     return _checks.finite(where, pair[0]), _checks.finite(where, pair[1])
 
 
@@ -105,9 +103,7 @@ class Resize(NativeOp):
         rank: int | None = None,
     ) -> None:
         if (size is None) == (scale is None):
-            raise ValueError(
-                f"resize: give exactly one of size and scale, not size={size!r} and scale={scale!r}"
-            )
+            raise ValueError(f"resize: give exactly one of size and scale, not size={size!r} and scale={scale!r}")
         if size is not None and not isinstance(size, SizeRule):
             size = _checks.one_or_each("resize: size", size, _checks.count)
         like = _checks.choice("resize: like", like, conventions.LIKES)
@@ -165,9 +161,7 @@ class Resize(NativeOp):
                 "give one for each axis"
             )
         if self.cubic_a is not None and abs(self.cubic_a) > 10:
-            raise ValueError(
-                f"resize: cubic_a is {self.cubic_a}, but must be from -10 to 10; -0.5 and -0.75 are usual"
-            )
+            raise ValueError(f"resize: cubic_a is {self.cubic_a}, but must be from -10 to 10; -0.5 and -0.75 are usual")
         if self.dtype is not None and not _checks.is_numeric(self.dtype) and "nearest" not in self.mode:
             raise TypeError(f"resize: dtype is {self.dtype}, but must be {_checks.NUMERIC_NAMES}")
         if self.roi is not None and (self.box is not None or not self._extrapolates):
@@ -184,9 +178,7 @@ class Resize(NativeOp):
         """Resize `x`. `out`, if given, is written and returned."""
         if type(x) is np.ndarray:
             return native.execute(self, x, out, threads)
-        return native.execute(
-            self._with_alpha if has_alpha(x) else self, as_array(x, "resize: x"), out, threads
-        )
+        return native.execute(self._with_alpha if has_alpha(x) else self, as_array(x, "resize: x"), out, threads)
 
     @functools.cached_property
     def _with_alpha(self) -> Resize:
@@ -229,9 +221,7 @@ class Resize(NativeOp):
         boxes = _checks.per_axis("resize: box", self.box, axes)
         for box, size in zip(boxes, source, strict=True):
             if isinstance(size, int) and box[1] > size and not self._extrapolates:
-                raise ValueError(
-                    f"resize: box has the range {box} on an axis of {size}; it must lie inside x"
-                )
+                raise ValueError(f"resize: box has the range {box} on an axis of {size}; it must lie inside x")
         return [None if box == (0, size) else box for box, size in zip(boxes, source, strict=True)]
 
     def _resolve(self, shape: Shape) -> list[Axis]:
@@ -285,9 +275,7 @@ class Resize(NativeOp):
             result[axis[0]] = axis[2]
         channel = _axes.channel_axis(self.layout, len(shape))
         if self.alpha and (channel < 0 or channel in [axis[0] for axis in axes] or shape[channel] in (0, 1)):
-            raise ValueError(
-                f"resize: alpha=True needs an axis of 2 or more channels, but x has shape {shape}"
-            )
+            raise ValueError(f"resize: alpha=True needs an axis of 2 or more channels, but x has shape {shape}")
         if self._extrapolates:
             _checks.fill_items("resize: fill", self.fill, result_dtype, shape[channel])
         return tuple(result), result_dtype
@@ -295,9 +283,7 @@ class Resize(NativeOp):
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
         return self._plan_axes(x, out, self._resolve(x.shape), x.shape)
 
-    def _plan_axes(
-        self, x: Array, out: Array, axes: list[Axis], shape: Shape, **fused: Any
-    ) -> native.NativePlan:
+    def _plan_axes(self, x: Array, out: Array, axes: list[Axis], shape: Shape, **fused: Any) -> native.NativePlan:
         channel = _axes.channel_axis(self.layout, x.ndim)
         if self._extrapolates:
             fill = _checks.fill_items("resize: fill", self.fill, out.dtype, x.shape[channel])
@@ -310,9 +296,7 @@ class Resize(NativeOp):
     def grad(self, spec: Spec) -> Op:
         """The exact transpose of the resize's weights, from the gradient of the result to that of an input."""
         if self.alpha:
-            raise ValueError(
-                "resize: alpha=True is not linear, so it has no transpose; premultiply beforehand"
-            )
+            raise ValueError("resize: alpha=True is not linear, so it has no transpose; premultiply beforehand")
         return super().grad(spec)
 
     def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
@@ -339,7 +323,7 @@ class Resize(NativeOp):
 
 def trailing_items(axes: list[Axis], shape: Shape) -> int:
     """What OpenCV and torch would call the channels."""
-    return math.prod(shape[max(axes)[0] + 1 :])  # type: ignore[no-any-return]
+    return math.prod(shape[max(axes)[0] + 1 :])
 
 
 def _is_short(size: object) -> bool:

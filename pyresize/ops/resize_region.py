@@ -13,9 +13,7 @@ from pyresize.ops.resize import Axis, Resize, trailing_items
 Region = tuple[tuple[int, int], ...]  # a (start, stop) for every axis of an array
 
 
-def needed_range(
-    resize: Resize, shape: Shape, dtype: DType, axis: int, start: int, stop: int
-) -> tuple[int, int]:
+def needed_range(resize: Resize, shape: Shape, dtype: DType, axis: int, start: int, stop: int) -> tuple[int, int]:
     """The samples along `axis`, of an input with this shape and dtype, that the outputs from start to stop read."""
     axes = resize._resolve(shape)
     for position, entry in enumerate(axes):
@@ -23,14 +21,12 @@ def needed_range(
             axes[position] = (*entry[:5], start, 0)
             resized_dtype = dtype if resize.dtype is None else resize.dtype
             channels = trailing_items(axes, shape)
-            return native.needed_range(
-                resize._options, axes, channels, dtype, resized_dtype, position, stop - start
-            )
+            return native.needed_range(resize._options, axes, channels, dtype, resized_dtype, position, stop - start)
     return start, stop
 
 
 class ResizeRegion(NativeOp):
-    """`resize(x)[region]` for an `x` of `shape`, with the bytes of the whole, and optionally normalised as it is stored.
+    """`resize(x)[region]` for an `x` of `shape`, with the bytes of the whole, and scaled as it is stored if asked.
 
     It is given the piece of `x` that begins at `origin`, which must hold the needed range of each resized axis and
     exactly the region of every other. `scale` cannot follow a resize that extrapolates or has alpha. `axes` saves

@@ -100,9 +100,7 @@ def arguments_for(stages: Sequence[Stage], position: int, value: Any) -> Any:
     return named
 
 
-def run(
-    stages: Sequence[Stage], start: int, stop: int, value: Any, threads: int | None, out: Any = None
-) -> Any:
+def run(stages: Sequence[Stage], start: int, stop: int, value: Any, threads: int | None, out: Any = None) -> Any:
     """`out` is for the last of these stages, which must then be made of ops."""
     for position in range(start, stop):
         stage = stages[position]

@@ -95,11 +95,11 @@ class Source:
 
         return read
 
-    def strips(self, region: Region, needed: Region, axis: int) -> Iterator[tuple[int, int]]:
+    def strips(self, region: Region, needed: Region, axis: int, least: int = 4) -> Iterator[tuple[int, int]]:
         """Ranges of `region` along an axis, if what it reads here, `needed`, must be made and is large."""
         start, stop = region[axis]
         size = 0 if self.view(needed) is not None else math.prod(_shape(needed)) * self.dtype.itemsize
-        rows = max((stop - start) * STRIP_BYTES // max(size, 1), 16)
+        rows = max((stop - start) * STRIP_BYTES // max(size, 1), least)
         return ((first, min(first + rows, stop)) for first in range(start, stop, rows))
 
     def writer(self, region: Region, scaled: Scaled | None) -> Write:
@@ -158,9 +158,7 @@ class Resized(Source):
 
     def _needed(self, region: Region) -> Region:
         shape, dtype = self.source.shape, self.source.dtype
-        return tuple(
-            [needed_range(self.op, shape, dtype, axis, *bounds) for axis, bounds in enumerate(region)]
-        )
+        return tuple([needed_range(self.op, shape, dtype, axis, *bounds) for axis, bounds in enumerate(region)])
 
     def _part(self, region: Region, needed: Region, scaled: Scaled | None) -> Write:
         normalize = scaled and scaled.of(region)
@@ -262,10 +260,7 @@ class Padded(Source):
             return lambda x, out, threads: finish(self.op(read(x, threads))[kept], out=out, threads=threads)
         parts = []
         for piece in itertools.product(*runs):
-            index = [
-                slice(run.start - start, run.stop - start)
-                for run, (start, _) in zip(piece, region, strict=True)
-            ]
+            index = [slice(run.start - start, run.stop - start) for run, (start, _) in zip(piece, region, strict=True)]
             parts.append((tuple(index), self._piece(piece, scaled)))
         return _in_parts(parts)
 
@@ -293,9 +288,7 @@ class Normalized(Source):
 
 def _patches_writer(op: Patches, source: Source) -> Write:
     batch, spatial, _ = op.image_axes(len(source.shape))
-    kernel, stride, dilation = (
-        op._each(value, len(spatial)) for value in (op.kernel, op.stride, op.dilation)
-    )
+    kernel, stride, dilation = (op._each(value, len(spatial)) for value in (op.kernel, op.stride, op.dilation))
     grid = op.grid([source.shape[axis] for axis in spatial], kernel)
 
     def needed_by(rows: tuple[int, int]) -> tuple[Region, list[tuple[int, int]]]:
@@ -320,7 +313,7 @@ def _patches_writer(op: Patches, source: Source) -> Write:
         return index, lambda x, out, threads: native.execute(strip, read(x, threads), out, threads)
 
     rows = 0, grid[0][1]
-    return _in_parts([part(*bounds) for bounds in source.strips((rows,), needed_by(rows)[0], 0)])
+    return _in_parts([part(*bounds) for bounds in source.strips((rows,), needed_by(rows)[0], 0, 1)])
 
 
 class Program(NamedTuple):

@@ -76,22 +76,17 @@ class Geometry:
         return tuple([line.size for line in self._lines])
 
     def _map(self, where: str, points: Any, order: str, inverse: bool) -> Array:
-        lines = (
-            self._lines[::-1]
-            if _checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy"
-            else self._lines
-        )
+        lines = self._lines[::-1] if _checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else self._lines
         values = as_array(points, f"{where}: points").astype(np.float64)
         if values.shape == (0,):
             return values
         if values.ndim == 0 or values.shape[-1] not in (2, 4):
-            raise ValueError(
-                f"{where}: points has shape {values.shape}; the last axis needs 2, or 4 for boxes"
-            )
+            raise ValueError(f"{where}: points has shape {values.shape}; the last axis needs 2, or 4 for boxes")
         pairs = values.reshape(*values.shape[:-1], values.shape[-1] // 2, 2)
         scale, shift = np.transpose([(line.scale, line.shift) for line in lines])
         pairs = (pairs - shift) / scale if inverse else pairs * scale + shift
-        return np.where(scale < 0, pairs[..., ::-1, :], pairs).reshape(values.shape)
+        ordered: Array = np.where(scale < 0, pairs[..., ::-1, :], pairs)  # a flip swaps a box's corners
+        return ordered.reshape(values.shape)
 
     def forward(self, points: Any, order: str = "xy") -> Array:
         """From the source to the model's input: points (..., 2) as x, y, or boxes (..., 4) as x0, y0, x1, y1."""
@@ -116,11 +111,7 @@ class Geometry:
             if start >= stop:
                 blank = np.empty((*mask.shape[:-2], 0, 0), mask.dtype)
                 return pad(blank, [(0, size) for size in self.source_size], fill=fill, axes=(-2, -1))
-            places = (
-                (np.array([*line.visible, start + 0.5, stop - 0.5]) * line.scale + line.shift)
-                * length
-                / line.size
-            )
+            places = (np.array([*line.visible, start + 0.5, stop - 0.5]) * line.scale + line.shift) * length / line.size
             low, high = max(math.floor(places[:2].min() + 1e-6), 0), math.ceil(places[:2].max() - 1e-6)
             kept.append(slice(low, high))
             boxes.append((places[2] - low + 0.5, places[3] - low + 1.5))  # in the mask with a border of 1

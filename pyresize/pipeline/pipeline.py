@@ -39,9 +39,7 @@ def _window(box: Box | None, flip: Any, axes: Sequence[int], shape: Shape) -> li
     """For every axis, the slice that cuts out the box and mirrors it."""
     index = [slice(0, size, 1) for size in shape]
     if box is not None:
-        ranges = _checks.each(
-            "Pipeline: box", box, lambda where, pair: _checks.each(where, pair, _checks.whole)
-        )
+        ranges = _checks.each("Pipeline: box", box, lambda where, pair: _checks.each(where, pair, _checks.whole))
         for axis, pair in zip(axes, _checks.per_axis("Pipeline: box", ranges, axes), strict=True):
             if len(pair) != 2 or not 0 <= pair[0] < pair[1] <= shape[axis]:
                 raise ValueError(f"Pipeline: box has {pair}, but needs 0 <= start < stop <= {shape[axis]}")
@@ -102,7 +100,7 @@ class Pipeline(Value):
             parts += stage._parts if isinstance(stage, Pipeline) else [stage]
         made = make_stages(parts)
         self._derive(_parts=parts, _stages=made, _spec=spec, _collate=collate, _threads=threads)
-        outputs = chain.infer(made, spec and {"image": spec}, collate in ("pad", "concatenate"))
+        outputs = chain.infer(made, {"image": spec} if spec else None, collate in ("pad", "concatenate"))
         self._derive(_outputs=outputs, _batcher=Batcher(made, collate or "stack"))
 
     @property
@@ -196,9 +194,7 @@ class Pipeline(Value):
         result, as arrays or lists. `loader` turns a first leaf into an image.
         """
         if not isinstance(images, Iterable) or isinstance(images, str) or is_pil_image(images):
-            raise TypeError(
-                f"batch: images must be a list or another iterable, not a {type(images).__name__}"
-            )
+            raise TypeError(f"batch: images must be a list or another iterable, not a {type(images).__name__}")
         items, threads = list(images), self._thread_count("batch", threads)
         if not items:
             raise ValueError("batch: images is empty; it needs at least one")
@@ -213,11 +209,7 @@ class Pipeline(Value):
         return self._batcher.finish(batch, items, threads)
 
     def _thread_count(self, where: str, threads: int | None) -> int | None:
-        return (
-            self._threads
-            if threads is None
-            else min(_checks.count(f"{where}: threads", threads), MAX_THREADS)
-        )
+        return self._threads if threads is None else min(_checks.count(f"{where}: threads", threads), MAX_THREADS)
 
     def stream(
         self,
@@ -257,17 +249,13 @@ class Pipeline(Value):
                 raise ValueError(f"geometry: cannot tell how the stage {stage.label} moves pixels")
             ops += stage.ops
         ops = list(
-            itertools.takewhile(
-                lambda op: isinstance(op, Resize | Padding | Normalize) or op._reads_images, ops
-            )
+            itertools.takewhile(lambda op: isinstance(op, Resize | Padding | Normalize) or op._reads_images, ops)
         )
         if ops and ops[0]._reads_images:
             shape = ops.pop(0)._result(shape, np.dtype(np.uint8))[0]
         axes = self._image_axes(shape)
         if len(axes) != 2:
-            raise ValueError(
-                f"geometry: the pipeline changes {len(axes)} axes of shape {shape}, and this needs 2"
-            )
+            raise ValueError(f"geometry: the pipeline changes {len(axes)} axes of shape {shape}, and this needs 2")
         lines, window = [Line(axis, shape[axis]) for axis in axes], _window(box, flip, axes, shape)
         sizes = tuple([len(range(size)[kept]) for size, kept in zip(shape, window, strict=True)])
         for line in lines:

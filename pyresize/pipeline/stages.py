@@ -29,9 +29,7 @@ MOST_PROGRAMS = 64
 class Stage:
     label: str
     inputs: Ports | None = None  # None: not even their number is known
-    per_image: bool | None = (
-        None  # whether it runs before images are put into a batch; None: as its neighbours
-    )
+    per_image: bool | None = None  # whether it runs before images are put into a batch; None: as its neighbours
 
     def outputs(self, given: Ports | None) -> Ports | None:
         return None
@@ -195,7 +193,7 @@ class ModuleStage(CallableStage):
 
         def tensor(leaf: Any) -> Any:
             if isinstance(leaf, np.ndarray) or is_pil_image(leaf):
-                return torch.from_numpy(np.require(as_array(leaf), requirements="CW"))
+                return torch.from_numpy(np.require(as_array(leaf), requirements=["C", "W"]))
             return leaf
 
         before = torch.get_num_threads()
@@ -205,9 +203,7 @@ class ModuleStage(CallableStage):
                 results = super().run(trees.map_leaves(tensor, value), None)
         finally:
             torch.set_num_threads(before)
-        return trees.map_leaves(
-            lambda leaf: leaf.numpy(force=True) if torch.is_tensor(leaf) else leaf, results
-        )
+        return trees.map_leaves(lambda leaf: leaf.numpy(force=True) if torch.is_tensor(leaf) else leaf, results)
 
     def weights(self) -> Mapping[str, Array]:
         return {name: tensor.numpy(force=True) for name, tensor in self.module.state_dict().items()}

@@ -32,9 +32,7 @@ class _LookAhead:
         self._items: list[Any] = []  # of the batch under way
         self._items_done = 0
         self._ending: BaseException = StopIteration()
-        self._ready: collections.deque[Any] = (
-            collections.deque()
-        )  # batches with their items, then an exception
+        self._ready: collections.deque[Any] = collections.deque()  # batches with their items, then an exception
         self._changed, self._stop = threading.Condition(), threading.Event()
         self._thread: threading.Thread | None = None
         self._running = self._ended = False
@@ -65,9 +63,7 @@ class _LookAhead:
             going = True
             while going:
                 try:
-                    entries = [
-                        self._next_entry(lambda work, count: [pool.submit(work) for _ in range(count)])
-                    ]
+                    entries = [self._next_entry(lambda work, count: [pool.submit(work) for _ in range(count)])]
                 except Stopped:
                     entries = []
                 except BaseException as error:
@@ -123,15 +119,14 @@ class Stream:
         def make(chunk: list[Any], workers: Workers) -> Any:
             return batcher.make(chunk, loader, workers)
 
-        self._ahead = _LookAhead(
-            iter(items), make, batch_size, drop_last, prefetch, threads or get_num_threads()
-        )
+        self._ahead = _LookAhead(iter(items), make, batch_size, drop_last, prefetch, threads or get_num_threads())
         self._batcher, self._threads = batcher, threads
         self._source, self._batch_size, self._drop_last = items, batch_size, drop_last
 
     def __next__(self) -> Any:
         try:
-            return self._batcher.finish(*self._ahead.take(), self._threads)
+            batch, items = self._ahead.take()
+            return self._batcher.finish(batch, items, self._threads)
         except BaseException:
             self.close()
             raise

@@ -15,9 +15,7 @@ def is_tree(value: object) -> bool:
 def leaves(value: Any) -> list[Any]:
     if not is_tree(value):
         return [value]
-    return [
-        leaf for child in (value.values() if isinstance(value, Mapping) else value) for leaf in leaves(child)
-    ]
+    return [leaf for child in (value.values() if isinstance(value, Mapping) else value) for leaf in leaves(child)]
 
 
 def map_leaves(function: Callable[..., Any], *values: Any) -> Any:
@@ -26,14 +24,8 @@ def map_leaves(function: Callable[..., Any], *values: Any) -> Any:
     if not is_tree(first):
         return function(*values)
     for value in values:
-        if (
-            not is_tree(value)
-            or len(value) != len(first)
-            or (isinstance(first, Mapping) and set(value) != set(first))
-        ):
-            raise ValueError(
-                f"batch: the items must be nested alike, but {_outline(first)} is not {_outline(value)}"
-            )
+        if not is_tree(value) or len(value) != len(first) or (isinstance(first, Mapping) and set(value) != set(first)):
+            raise ValueError(f"batch: the items must be nested alike, but {_outline(first)} is not {_outline(value)}")
     if isinstance(first, Mapping):
         return {key: map_leaves(function, *[value[key] for value in values]) for key in first}
     children = [map_leaves(function, *column) for column in zip(*values, strict=True)]

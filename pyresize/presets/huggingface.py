@@ -94,9 +94,7 @@ def _class_name(config: Mapping[str, Any], model_config: Path | None) -> str:
 
 
 def _known_class(key: str, name: Any) -> str:
-    stem = (
-        re.sub("(ImageProcessor|FeatureExtractor)(Fast|Pil)?$", "", name) if isinstance(name, str) else name
-    )
+    stem = re.sub("(ImageProcessor|FeatureExtractor)(Fast|Pil)?$", "", name) if isinstance(name, str) else name
     return _checks.choice(f"from_huggingface: {key}", stem, _DEFAULTS)
 
 
@@ -140,8 +138,8 @@ class _Processor:
             size = {"shortest_edge": size, "longest_edge": self.settings.get("max_size")}
         sizes = _size_dict("size", size)
         if self.name == "Qwen2VL":
-            least = self.settings["min_pixels"] or sizes.get("min_pixels") or sizes.get("shortest_edge")
-            most = self.settings["max_pixels"] or sizes.get("max_pixels") or sizes.get("longest_edge")
+            least: Any = self.settings["min_pixels"] or sizes.get("min_pixels") or sizes.get("shortest_edge")
+            most: Any = self.settings["max_pixels"] or sizes.get("max_pixels") or sizes.get("longest_edge")
             unit = self.checked("patch_size", _checks.count) * self.checked("merge_size", _checks.count)
             return AreaMultiple(unit, least, most)
         match sorted(sizes):

@@ -53,7 +53,8 @@ class ToRGB(Op):
         swaps = self.bgr
         if type(x) is not np.ndarray:
             if is_pil_image(x):
-                swaps, wanted = False, "RGBA" if self.alpha == "white" and x.has_transparency_data else "RGB"
+                is_see_through = "A" in x.getbands() or x.info.get("transparency") is not None
+                swaps, wanted = False, "RGBA" if self.alpha == "white" and is_see_through else "RGB"
                 x = x if x.mode in (wanted, "RGBA") or (x.mode, wanted) == ("L", "RGB") else x.convert(wanted)
             x = as_array(x, "preset: the image")
         if x.dtype != np.uint8 or x.ndim != 3 or x.shape[2] != 3:
@@ -61,9 +62,7 @@ class ToRGB(Op):
             x = x[..., None] if x.ndim == 2 else x
             colours = x[..., : 3 if x.shape[-1] > 2 else 1]
             if self.alpha == "white" and x.shape[-1] in (2, 4):
-                colours = 255 - (((255 - colours) * x[..., -1:].astype(np.uint16) + 127) // 255).astype(
-                    np.uint8
-                )
+                colours = 255 - (((255 - colours) * x[..., -1:].astype(np.uint16) + 127) // 255).astype(np.uint8)
             x = np.broadcast_to(colours, shape)
         x = x[..., ::-1] if swaps else x
         return x if out is None else store(self, x, out)
@@ -113,9 +112,7 @@ class MergedPatches(Op):
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         block = self.patch * self.merge
         if len(shape) != 3 or any(isinstance(size, int) and size % block for size in shape[1:]):
-            raise ValueError(
-                f"{self._name}: x has shape {shape}, but must be channels by two multiples of {block}"
-            )
+            raise ValueError(f"{self._name}: x has shape {shape}, but must be channels by two multiples of {block}")
         return (
             math.floor(shape[1] * shape[2] / self.patch**2),
             shape[0] * self.frames * self.patch**2,

@@ -32,9 +32,7 @@ def imagenet(
 ) -> Pipeline:
     """torchvision's recipe: the short edge to `resize` (232 for its newer weights), then a centre crop of `size`."""
     crop = steps.crop(steps.pair("imagenet: size", size))
-    return Pipeline(
-        [ToRGB(), steps.resize(Shortest(resize), mode, like), crop, steps.normalize(mean, std, dtype)]
-    )
+    return Pipeline([ToRGB(), steps.resize(Shortest(resize), mode, like), crop, steps.normalize(mean, std, dtype)])
 
 
 def timm(
@@ -60,9 +58,7 @@ def timm(
         rule, fill = KeepRatio(enlarged, "timm-fit"), [round(255 * value) for value in mean]
     elif crop_mode == "center":
         rule = Shortest(enlarged[0]) if enlarged[0] == enlarged[1] else KeepRatio(enlarged, "timm-cover")
-    return Pipeline(
-        [ToRGB(), steps.resize(rule, interpolation, like), steps.crop(size, fill=fill), normalize]
-    )
+    return Pipeline([ToRGB(), steps.resize(rule, interpolation, like), steps.crop(size, fill=fill), normalize])
 
 
 def _transformers(processor: str, options: dict[str, Any], **settings: Any) -> Pipeline:

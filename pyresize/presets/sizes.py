@@ -55,9 +55,7 @@ class KeepRatio(SizeRule):
             step = call("max" if self.rule == "timm-fit" else "min", *[n / wanted for n, wanted in pairs])
             return [call("max", round(n / step), 1) for n in source]
         scale = call("min", *[wanted / n for n, wanted in pairs], *[1.0] * (self.rule == "yolo-shrink"))
-        return [
-            call("max", (math.floor if self.rule == "transformers" else round)(n * scale), 1) for n in source
-        ]
+        return [call("max", (math.floor if self.rule == "transformers" else round)(n * scale), 1) for n in source]
 
 
 class StridePadded(SizeRule):

@@ -42,5 +42,5 @@ def normalize(mean: Any, std: Any, dtype: Any, max_value: float = 255, folded: b
     op = Normalize(mean, std, max_value=max_value, to="CHW", dtype=dtype)
     if not folded:
         return op
-    mean, std = (np.float32(values) * np.float32(max_value) for values in (op.mean, op.std))
+    mean, std = (np.array(values, np.float32) * np.float32(max_value) for values in (op.mean, op.std))
     return op.replace(mean=mean, std=std, max_value=1)

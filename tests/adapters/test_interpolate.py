@@ -114,9 +114,7 @@ def test_it_compiles_into_one_graph(memory_format, dynamic, backend):
 def test_the_input_is_read_in_place(monkeypatch):
     seen = []
     call = pr.Resize.__call__
-    monkeypatch.setattr(
-        pr.Resize, "__call__", lambda op, x, **options: seen.append(x) or call(op, x, **options)
-    )
+    monkeypatch.setattr(pr.Resize, "__call__", lambda op, x, **options: seen.append(x) or call(op, x, **options))
     for dtype in (torch.float32, torch.bfloat16):
         x = torch.rand(2, 3, 8, 8).to(dtype, memory_format=torch.channels_last)
         interpolate(x, 4, mode="bilinear")

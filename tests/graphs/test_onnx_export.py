@@ -48,7 +48,9 @@ def test_fold_becomes_col2im(rng):
     assert_same(run(pr.onnx.export(pr.Pipeline([op]), spec=pr.Spec.of(x)), image=x), op(x))
 
 
-@pytest.mark.parametrize(("pipeline", "level"), [(pr.presets.imagenet(24, 28), 1 / 57), (pr.presets.letterbox(32), 1 / 255)])
+@pytest.mark.parametrize(
+    ("pipeline", "level"), [(pr.presets.imagenet(24, 28), 1 / 57), (pr.presets.letterbox(32), 1 / 255)]
+)
 def test_integer_arithmetic_needs_consent_and_is_then_within_a_level(rng, pipeline, level):
     spec = pr.Spec(("h", "w", 3), "uint8")
     with pytest.raises(ValueError, match=r"cannot express .*Resize.*exact=False"):
@@ -63,7 +65,7 @@ def test_integer_arithmetic_needs_consent_and_is_then_within_a_level(rng, pipeli
     ("stage", "message"),
     [
         (pr.Resize((3, 3), mode="lanczos"), "no filter like mode='lanczos'"),
-        (pr.Pad(1, "symmetric"), "symmetric"),
+        (pr.Patches(2), "need fixed sizes"),
         (np.sqrt, r"stage 0 \(sqrt\)"),
     ],
 )

@@ -43,9 +43,7 @@ def test_resize_and_its_gradient_have_pythons_bytes_in_any_number_of_parts(like,
 
 def test_a_box_extrapolates_with_the_fill(rng):
     x = noise(rng, (9, 9), "int16")
-    expected = pr.resize(
-        x, (7, 8), like="onnx", coordinates="tf_crop_and_resize", box=((-2, 6), (3, 14)), fill=-5
-    )
+    expected = pr.resize(x, (7, 8), like="onnx", coordinates="tf_crop_and_resize", box=((-2, 6), (3, 14)), fill=-5)
     result = through_c(
         "resize", x, expected, 2, axis_count=2, axes=[0, 1], like=LIKES.index("onnx"), box=[-2, 6, 3, 14],
         coordinates=COORDINATES.index("tf_crop_and_resize") + 1, fill=np.int16(-5).tobytes(),
@@ -57,9 +55,7 @@ def test_pad_patches_and_normalize_have_pythons_bytes(rng):
     x = noise(rng, (20, 31, 3), "uint8")
     fill = {"fill": bytes([1, 2, 3]), "fill_per_channel": 1}
     padded = pr.pad(x, ((2, -3), (-1, 4), (0, 0)), fill=(1, 2, 3))
-    np.testing.assert_array_equal(
-        through_c("pad", x, padded, 3, before=[2, -1, 0], fill_axis=2, **fill), padded
-    )
+    np.testing.assert_array_equal(through_c("pad", x, padded, 3, before=[2, -1, 0], fill_axis=2, **fill), padded)
     wide = x.astype(np.int64)
     reflected = np.pad(wide, 5, "reflect")
     np.testing.assert_array_equal(through_c("pad", wide, reflected, 3, mode=2, before=[5, 5, 5]), reflected)
@@ -76,9 +72,7 @@ def test_pad_patches_and_normalize_have_pythons_bytes(rng):
 def test_an_older_and_shorter_struct_gets_the_defaults(rng):
     x = noise(rng, (9, 12), "uint8")
     older = OPTIONS["resize"].like.offset
-    result = through_c(
-        "resize", x, np.empty((5, 5), np.uint8), axis_count=2, axes=[0, 1], mode=99, struct_size=older
-    )
+    result = through_c("resize", x, np.empty((5, 5), np.uint8), axis_count=2, axes=[0, 1], mode=99, struct_size=older)
     np.testing.assert_array_equal(result, pr.resize(x, (5, 5)))
 
 
@@ -122,11 +116,7 @@ def random_field(rng, kind):
         return rng.choice([None, bytes(800)])
     if kind in (ctypes.c_int, ctypes.c_float):
         return rng.choice([0, 0, 0, 1, 1, 2, 2, 3, 5, 6, -1])
-    values = (
-        [0, 1, 1, 2, 3, -2, 2**40]
-        if kind._type_ is ctypes.c_ssize_t
-        else [0.5, 1, 2, 3, 7, 1e-9, 1e300, np.nan]
-    )
+    values = [0, 1, 1, 2, 3, -2, 2**40] if kind._type_ is ctypes.c_ssize_t else [0.5, 1, 2, 3, 7, 1e-9, 1e300, np.nan]
     return (
         sorted(rng.sample(range(4), 3)) + [9] * 5
         if kind._type_ is ctypes.c_int
@@ -143,14 +133,10 @@ def test_random_options_give_an_error_or_a_plan_that_stays_inside_its_result(tar
         if operation == "patches":
             result_shape = [rng.randint(1, 4) for _ in range(4)] + [3]
         x = np.ones(shape, rng.choice(["uint8", "float32"]))
-        frame = np.zeros(
-            [size + 2 for size in result_shape], "float32" if operation == "normalize" else x.dtype
-        )
+        frame = np.zeros([size + 2 for size in result_shape], "float32" if operation == "normalize" else x.dtype)
         result = frame[(slice(1, -1),) * frame.ndim]
         options = {
-            name: random_field(rng, kind)
-            for name, kind in OPTIONS[operation]._fields_[1:]
-            if rng.random() < 0.5
+            name: random_field(rng, kind) for name, kind in OPTIONS[operation]._fields_[1:] if rng.random() < 0.5
         }
         options = {
             "resize": {"axis_count": 2, "axes": [0, 1, 9, 9, 9, 9]},

@@ -30,20 +30,13 @@ def expect_onnx(rng, dtype, **convention):
     if convention["coordinates"] == "tf_crop_and_resize":
         # Quarters are exact, so outputs land on the source's very edge and on ties.
         starts = [int(rng.integers(-6, 4 * n)) / 4 for n in lengths]
-        boxes = [
-            (start, start + int(rng.integers(4, 4 * n + 8)) / 4)
-            for start, n in zip(starts, lengths, strict=True)
-        ]
+        boxes = [(start, start + int(rng.integers(4, 4 * n + 8)) / 4) for start, n in zip(starts, lengths, strict=True)]
         options |= {"box": boxes, "fill": 9}
     elif rng.random() < 0.4:
-        scales = [
-            (m + pick(rng, (0.5, rng.uniform(0.01, 0.99)))) / n for n, m in zip(lengths, size, strict=True)
-        ]
+        scales = [(m + pick(rng, (0.5, rng.uniform(0.01, 0.99)))) / n for n, m in zip(lengths, size, strict=True)]
         scales = [pick(rng, (g, g, max(g, 1) // 0.5 * 0.5)) for g in scales]
         size, options = tuple(map(oracle.onnx_length, lengths, scales)), {"scale": scales}
-    tables = [
-        oracle.onnx_axis(*axis, **convention) for axis in zip(lengths, size, scales, boxes, strict=True)
-    ]
+    tables = [oracle.onnx_axis(*axis, **convention) for axis in zip(lengths, size, scales, boxes, strict=True)]
     expected, tolerance = oracle.rounded(x, [weights for weights, _ in tables], axes)
     for axis, (_, outside) in zip(axes, tables, strict=True):
         np.moveaxis(expected, axis, 0)[outside] = 9
@@ -60,9 +53,7 @@ def draw_filter(rng, mode):
 @pytest.mark.parametrize("coordinates", oracle.COORDINATES)
 def test_onnx_nearest(coordinates, nearest_mode):
     for rng in cases((coordinates, nearest_mode), 40):
-        expect_onnx(
-            rng, pick(rng, NUMBERS), mode="nearest", coordinates=coordinates, nearest_mode=nearest_mode
-        )
+        expect_onnx(rng, pick(rng, NUMBERS), mode="nearest", coordinates=coordinates, nearest_mode=nearest_mode)
 
 
 def test_onnx_nearest_mode_pytorch():
@@ -90,9 +81,7 @@ def test_the_tie_rule_decides_for_every_small_pair_of_lengths(coordinates, neare
     convention = {"mode": "nearest", "coordinates": coordinates, "nearest_mode": nearest_mode}
     for n, m in np.ndindex(24, 24):
         chosen = oracle.onnx_axis(n + 1, m + 1, **convention)[0].argmax(1)
-        assert_same(
-            pr.resize(np.arange(n + 1), m + 1, like="onnx", **convention), chosen, f"{n + 1} to {m + 1}"
-        )
+        assert_same(pr.resize(np.arange(n + 1), m + 1, like="onnx", **convention), chosen, f"{n + 1} to {m + 1}")
 
 
 @pytest.mark.parametrize("like", ["pillow", "onnx", "scipy"])

@@ -19,10 +19,7 @@ BAD = {
     pr.resize: [
         ("size.*scale|scale.*size", {"size": None}),
         ("size.*scale|scale.*size", {"scale": 2}),
-        *(
-            ("size", {"size": size})
-            for size in [(0, 5), (4, -1), (4.5, 5), (NAN, 5), (), "big", (1, 2, 3, 4)]
-        ),
+        *(("size", {"size": size}) for size in [(0, 5), (4, -1), (4.5, 5), (NAN, 5), (), "big", (1, 2, 3, 4)]),
         ("size", {"size": (4, 5, 6), "axes": (0, 1)}),
         ("size", {"size": (4, 5, 6), "layout": "HWC"}),
         (r"(?s)Shortest.*Longest", {"size": 4, "layout": "HWC"}),

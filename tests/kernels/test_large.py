@@ -75,9 +75,7 @@ def test_resize_writes_the_far_end(rng):
 
 
 def test_pad_writes_the_far_end(corner):
-    assert_same(
-        pr.pad(corner, (SIDE - 400, 0), fill=7)[-401:, -401:], np.pad(corner, (1, 0), constant_values=7)
-    )
+    assert_same(pr.pad(corner, (SIDE - 400, 0), fill=7)[-401:, -401:], np.pad(corner, (1, 0), constant_values=7))
 
 
 def peak_growth(run):

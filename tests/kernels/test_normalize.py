@@ -52,9 +52,7 @@ def test_the_layout_is_kept_unless_a_new_one_is_asked_for(rng):
 def test_float16_results_round_as_numpy_does_at_ties_and_at_both_ends():
     halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float32)
     ties = (halves[:-1] + halves[1:]) / 2
-    x = np.concatenate(
-        [halves, ties, np.nextafter(ties, 0), np.nextafter(ties, 1e9), [65519, 65520, 1e9, np.inf]]
-    )
+    x = np.concatenate([halves, ties, np.nextafter(ties, 0), np.nextafter(ties, 1e9), [65519, 65520, 1e9, np.inf]])
     x = np.stack([x, -x], -1).astype(np.float32)
     with np.errstate(over="ignore"):
         expected = x.astype(np.float16)

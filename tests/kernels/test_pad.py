@@ -49,9 +49,7 @@ def test_widths_of_many_times_the_axis(mode, n):
         expect(np.pad(x, widths, mode), pr.pad, x, widths, mode)
 
 
-@pytest.mark.parametrize(
-    "widths", [2, (2,), (1, 3), ((1, 3),), ((1,), (2,)), np.array([[0, 1], [2, 3]])], ids=str
-)
+@pytest.mark.parametrize("widths", [2, (2,), (1, 3), ((1, 3),), ((1,), (2,)), np.array([[0, 1], [2, 3]])], ids=str)
 def test_widths_are_spelled_as_for_numpy(rng, widths):
     x = noise(rng, (4, 5), "uint8")
     expect(np.pad(x, widths), pr.pad, x, widths)

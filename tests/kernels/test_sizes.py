@@ -136,9 +136,7 @@ def test_which_axes_change(shape, options, expected):
     assert pr.resize(np.zeros(shape, np.float32), **options).shape == expected
 
 
-@pytest.mark.parametrize(
-    ("alias", "mode"), [("bilinear", "linear"), ("trilinear", "linear"), ("bicubic", "cubic")]
-)
+@pytest.mark.parametrize(("alias", "mode"), [("bilinear", "linear"), ("trilinear", "linear"), ("bicubic", "cubic")])
 def test_aliases(rng, alias, mode):
     x = noise(rng, (6, 7, 8), "float32")
     assert_same(pr.resize(x, (9, 4, 5), mode=alias), pr.resize(x, (9, 4, 5), mode=mode))

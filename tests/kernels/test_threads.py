@@ -15,9 +15,7 @@ PATIENCE_SECONDS = 300  # Reached only by a hang.
 
 
 @every_call
-@pytest.mark.parametrize(
-    "shape", [(1, 431, 523), (301, 23, 29), (1, 3, 60_001)], ids=["image", "batch", "strip"]
-)
+@pytest.mark.parametrize("shape", [(1, 431, 523), (301, 23, 29), (1, 3, 60_001)], ids=["image", "batch", "strip"])
 def test_every_thread_count_gives_the_same_bytes(rng, call, shape):
     x = call.input(rng, *shape)
     expected = call.run(x, threads=1)

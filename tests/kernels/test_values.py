@@ -170,3 +170,11 @@ def test_dtype_float32_is_the_resize_of_a_float32_copy(rng, like, mode):
     for dtype in NUMBERS:
         x, options = noise(rng, (2, 37, 3), dtype), {"size": (7, 22), "like": like, "mode": mode}
         expect(pr.resize(x.astype(np.float32), **options), pr.resize, x, dtype="float32", **options)
+
+
+@pytest.mark.parametrize(("like", "mode"), [pair for pair in CONVENTIONS if pair[1] in ("linear", "cubic")])
+def test_a_falling_region_mirrors_the_rising_one(rng, like, mode):
+    x = noise(rng, (23, 31, 3), "uint8")
+    options = {"size": (9, 40), "like": like, "mode": mode, "coordinates": "tf_crop_and_resize", "antialias": False}
+    rising = pr.resize(x, box=((2.3, 19.4), (1.7, 27.1)), **options)
+    expect(rising[::-1, ::-1], pr.resize, x, box=((18.4, 3.3), (26.1, 2.7)), tolerance=1, **options)

@@ -33,9 +33,7 @@ def expect_torch(rng, mode, rank, dtype, antialias=False, channels_last=False):
     if channels_last:
         tensor = tensor.clone(memory_format=torch.channels_last if rank == 2 else torch.channels_last_3d)
     expected = functional.interpolate(
-        tensor.double()
-        if mode == "area"
-        else tensor,  # Its float32 mean of a large block is the rougher one.
+        tensor.double() if mode == "area" else tensor,  # Its float32 mean of a large block is the rougher one.
         size=target.get("size"),
         scale_factor=target.get("scale"),
         mode={"linear": LINEAR[rank], "cubic": "bicubic"}.get(mode, mode),
@@ -116,9 +114,7 @@ def test_patches_are_unfold_and_fold_is_fold():
         x = noise(rng, (2, pick(rng, (1, 3, 8)), *windows.spatial), "float32")
         columns = functional.unfold(torch.from_numpy(x), windows.kernel, **theirs).numpy()
         expect(columns, pr.patches, x, windows.kernel, **ours)
-        columns = noise(rng, columns.shape, "int8").astype(
-            np.float32
-        )  # Whole numbers sum alike in any order.
+        columns = noise(rng, columns.shape, "int8").astype(np.float32)  # Whole numbers sum alike in any order.
         folded = functional.fold(torch.from_numpy(columns), windows.spatial, windows.kernel, **theirs).numpy()
         expect(folded, pr.fold, columns, windows.spatial, kernel=windows.kernel, **ours, tolerance=0)
 

@@ -1,7 +1,6 @@
 """Needs torchvision, timm and transformers 5, and downloads four models' settings."""
 
 import huggingface_hub
-import numpy as np
 import pytest
 import timm.data
 import torch

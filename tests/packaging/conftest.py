@@ -10,9 +10,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def run(*command, cwd, **variables):
-    process = subprocess.run(
-        command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True, check=False
-    )
+    process = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True, check=False)
     assert process.returncode == 0, process.stdout + process.stderr
     return process.stdout
 
@@ -54,8 +52,6 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="session")
 def python(site, tmp_path_factory):
     """Runs code beside the built example extensions, with the installed package."""
-    folder = shutil.copytree(
-        ROOT / "examples" / "embedding", tmp_path_factory.mktemp("extensions") / "embedding"
-    )
+    folder = shutil.copytree(ROOT / "examples" / "embedding", tmp_path_factory.mktemp("extensions") / "embedding")
     run(sys.executable, "setup.py", "build_ext", "--inplace", cwd=folder, PYTHONPATH=str(site))
     return lambda code: run(sys.executable, "-c", code, cwd=folder, PYTHONPATH=str(site)).strip()

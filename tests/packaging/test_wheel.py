@@ -41,7 +41,8 @@ except ValueError as error:
 def test_another_version_of_the_interface_is_an_import_error(python, extension):
     printed = python(f"""
 import ctypes, pyresize._core.native as native
-pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
+signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+pointer = signature(("PyCapsule_GetPointer", ctypes.pythonapi))
 ctypes.c_int.from_address(pointer(native.c_api, b"pyresize._core.native.c_api")).value = 2
 try:
     import {extension}
@@ -52,13 +53,9 @@ except ImportError as error:
     assert "has version 2" in printed
 
 
-@pytest.mark.parametrize(
-    "compiler", [["cc", "-std=c99", "-xc"], ["c++", "-std=c++17", "-xc++"]], ids=["c99", "c++17"]
-)
+@pytest.mark.parametrize("compiler", [["cc", "-std=c99", "-xc"], ["c++", "-std=c++17", "-xc++"]], ids=["c99", "c++17"])
 def test_the_header_compiles_without_a_warning(compiler, tmp_path):
-    (tmp_path / "user").write_text(
-        "#include <pyresize.h>\nint usable(void) { return pyresize_import() != NULL; }\n"
-    )
+    (tmp_path / "user").write_text("#include <pyresize.h>\nint usable(void) { return pyresize_import() != NULL; }\n")
     includes = ["-I", pr.get_include(), "-isystem", sysconfig.get_path("include")]
     run(*compiler, "-Wall", "-Wextra", "-pedantic", "-Werror", *includes, "-c", "user", cwd=tmp_path)
     assert (tmp_path / "user.o").is_file()

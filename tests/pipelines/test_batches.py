@@ -138,7 +138,9 @@ def test_stopping_early_leaves_no_thread_and_loses_nothing(images):
     assert set(threading.enumerate()) <= before
 
 
-@pytest.mark.parametrize("run", [PIPELINE.batch, lambda *items, **options: list(PIPELINE.stream(*items, 10**6, **options))])
+@pytest.mark.parametrize(
+    "run", [PIPELINE.batch, lambda *items, **options: list(PIPELINE.stream(*items, 10**6, **options))]
+)
 def test_ctrl_c_stops_a_long_run(images, run):
     loaded = []
 

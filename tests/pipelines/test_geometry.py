@@ -26,7 +26,9 @@ def test_points_go_where_their_pixels_go(ops):
         assert geometry.size == result.shape[1:]
         row, column = np.array(geometry.size) // 2
         np.testing.assert_allclose(geometry.inverse([column + 0.5, row + 0.5]), result[:, row, column], atol=1e-3)
-        np.testing.assert_allclose(geometry.forward(result[::-1, row, column], "yx"), [row + 0.5, column + 0.5], atol=1e-3)
+        np.testing.assert_allclose(
+            geometry.forward(result[::-1, row, column], "yx"), [row + 0.5, column + 0.5], atol=1e-3
+        )
 
 
 def test_boxes_keep_their_corners_in_order():

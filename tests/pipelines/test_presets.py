@@ -117,7 +117,9 @@ def test_alpha_can_be_composited_on_white():
     assert_same(np.array(presets.ToRGB(alpha="white")(image)), np.asarray(expected))
 
 
-@pytest.mark.parametrize(("x", "message"), [(np.zeros((9, 9, 3)), "uint8"), (np.zeros((3, 9, 9), "u1"), "channels first")])
+@pytest.mark.parametrize(
+    ("x", "message"), [(np.zeros((9, 9, 3)), "uint8"), (np.zeros((3, 9, 9), "u1"), "channels first")]
+)
 def test_an_ambiguous_array_is_refused(x, message):
     with pytest.raises((TypeError, ValueError), match=message):
         presets.imagenet()(x)
@@ -128,7 +130,10 @@ def test_an_ambiguous_array_is_refused(x, message):
     [
         ({"feature_extractor_type": "CLIPFeatureExtractor", "size": 224, "crop_size": 224}, presets.clip()),
         ({"image_processor_type": "CLIPImageProcessorFast", "size": {"shortest_edge": 224}}, presets.clip()),
-        ({"image_processor": {"image_processor_type": "SiglipImageProcessor", "do_convert_rgb": None}}, presets.siglip()),
+        (
+            {"image_processor": {"image_processor_type": "SiglipImageProcessor", "do_convert_rgb": None}},
+            presets.siglip(),
+        ),
         (
             {"feature_extractor_type": "DetrFeatureExtractor", "size": 600, "max_size": 900, "format": "coco_detection"}
             | {"pad_and_return_pixel_mask": True},
@@ -158,7 +163,12 @@ def test_the_models_config_names_the_class_where_the_settings_do_not(tmp_path):
 
 @pytest.mark.parametrize(
     "setting",
-    [{"do_flip_channel_order": True}, {"resample": 9}, {"size": {"longest_edge": 5}}, {"image_processor_type": "Donut"}],
+    [
+        {"do_flip_channel_order": True},
+        {"resample": 9},
+        {"size": {"longest_edge": 5}},
+        {"image_processor_type": "Donut"},
+    ],
 )
 def test_a_setting_that_cannot_be_honoured_is_named(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
