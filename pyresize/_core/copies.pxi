@@ -35,7 +35,7 @@ cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode
             start = stop = 0
         narrow_axis(&image, axis, start, stop)
         if stop == start and padded.shape[axis] and mode != PYRESIZE_PAD_CONSTANT:
-            invalid("pad: axis {} of x is empty, so only mode='constant' can extend it", axis)
+            invalid("pad: axis {} of x is empty or cropped away, so only mode='constant' can extend it", axis)
         loop = Loop(padded.shape[axis], padded.strides[axis], image.strides[axis],
                     use_fill(&mapping, fill, padded, axis))
         if before[axis] > 0 or after > 0:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from pyresize._checks import Array, DType
 from pyresize._core import native
@@ -54,6 +55,9 @@ class ResizeRegion(NativeOp):
         self._derive(resize=resize, shape=shape, region=region, origin=origin, scale=scale)
         key = (resize._key, shape, region, tuple(origin), scale and scale._key)
         self._derive(axes=axes or resize._resolve(shape), _key=key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ResizeRegion, (self.resize, self.shape, self.region, self.origin)
 
     def _resized_dtype(self, dtype: DType) -> DType:
         return dtype if self.resize.dtype is None else self.resize.dtype

@@ -85,7 +85,7 @@ def test_an_older_and_shorter_struct_gets_the_defaults(rng):
         ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "box": [0, 9, 0, 4]}, INVALID, "box"),
         ("resize", "int64", {"axis_count": 2, "axes": [0, 1]}, UNSUPPORTED, "nearest"),
         ("resize", "uint8", {"struct_size": 0}, INVALID, "struct_size"),
-        ("pad", "uint8", {"before": [-9, 0]}, INVALID, "crop"),
+        ("pad", "uint8", {"before": [-9, 0], "mode": 1}, INVALID, "crop"),
         ("patches", "uint8", {"spatial_rank": 1}, INVALID, "rank"),
         ("normalize", "uint8", {}, INVALID, "mean"),
     ],
