@@ -21,6 +21,7 @@ cdef struct ChainBuilder:
     Link links[MAX_STEPS]
     RowFormat format  # of the rows so far
     Py_ssize_t total_rows
+    Down* sums  # the vertical pass that feeds the chain, if one does
 
 # Hands out offsets into a job's scratch memory. What the kernels need for themselves goes at the end.
 cdef struct Scratch:
@@ -48,7 +49,7 @@ cdef inline Py_ssize_t row_pitch(const RowFormat* format) noexcept nogil:
 
 cdef void begin_chain(ChainBuilder* builder, Planner* planner, RowFormat format, Py_ssize_t total_rows) noexcept nogil:
     builder.planner, builder.format, builder.total_rows = planner, format, total_rows
-    builder.chain = Chain(NULL, 0, 1, MAX_STEPS, 0, 0, 0)
+    builder.chain, builder.sums = Chain(NULL, 0, 1, MAX_STEPS, 0, 0, 0), NULL
 
 
 cdef Step dense_step(const ChainBuilder* builder) noexcept nogil:
@@ -100,6 +101,12 @@ cdef int add_conversion(ChainBuilder* builder, int dtype, bint ties_away) except
         PYRESIZE_FLOAT16 in (given, dtype) or PYRESIZE_BFLOAT16 in (given, dtype)
     ):
         add_conversion(builder, PYRESIZE_FLOAT32, False)
+    if builder.sums != NULL and builder.chain.count == 0 and given == PYRESIZE_FLOAT32 and is_narrow(dtype):
+        builder.sums.to_dtype, builder.sums.ties_away = dtype, ties_away
+        builder.format.dtype, builder.format.item_bytes = dtype, size_of(dtype)
+        make_dense(&builder.format)
+        builder.sums = NULL
+        return 0
     require_dense(builder)
     cdef Step step = dense_step(builder)
     step.run, step.to_dtype, step.ties_away = builder.planner.kernels.convert, dtype, ties_away
@@ -133,7 +140,7 @@ cdef int add_alpha(ChainBuilder* builder, bint undo) except -1 nogil:
 
 
 cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype) except -1 nogil:
-    if builder.format.dtype != PYRESIZE_UINT8:
+    if builder.format.dtype not in (PYRESIZE_UINT8, PYRESIZE_UINT16):
         add_conversion(builder, PYRESIZE_FLOAT32, False)
     require_dense(builder)
     cdef Step step = dense_step(builder)

@@ -30,14 +30,6 @@ cdef int unsupported(const char* message) except -1 with gil:
     raise TypeError(message.decode())
 
 
-cdef inline Py_ssize_t size_of(int dtype) noexcept nogil:
-    if dtype in (PYRESIZE_UINT8, PYRESIZE_INT8):
-        return 1
-    if dtype in (PYRESIZE_UINT16, PYRESIZE_INT16, PYRESIZE_FLOAT16, PYRESIZE_BFLOAT16):
-        return 2
-    return 8 if dtype == PYRESIZE_FLOAT64 else 4
-
-
 cdef inline bint is_integer(int dtype) noexcept nogil:
     return PYRESIZE_UINT8 <= dtype <= PYRESIZE_INT32
 

@@ -11,7 +11,7 @@ cdef struct Level:
     Py_ssize_t* high
     Py_ssize_t mask, capacity, ring_table, ring_buffer
     Py_ssize_t ring_pitch  # 0 if the ring points into the source
-    Py_ssize_t planes  # in a slab
+    Py_ssize_t planes, result_row_bytes  # of a slab
     int load_batch
     Chain before  # the innermost level's rows, from the source to the ring
     Chain after  # from the sums to the result
@@ -65,7 +65,7 @@ cdef void emit_slabs(const Resample* job, int depth, DownRows* rows, Py_ssize_t 
     cdef Py_ssize_t plane, rest, offset, row, together = 1
     cdef Py_ssize_t row_step = job.slab_row_bytes if depth else job.rows.result_step
     cdef int inner
-    if not level.after.count and row_step == job.slab_row_bytes:
+    if not level.after.count and row_step == level.result_row_bytes:
         # A single output streams best; several share their source rows while those are in the first cache.
         together = band if stop - start == 1 else divide_up(24576, level.capacity * job.slab_row_bytes)
     for plane in range(level.planes):

@@ -169,12 +169,25 @@ cdef int plan_after(ChainBuilder* builder, Level* level, Scratch* scratch, Py_ss
     return 0
 
 
+cdef bint sums_convert(const Planner* planner, const Level* level, const Resampling* problem, const RowFormat* source,
+                       const Taps* columns) noexcept nogil:
+    """Whether the vertical pass should read a narrow source in place, converting each sample once for each use."""
+    return (problem.arithmetic == SINGLE and is_narrow(source.dtype) and (columns == NULL or problem.vertical_first)
+            and not (problem.source.swapped or problem.headroom or problem.alpha)
+            and source.width * source.channels * 4 >= planner.kernels.vector_bytes
+            and level.size * level.down.width <= 3 * level.high[level.size - 1])
+
+
 cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuilder* builder,
                     const Resampling* problem, const Roles* roles, const Taps* columns) except -1 nogil:
-    """The innermost level. `builder` has loaded the source's rows, and is left with this level's result."""
+    """The innermost level. `builder` starts at the source's rows, and is left with this level's result."""
     cdef Level* level = &job.levels[job.level_count - 1]
     cdef Py_ssize_t source_rows = max(level.high[level.size - 1], 1)
     cdef Py_ssize_t planes = max(builder.total_rows // source_rows, 1)
+    if sums_convert(planner, level, problem, &builder.format, columns):
+        level.down.from_dtype = problem.source.dtype
+    else:
+        add_load(builder, problem)
     if columns != NULL and not problem.vertical_first:
         add_across(builder, columns, problem.arithmetic, source_rows)
         add_between(builder, problem)
@@ -191,6 +204,7 @@ cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuil
     make_dense(&sums)
     job.sum_elements = sums.width * sums.channels
     begin_chain(builder, planner, sums, planes * level.size)
+    builder.sums = &level.down
     if columns != NULL and problem.vertical_first:
         add_between(builder, problem)
         add_across(builder, columns, problem.arithmetic, level.size)
@@ -231,7 +245,9 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
         if depth:
             level.result_step = level.planes * job.band_rows * job.slab_row_bytes
         else:
+            builder.sums = &level.down
             add_store(&builder, problem, roles, True)
+        level.result_row_bytes = row_bytes(&builder.format)
         plan_after(&builder, level, scratch, row_pitch(&row), MAX_BATCH)
     return 0
 
@@ -248,8 +264,8 @@ cdef Resample* plan_tile(Planner* planner, Resample shared, const Resampling* pr
     begin_chain(&builder, planner, RowFormat(problem.source.dtype, problem.source.size, source_width,
                                              roles.channels.count, roles.pixels.source_step,
                                              roles.channels.source_step, False), source_rows)
-    add_load(&builder, problem)
     if job.level_count == 0:
+        add_load(&builder, problem)
         if columns != NULL:
             add_across(&builder, columns, problem.arithmetic, roles.rows.count)
         add_store(&builder, problem, roles, False)

@@ -2,7 +2,7 @@
 #   windowed    a lane is an output element, fetched by permutation. Best for short windows and for few rows.
 #   transposed  a lane is a row. Best for long windows.
 #   channels    a lane is a channel. For pixels that fill a vector.
-# The result is always dense rows in scratch memory.
+# The result is always dense rows.
 
 cdef struct Across:
     RowFormat source
@@ -101,7 +101,7 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
     set_source(across, format)
     across.width = taps.size
     across.wide = arithmetic != FIXED_BYTES
-    step.table, step.overruns, step.batch = across, True, 4
+    step.table, step.batch = across, 4
     if format.channels * (8 if arithmetic == DOUBLE else 4) >= VECTOR_BYTES and not (
         arithmetic == FIXED_BYTES and format.channels == 4
     ):

@@ -5,7 +5,6 @@ cdef int plan_channels(Memory* memory, Step* step, const Taps* taps, RowFormat* 
                        Arithmetic arithmetic) except -1 nogil:
     cdef Across* across = <Across*>step.table
     cdef int staged = stage_unless(format.channel_step == format.item_bytes, across, format)
-    step.overruns = False
     if arithmetic == SINGLE:
         plan_terms(memory.kept, &across.terms, taps, taps.first, format.pixel_step, <any_f32>0)
         step.run = channels_single
@@ -90,7 +89,7 @@ cdef inline void channels_real_rows(const Across* across, const Rows* rows, int 
             at = min(offset, pixel_bytes - VECTOR_BYTES)
             for i in range(n):
                 bases[i] = <size_t>sources[i] + at
-            sum_real(sums, n, bases, terms.offsets + begin, <const real*>terms.weights + begin, count)
+            sum_real(sums, n, bases, terms.offsets + begin, <const real*>terms.weights + begin, count, dtype_of(_type))
             for i in range(n):
                 v_store(results[i] + x * pixel_bytes + at, sums[i])
             offset += VECTOR_BYTES

@@ -15,6 +15,14 @@ cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
         v[0], v[1], v[2], v[3] = v_low64(a, c), v_high64(a, c), v_low64(b, d), v_high64(b, d)
 
 
+cdef inline Py_ssize_t block_start(const Across* across, Py_ssize_t block) noexcept nogil:
+    return inside(block * across.block_pixels, 16, across.width)
+
+
+cdef inline Py_ssize_t block_stop(const Across* across, Py_ssize_t block) noexcept nogil:
+    return min((block + 1) * across.block_pixels, across.width)
+
+
 cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat* format,
                          Arithmetic arithmetic) except -1 nogil:
     cdef Across* across = <Across*>step.table
@@ -37,6 +45,7 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
             plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_bytes, <any_f64>0)
             step.run = transposed_double
     step.batch = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
+    step.overruns = taps.size * channels * format.item_bytes < 16
 
     cdef double bytes_per_output = <double>pixel_bytes * taps.source_size / taps.size + channels * VECTOR_BYTES
     across.block_pixels = max(<Py_ssize_t>(BLOCK_BYTES / bytes_per_output) // 16, 1) * 16
@@ -44,7 +53,7 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
     across.block_ranges = <Py_ssize_t*>allocate(memory.kept, 2 * blocks * sizeof(Py_ssize_t))
     for block in range(blocks):
         low, high = taps.source_size, 0
-        for d in range(block * across.block_pixels, min((block + 1) * across.block_pixels, taps.size)):
+        for d in range(block_start(across, block), block_stop(across, block)):
             low, high = min(low, taps.first[d]), max(high, taps.first[d] + taps.count[d])
         low -= low % 4
         across.block_ranges[2 * block], across.block_ranges[2 * block + 1] = low, high
@@ -136,8 +145,7 @@ cdef inline void transposed_fixed_rows(const Across* across, const Rows* rows, i
                                      channels)
                 packed += pixels // GROUP * group_bytes
                 x += pixels
-            start = block * across.block_pixels
-            stop = min(start + across.block_pixels, across.width)
+            start, stop = block_start(across, block), block_stop(across, block)
             stored = sums_start
             for x in range(start, stop):
                 source.base = origin + first_group[x] * group_bytes
@@ -146,7 +154,8 @@ cdef inline void transposed_fixed_rows(const Across* across, const Rows* rows, i
                 for i in range(channels):
                     v_store(stored + i * VECTOR_BYTES, sums[i])
                 stored += group_bytes
-            for offset in range(0, (stop - start) * channels, 16):
+            for x in range(0, (stop - start) * channels, 16):
+                offset = inside(x, 16, (stop - start) * channels)
                 untranspose_bytes(results, start * channels + offset, sums_start + offset * VECTOR_BYTES,
                                   v_load(by_row))
 
@@ -184,7 +193,7 @@ cdef inline void sum_block(char* stored, size_t origin, Terms terms, Py_ssize_t 
     for x in range(start, stop):
         begin = terms.begin[x]
         sum_real(sums, n, bases, terms.offsets + begin, <const real*>terms.weights + begin,
-                 terms.begin[x + 1] - begin)
+                 terms.begin[x + 1] - begin, dtype_of(_type))
         for i in range(n):
             v_store(stored + i * VECTOR_BYTES, sums[i])
         stored += channels * VECTOR_BYTES
@@ -215,8 +224,7 @@ cdef inline void transposed_real(const Across* across, const Rows* rows, real _t
                 for i in range(side):
                     v_store(origin + (at + i) * VECTOR_BYTES, v[i])
                 element += side
-            start = block * across.block_pixels
-            stop = min(start + across.block_pixels, across.width)
+            start, stop = block_start(across, block), block_stop(across, block)
             for channel in range(0, channels, 4):
                 stored, base = sums_start + channel * VECTOR_BYTES, <size_t>origin + channel * VECTOR_BYTES
                 left = channels - channel
@@ -230,6 +238,7 @@ cdef inline void transposed_real(const Across* across, const Rows* rows, real _t
                     sum_block(stored, base, across.terms, start, stop, channels, 4, _type)
             element = 0
             while element < (stop - start) * channels:
+                element = inside(element, side, (stop - start) * channels)
                 for i in range(side):
                     v[i] = v_load(sums_start + (element + i) * VECTOR_BYTES)
                 transpose_lanes(v, sizeof(real))

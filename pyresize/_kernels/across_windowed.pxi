@@ -19,7 +19,8 @@ cdef inline void spread(unit_type* table, const unit_type* values, Py_ssize_t va
                 flat[d * channels + c] = values[d * value_pitch]
     memset(flat + width * channels, 0, VECTOR_BYTES)
     for vector in range(divide_up(width * channels, lanes)):
-        v_store(<char*>(table + vector * table_pitch), v_load(<char*>(flat + vector * lanes)))
+        v_store(<char*>(table + vector * table_pitch),
+                v_load(<char*>(flat + inside(vector * lanes, lanes, width * channels))))
 
 
 cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
@@ -91,8 +92,8 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
             offsets[d * channels + c] = offset + within[c]
         for c in range(4, channels):
             offsets[d * channels + c] = offset + within[c]
-    for d in range(elements, vectors * lanes):
-        offsets[d] = offsets[elements - 1]
+    fill_last_vector(offsets, elements, lanes)
+    step.overruns = elements < lanes
 
     cdef Py_ssize_t last_start = across.span_stop - WINDOW_BYTES - max((across.steps - 1) * across.step_bytes, 0)
     if arithmetic == DOUBLE:
@@ -119,6 +120,7 @@ cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int
     cdef Fetcher source = Fetcher(&sources[0], NULL, across.step_bytes, NULL, windows)
     cdef Fixed fixed = across.fixed
     cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = few if few else across.steps
+    cdef Py_ssize_t last = max(across.width * across.source.channels - LANES, 0)
     cdef const int32_t* weights
     cdef vec[4] sums
     cdef bint wide = across.wide
@@ -130,7 +132,7 @@ cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int
         weights = <const int32_t*>across.weights
         for vector in range(vectors):
             sum_fixed(sums, WINDOWED, 4, limbs, few, steps, &source, weights, &fixed)
-            store_four_rows(results, vector * LANES, sums, wide)
+            store_four_rows(results, min(vector * LANES, last), sums, wide)
             source.base += windows * VECTOR_BYTES
             source.starts += windows * SEGMENTS
             weights += steps * limbs * LANES
@@ -169,6 +171,7 @@ cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int 
     cdef const int32_t* starts = across.windows.starts
     cdef const char* weights = across.weights
     cdef Py_ssize_t vector, k, step_bytes = across.step_bytes
+    cdef Py_ssize_t last = max(across.width * across.source.channels * <Py_ssize_t>sizeof(real) - VECTOR_BYTES, 0)
     cdef vec[4] sums, taps
     cdef vec weight
     cdef int i
@@ -185,7 +188,7 @@ cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int 
             for i in range(n):
                 sums[i] = v_add_real(sums[i], v_weigh_real(taps[i], weight, _type), _type)
         for i in range(n):
-            v_store(results[i] + vector * VECTOR_BYTES, sums[i])
+            v_store(results[i] + min(vector * VECTOR_BYTES, last), sums[i])
         index += windows * VECTOR_BYTES
         starts += windows * SEGMENTS
         weights += steps * VECTOR_BYTES

@@ -1,4 +1,5 @@
-# Dense rows from one dtype to another. One of the two is float32 or float64; for the 16-bit floats, float32.
+# Dense rows from one dtype to another. One of the two is float32 or float64; for the 16-bit floats, float32;
+# and only float64 becomes a 32-bit integer.
 # The plain loops are simple enough for compilers to vectorise.
 
 ctypedef fused integer:
@@ -16,11 +17,10 @@ cdef inline void widen(real* result, const integer* source, Py_ssize_t count) no
         result[i] = <real>source[i]
 
 
-cdef inline void narrow(integer* result, const real* source, Py_ssize_t count, real least, real most,
+cdef inline void narrow(integer* result, const any_f64* source, Py_ssize_t count, double least, double most,
                         bint ties_away) noexcept nogil:
     # Beyond this value the spacing of floats is 1, so adding it rounds to a whole number, ties to even.
-    cdef real rounder = 12582912.0 if real is any_f32 else 6755399441055744.0
-    cdef real value, half = 0.5
+    cdef double value, half = 0.5, rounder = 6755399441055744.0
     cdef Py_ssize_t i
     for i in range(count):
         value = source[i] if source[i] == source[i] else 0
@@ -33,17 +33,17 @@ cdef inline void narrow(integer* result, const real* source, Py_ssize_t count, r
             result[i] = <integer><int32_t>value
 
 
-cdef inline void convert_integers(const Step* step, char* integers, real* reals, bint to_real, integer _type,
+cdef inline void convert_integers(const Step* step, char* integers, any_f64* reals, bint to_real, integer _type,
                                   double least, double most) noexcept nogil:
     if to_real:
         widen(reals, <const integer*>integers, step.elements)
     elif step.ties_away:
-        narrow(<integer*>integers, <const real*>reals, step.elements, <real>least, <real>most, True)
+        narrow(<integer*>integers, reals, step.elements, least, most, True)
     else:
-        narrow(<integer*>integers, <const real*>reals, step.elements, <real>least, <real>most, False)
+        narrow(<integer*>integers, reals, step.elements, least, most, False)
 
 
-cdef void convert_real(const Step* step, char* other, int dtype, real* reals, bint to_real) noexcept nogil:
+cdef void convert_doubles(const Step* step, char* other, int dtype, any_f64* reals, bint to_real) noexcept nogil:
     if dtype == PYRESIZE_UINT8:
         convert_integers(step, other, reals, to_real, <any_u8>0, 0, 255)
     elif dtype == PYRESIZE_INT8:
@@ -52,68 +52,76 @@ cdef void convert_real(const Step* step, char* other, int dtype, real* reals, bi
         convert_integers(step, other, reals, to_real, <any_u16>0, 0, 65535)
     elif dtype == PYRESIZE_INT16:
         convert_integers(step, other, reals, to_real, <any_i16>0, -32768, 32767)
-    elif dtype == PYRESIZE_UINT32:  # only float64 is ever narrowed to 32 bits
+    elif dtype == PYRESIZE_UINT32:
         convert_integers(step, other, reals, to_real, <any_u32>0, 0, 4294967295.0)
     else:
         convert_integers(step, other, reals, to_real, <any_i32>0, -2147483648.0, 2147483647.0)
 
 
-cdef inline void convert_halves(char* result, const char* source, Py_ssize_t count, bint to_half) noexcept nogil:
-    cdef char[VECTOR_BYTES] spare
-    cdef Py_ssize_t i = 0, at
-    if count < LANES:
-        if to_half:
-            v_store_f16(spare, v_load_part(source, count * 4))
-            v_store_part(result, v_load(spare), count * 2)
-        else:
-            v_store(spare, v_load_part(source, count * 2))
-            v_store_part(result, v_load_f16(spare), count * 4)
-        return
-    while i < count:
-        at = min(i, count - LANES)
-        if to_half:
-            v_store_f16(result + at * 2, v_load(source + at * 4))
-        else:
-            v_store(result + at * 4, v_load_f16(source + at * 2))
-        i += LANES
+cdef inline void convert_lanes(const Step* step, Rows rows, int given, int wanted, bint ties_away) noexcept nogil:
+    cdef Py_ssize_t i, count = step.elements, last = count - LANES
+    cdef char* result
+    cdef const char* source
+    cdef vec value
+    cdef int row
+    for row in range(rows.count):
+        result, source, i = rows.result[row], rows.source[row], 0
+        if last < 0:
+            store_some_lanes(result, load_some_lanes(source, count, given), count, wanted, ties_away)
+            continue
+        while i < last:
+            value = load_lanes(source + i * size_of(given), given)
+            store_lanes(result + i * size_of(wanted), &value, 1, wanted, ties_away)
+            i += LANES
+        value = load_lanes(source + last * size_of(given), given)
+        store_lanes(result + last * size_of(wanted), &value, 1, wanted, ties_away)
 
 
-cdef inline void convert_row(const Step* step, char* result, char* source) noexcept nogil:
+cdef inline void convert_narrow(const Step* step, const Rows* rows, int dtype) noexcept nogil:
+    if step.to_dtype == PYRESIZE_FLOAT32:
+        convert_lanes(step, rows[0], dtype, PYRESIZE_FLOAT32, False)
+    elif step.ties_away:
+        convert_lanes(step, rows[0], PYRESIZE_FLOAT32, dtype, True)
+    else:
+        convert_lanes(step, rows[0], PYRESIZE_FLOAT32, dtype, False)
+
+
+cdef inline void convert_wide_row(const Step* step, char* result, char* source) noexcept nogil:
     cdef int given = step.from_dtype, wanted = step.to_dtype
     cdef Py_ssize_t i, count = step.elements
-    cdef uint32_t bits
-    if wanted == PYRESIZE_FLOAT16:
-        convert_halves(result, source, count, True)
-    elif given == PYRESIZE_FLOAT16:
-        convert_halves(result, source, count, False)
-    elif wanted == PYRESIZE_BFLOAT16:
-        for i in range(count):
-            bits = (<const any_u32*>source)[i]
-            bits = 0x7fc00000 if bits & 0x7fffffff > 0x7f800000 else bits + 0x7fff + (bits >> 16 & 1)
-            (<any_u16*>result)[i] = <any_u16>(bits >> 16)
-    elif given == PYRESIZE_BFLOAT16:
-        for i in range(count):
-            (<any_u32*>result)[i] = <uint32_t>(<const any_u16*>source)[i] << 16
-    elif given == PYRESIZE_FLOAT32 and wanted == PYRESIZE_FLOAT64:
+    if given == PYRESIZE_FLOAT32 and wanted == PYRESIZE_FLOAT64:
         for i in range(count):
             (<any_f64*>result)[i] = (<const any_f32*>source)[i]
     elif given == PYRESIZE_FLOAT64 and wanted == PYRESIZE_FLOAT32:
         for i in range(count):
             (<any_f32*>result)[i] = <float>(<const any_f64*>source)[i]
+    elif wanted == PYRESIZE_FLOAT32 and given == PYRESIZE_INT32:
+        widen(<any_f32*>result, <const any_i32*>source, count)
     elif wanted == PYRESIZE_FLOAT32:
-        convert_real(step, source, given, <any_f32*>result, True)
+        widen(<any_f32*>result, <const any_u32*>source, count)
     elif wanted == PYRESIZE_FLOAT64:
-        convert_real(step, source, given, <any_f64*>result, True)
-    elif given == PYRESIZE_FLOAT32:
-        convert_real(step, result, wanted, <any_f32*>source, False)
+        convert_doubles(step, source, given, <any_f64*>result, True)
     else:
-        convert_real(step, result, wanted, <any_f64*>source, False)
+        convert_doubles(step, result, wanted, <any_f64*>source, False)
 
 
 cdef void convert(const Step* step, const Rows* rows) noexcept nogil:
-    cdef int row
-    for row in range(rows.count):
-        convert_row(step, rows.result[row], rows.source[row])
+    cdef int row, other = step.from_dtype if step.to_dtype == PYRESIZE_FLOAT32 else step.to_dtype
+    if PYRESIZE_FLOAT64 in (step.from_dtype, step.to_dtype) or not is_narrow(other):
+        for row in range(rows.count):
+            convert_wide_row(step, rows.result[row], rows.source[row])
+    elif other == PYRESIZE_UINT8:
+        convert_narrow(step, rows, PYRESIZE_UINT8)
+    elif other == PYRESIZE_INT8:
+        convert_narrow(step, rows, PYRESIZE_INT8)
+    elif other == PYRESIZE_UINT16:
+        convert_narrow(step, rows, PYRESIZE_UINT16)
+    elif other == PYRESIZE_INT16:
+        convert_narrow(step, rows, PYRESIZE_INT16)
+    elif other == PYRESIZE_FLOAT16:
+        convert_narrow(step, rows, PYRESIZE_FLOAT16)
+    else:
+        convert_narrow(step, rows, PYRESIZE_BFLOAT16)
 
 
 cdef void swap_bytes(const Step* step, const Rows* rows) noexcept nogil:

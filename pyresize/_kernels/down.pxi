@@ -119,58 +119,83 @@ cdef void down_halves(const Down* down, const DownRows* rows) noexcept nogil:
             offset += VECTOR_BYTES
 
 
-cdef inline void blend_real(char* result, Py_ssize_t size, const Py_ssize_t* addresses, const real* weights,
-                            int few, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t[4] near_addresses
+cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t* positions, const real* weights,
+                            int few, Py_ssize_t count, int given, int wanted, bint ties_away) noexcept nogil:
+    """`few` is `count` as a constant, or 0."""
+    cdef Py_ssize_t[4] near_addresses  # copies that the stores cannot alias stay in registers
     cdef real[4] near_weights
+    cdef Py_ssize_t* addresses = <Py_ssize_t*>rows.scratch
     cdef size_t[4] columns
     cdef vec[4] sums
-    cdef Py_ssize_t offset = 0
-    cdef int i
-    for i in range(few):  # copies that the stores cannot alias stay in registers
-        near_addresses[i], near_weights[i] = addresses[i], weights[i]
+    cdef Py_ssize_t k, x = 0, size = rows.elements, lanes = VECTOR_BYTES // sizeof(real), result_item = size_of(wanted)
+    for k in range(few):
+        near_addresses[k], near_weights[k] = <Py_ssize_t>ring_row(rows, positions[k]), weights[k]
     if few:
         addresses, weights = near_addresses, near_weights
-    while offset + 4 * VECTOR_BYTES <= size:
-        for i in range(4):
-            columns[i] = offset + i * VECTOR_BYTES
-        sum_real(sums, 4, columns, addresses, weights, count)
-        for i in range(4):
-            v_store(result + columns[i], sums[i])
-        offset += 4 * VECTOR_BYTES
-    while offset < size:
-        columns[0] = inside(offset, VECTOR_BYTES, size)
-        sum_real(sums, 1, columns, addresses, weights, count)
-        store_within(result, columns[0], sums[0], size)
-        offset += VECTOR_BYTES
+    for k in range(0 if few else count):
+        addresses[k] = <Py_ssize_t>ring_row(rows, positions[k])
+    while x + 4 * lanes <= size:
+        for k in range(4):
+            columns[k] = (x + k * lanes) * size_of(given)
+        sum_real(sums, 4, columns, addresses, weights, count, given)
+        store_lanes(result + x * result_item, sums, 4, wanted, ties_away)
+        x += 4 * lanes
+    while x < size:
+        x = inside(x, lanes, size)
+        columns[0] = x * size_of(given)
+        sum_real(sums, 1, columns, addresses, weights, count, given)
+        if size >= lanes:
+            store_lanes(result + x * result_item, sums, 1, wanted, ties_away)
+        else:
+            store_some_lanes(result, sums[0], size, wanted, ties_away)
+        x += lanes
 
 
-cdef inline void down_real(const Down* down, const DownRows* rows, real _type) noexcept nogil:
+cdef inline void down_real(const Down* down, DownRows rows, int given, int wanted, real _type) noexcept nogil:
     cdef Terms terms = (<const Terms*>down.table)[0]
-    cdef Py_ssize_t* addresses = <Py_ssize_t*>rows.scratch
-    cdef Py_ssize_t k, begin, count, size = rows.elements * sizeof(real)
+    cdef Py_ssize_t begin, count, end = terms.begin[rows.start]
     cdef const real* weights
+    cdef bint ties_away = down.ties_away
     cdef int row
     for row in range(rows.count):
-        begin = terms.begin[rows.start + row]
-        count = terms.begin[rows.start + row + 1] - begin
-        weights = <const real*>terms.weights + begin
-        for k in range(count):
-            addresses[k] = <Py_ssize_t>ring_row(rows, terms.offsets[begin + k])
+        begin, end = end, terms.begin[rows.start + row + 1]
+        count, weights = end - begin, <const real*>terms.weights + begin
         if count == 2:
-            blend_real(rows.result[row], size, addresses, weights, 2, 2)
-        elif count == 4:
-            blend_real(rows.result[row], size, addresses, weights, 4, 4)
+            blend_real(rows.result[row], &rows, terms.offsets + begin, weights, 2, 2, given, wanted, ties_away)
+        elif count == 4 and not is_narrow(given):
+            blend_real(rows.result[row], &rows, terms.offsets + begin, weights, 4, 4, given, wanted, ties_away)
         else:
-            blend_real(rows.result[row], size, addresses, weights, 0, count)
+            blend_real(rows.result[row], &rows, terms.offsets + begin, weights, 0, count, given, wanted, ties_away)
+
+
+cdef void down_from_narrow(const Down* down, const DownRows* rows) noexcept nogil:
+    if down.from_dtype == PYRESIZE_UINT8:
+        down_real(down, rows[0], PYRESIZE_UINT8, down.to_dtype, <any_f32>0)
+    elif down.from_dtype == PYRESIZE_INT8:
+        down_real(down, rows[0], PYRESIZE_INT8, down.to_dtype, <any_f32>0)
+    elif down.from_dtype == PYRESIZE_UINT16:
+        down_real(down, rows[0], PYRESIZE_UINT16, down.to_dtype, <any_f32>0)
+    elif down.from_dtype == PYRESIZE_INT16:
+        down_real(down, rows[0], PYRESIZE_INT16, down.to_dtype, <any_f32>0)
+    elif down.from_dtype == PYRESIZE_FLOAT16:
+        down_real(down, rows[0], PYRESIZE_FLOAT16, down.to_dtype, <any_f32>0)
+    else:
+        down_real(down, rows[0], PYRESIZE_BFLOAT16, down.to_dtype, <any_f32>0)
 
 
 cdef void down_single(const Down* down, const DownRows* rows) noexcept nogil:
-    down_real(down, rows, <any_f32>0)
+    if down.from_dtype != PYRESIZE_FLOAT32:
+        down_from_narrow(down, rows)
+    elif down.to_dtype == PYRESIZE_FLOAT32:
+        down_real(down, rows[0], PYRESIZE_FLOAT32, PYRESIZE_FLOAT32, <any_f32>0)
+    elif down.to_dtype == PYRESIZE_UINT8:
+        down_real(down, rows[0], PYRESIZE_FLOAT32, PYRESIZE_UINT8, <any_f32>0)
+    else:
+        down_real(down, rows[0], PYRESIZE_FLOAT32, down.to_dtype, <any_f32>0)
 
 
 cdef void down_double(const Down* down, const DownRows* rows) noexcept nogil:
-    down_real(down, rows, <any_f64>0)
+    down_real(down, rows[0], PYRESIZE_FLOAT64, PYRESIZE_FLOAT64, <any_f64>0)
 
 
 cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,
@@ -180,7 +205,7 @@ cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arit
     down.scratch_bytes = (taps.width + GROUP) * sizeof(char*)
     down.table = allocate(memory.kept, max(sizeof(Terms), sizeof(Fixed)))
     if arithmetic == SINGLE:
-        down.run = down_single
+        down.run, down.from_dtype, down.to_dtype = down_single, PYRESIZE_FLOAT32, PYRESIZE_FLOAT32
         return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f32>0)
     if arithmetic == DOUBLE:
         down.run = down_double

@@ -2,6 +2,7 @@
 from libc.stdint cimport int32_t
 
 from pyresize._kernels.arena cimport Arena
+from pyresize.c_api cimport *
 
 cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
@@ -47,7 +48,7 @@ cdef struct Step:
     Py_ssize_t scratch_bytes
     int batch  # the multiple of rows that it prefers
     bint quick  # about as fast as a plain copy
-    bint overruns  # it writes whole vectors, so its result must be in scratch memory
+    bint overruns  # its rows are shorter than what it stores at once, so its result must be in scratch memory
     Py_ssize_t elements, channels
     int from_dtype, to_dtype
     bint ties_away
@@ -69,6 +70,8 @@ cdef struct Down:
     const int32_t* count
     void* table
     Py_ssize_t width, scratch_bytes
+    int from_dtype, to_dtype  # sums in float32 may read and write narrow dtypes
+    bint ties_away
 
 cdef struct DownRows:
     char** ring  # position p is ring[p & mask]
@@ -101,6 +104,19 @@ cdef struct Kernels:
     # The transpose of a move: adds the block's result cells, times the side operand if any, to its source.
     void (*add_back)(const Block* block, char* source, const char* result, const char* side,
                      int dtype) noexcept nogil
+
+
+cdef inline Py_ssize_t size_of(int dtype) noexcept nogil:
+    if dtype in (PYRESIZE_UINT8, PYRESIZE_INT8):
+        return 1
+    if dtype in (PYRESIZE_UINT16, PYRESIZE_INT16, PYRESIZE_FLOAT16, PYRESIZE_BFLOAT16):
+        return 2
+    return 8 if dtype == PYRESIZE_FLOAT64 else 4
+
+
+cdef inline bint is_narrow(int dtype) noexcept nogil:
+    """The kernels convert these from and to float32 as they load and store."""
+    return size_of(dtype) < 4
 
 
 cdef inline bint is_dense(const RowFormat* format) noexcept nogil:

@@ -2,7 +2,7 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_MAX, FLT_MAX
 from libc.math cimport fabs
-from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
 from pyresize._kernels.arena cimport *
@@ -19,6 +19,7 @@ ctypedef fused real:
     any_f64
 
 include "windows.pxi"
+include "lanes.pxi"
 include "fixed_sums.pxi"
 include "real_sums.pxi"
 include "down.pxi"

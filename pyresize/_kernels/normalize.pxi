@@ -1,4 +1,4 @@
-# (x / max_value - mean) / std on dense uint8 or float32 rows, with the bits of float32 division.
+# (x / max_value - mean) / std on dense uint8, uint16 or float32 rows, with the bits of float32 division.
 
 # Each table repeats the channels, so that a vector can start at any of them; or, for rows of one channel, has a
 # vector for each channel.
@@ -25,7 +25,7 @@ cdef int plan_normalize(Memory* memory, Step* step, const Scaling* scaling) exce
     table.negated_mean = <float*>allocate(memory.kept, 3 * length * sizeof(float))
     table.std, table.inverse_std = table.negated_mean + length, table.negated_mean + 2 * length
     table.max_value = scaling.max_value
-    table.moderate = step.from_dtype == PYRESIZE_UINT8 and is_moderate(scaling.max_value)
+    table.moderate = step.from_dtype != PYRESIZE_FLOAT32 and is_moderate(scaling.max_value)
     for i in range(length):
         channel = i // LANES if step.channels == 1 else i % scaling.channels
         table.negated_mean[i], table.std[i] = -scaling.mean[channel], scaling.std[channel]
@@ -36,55 +36,64 @@ cdef int plan_normalize(Memory* memory, Step* step, const Scaling* scaling) exce
     return 0
 
 
-cdef inline void normalize_vector(char* result, const char* source, const Normalizer* table, Py_ssize_t phase,
-                                  bint from_bytes, bint moderate, bint to_half) noexcept nogil:
-    cdef vec value = v_to_f32(v_load_u8(source)) if from_bytes else v_load(source)
-    cdef vec std = v_load(<const char*>(table.std + phase))
+cdef inline void load_constants(vec* constants, const Normalizer* table, Py_ssize_t phase) noexcept nogil:
+    constants[0] = v_load(<const char*>(table.negated_mean + phase))
+    constants[1] = v_load(<const char*>(table.std + phase))
+    constants[2] = v_load(<const char*>(table.inverse_std + phase))
+
+
+cdef inline vec normalized(vec value, const vec* constants, float max_value, bint moderate) noexcept nogil:
     if moderate:
-        value = v_div_known(value, v_set_f32(table.max_value), v_set_f32(<float>1 / table.max_value))
-    elif table.max_value != 1:
-        value = v_div_f32(value, v_set_f32(table.max_value))
-    value = v_add_f32(value, v_load(<const char*>(table.negated_mean + phase)))
-    value = v_div_known(value, std, v_load(<const char*>(table.inverse_std + phase))) if moderate else v_div_f32(value,
-                                                                                                                 std)
-    if to_half:
-        v_store_f16(result, value)
-    else:
-        v_store(result, value)
+        value = v_div_known(value, v_set_f32(max_value), v_set_f32(<float>1 / max_value))
+    elif max_value != 1:
+        value = v_div_f32(value, v_set_f32(max_value))
+    value = v_add_f32(value, constants[0])
+    return v_div_known(value, constants[1], constants[2]) if moderate else v_div_f32(value, constants[1])
 
 
-cdef inline void normalize_rows(const Step* step, const Rows* rows, bint from_bytes, bint moderate,
-                                bint to_half) noexcept nogil:
+cdef inline void normalize_rows(const Step* step, Rows rows, int given, int wanted, bint moderate,
+                                bint interleaved) noexcept nogil:
     cdef Normalizer table = (<const Normalizer*>step.table)[0]
-    cdef int source_item = 1 if from_bytes else 4, result_item = 2 if to_half else 4, row
     cdef Py_ssize_t i, phase, count = step.elements, channels = step.channels, advance = LANES % channels
-    cdef Py_ssize_t start = rows.channel * table.vector_step, last = max(count - LANES, 0)
-    cdef Py_ssize_t last_phase = start + last % channels
-    cdef char[VECTOR_BYTES] spare
+    cdef Py_ssize_t last = max(count - LANES, 0), last_phase = last % channels
     cdef char* result
     cdef const char* source
+    cdef vec[3] constants
+    cdef vec value
+    cdef int row
+    load_constants(constants, &table, rows.channel * table.vector_step)
     for row in range(rows.count):
         result, source = rows.result[row], rows.source[row]
         if count < LANES:
-            v_store(spare, v_load_part(source, count * source_item))
-            normalize_vector(spare, spare, &table, start, from_bytes, moderate, to_half)
-            v_store_part(result, v_load(spare), count * result_item)
+            value = normalized(load_some_lanes(source, count, given), constants, table.max_value, moderate)
+            store_some_lanes(result, value, count, wanted, False)
             continue
         i = phase = 0
-        while i < last:
-            normalize_vector(result + i * result_item, source + i * source_item, &table, start + phase, from_bytes,
-                             moderate, to_half)
-            phase += advance - (channels if phase + advance >= channels else 0)
+        while i < count:
+            if i >= last:
+                i, phase = last, last_phase
+            if interleaved:
+                load_constants(constants, &table, phase)
+                phase += advance - (channels if phase + advance >= channels else 0)
+            value = normalized(load_lanes(source + i * size_of(given), given), constants, table.max_value, moderate)
+            store_lanes(result + i * size_of(wanted), &value, 1, wanted, False)
             i += LANES
-        normalize_vector(result + last * result_item, source + last * source_item, &table, last_phase, from_bytes,
-                         moderate, to_half)
+
+
+cdef inline void normalize_to(const Step* step, const Rows* rows, int wanted) noexcept nogil:
+    cdef bint moderate = (<const Normalizer*>step.table).moderate, interleaved = step.channels > 1
+    if step.from_dtype == PYRESIZE_FLOAT32:
+        normalize_rows(step, rows[0], PYRESIZE_FLOAT32, wanted, False, interleaved)
+    elif step.from_dtype == PYRESIZE_UINT16:
+        normalize_rows(step, rows[0], PYRESIZE_UINT16, wanted, moderate, interleaved)
+    elif moderate and not interleaved:
+        normalize_rows(step, rows[0], PYRESIZE_UINT8, wanted, True, False)
+    else:
+        normalize_rows(step, rows[0], PYRESIZE_UINT8, wanted, moderate, interleaved)
 
 
 cdef void normalize(const Step* step, const Rows* rows) noexcept nogil:
-    cdef bint to_half = step.to_dtype == PYRESIZE_FLOAT16
-    if not (<const Normalizer*>step.table).moderate:
-        normalize_rows(step, rows, step.from_dtype == PYRESIZE_UINT8, False, to_half)
-    elif to_half:
-        normalize_rows(step, rows, True, True, True)
+    if step.to_dtype == PYRESIZE_FLOAT16:
+        normalize_to(step, rows, PYRESIZE_FLOAT16)
     else:
-        normalize_rows(step, rows, True, True, False)
+        normalize_to(step, rows, PYRESIZE_FLOAT32)

@@ -8,6 +8,10 @@ cdef struct Terms:
     void* weights
 
 
+cdef inline int dtype_of(real _type) noexcept nogil:
+    return PYRESIZE_FLOAT32 if real is any_f32 else PYRESIZE_FLOAT64
+
+
 cdef inline vec v_set_real(real value) noexcept nogil:
     if real is any_f32:
         return v_set_f32(value)
@@ -46,8 +50,8 @@ cdef int plan_terms(Arena* arena, Terms* terms, const Taps* taps, const Py_ssize
 
 
 cdef inline void sum_real(vec* sums, int n, const size_t* bases, const Py_ssize_t* offsets, const real* weights,
-                          Py_ssize_t count) noexcept nogil:
-    """sums[i] is the weighted sum of the vectors at the addresses bases[i] + offsets[k]."""
+                          Py_ssize_t count, int dtype) noexcept nogil:
+    """sums[i] is the weighted sum of the vectors at the addresses bases[i] + offsets[k], of a constant dtype."""
     cdef Py_ssize_t k
     cdef int i
     cdef vec weight
@@ -58,10 +62,10 @@ cdef inline void sum_real(vec* sums, int n, const size_t* bases, const Py_ssize_
         return
     weight = v_set_real(weights[0])
     for i in range(n):
-        sums[i] = v_mul_real(v_load(<const char*>(bases[i] + offsets[0])), weight, zero)
+        sums[i] = v_mul_real(load_lanes(<const char*>(bases[i] + offsets[0]), dtype), weight, zero)
     for k in range(1, count):
         weight = v_set_real(weights[k])
         for i in range(n):
             sums[i] = v_add_real(
-                sums[i], v_mul_real(v_load(<const char*>(bases[i] + offsets[k])), weight, zero), zero
+                sums[i], v_mul_real(load_lanes(<const char*>(bases[i] + offsets[k]), dtype), weight, zero), zero
             )

@@ -35,8 +35,11 @@ cdef extern from * nogil:
     vec v_load_lanes(char** rows, int spacing, Py_ssize_t offset)
     void v_store_lanes(char** rows, int spacing, Py_ssize_t offset, vec v)
     void v_store_quarters(char** rows, Py_ssize_t offset, vec v)
-    # To and from 32-bit elements.
+    # To and from 32-bit elements; integers that are stored must fit.
     vec v_load_u8(const char* p)
+    vec v_load_u16(const char* p)
+    void v_store_u8(char* p, vec v)
+    void v_store_u16(char* p, vec v)
     vec v_load_f16(const char* p)
     void v_store_f16(char* p, vec v)
 
@@ -72,6 +75,12 @@ cdef extern from * nogil:
     vec v_sra32(vec v, int bits)
 
     vec v_to_f32(vec v)
+    # From float32 below 2**22 to int32: ties to even, or towards zero.
+    vec v_round(vec v)
+    vec v_truncate(vec v)
+    # For float32. A NaN becomes `other`, or `least`.
+    vec v_numbers(vec v, vec other)
+    vec v_clamp(vec v, vec least, vec most)
     vec v_add_f32(vec a, vec b)
     vec v_add_f64(vec a, vec b)
     vec v_mul_f32(vec a, vec b)

@@ -22,6 +22,10 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { return LANES_AT(r[0] + at, 
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { _mm_storeu_si128((__m128i *)(r[0] + at), _mm256_castsi256_si128(v)); _mm_storeu_si128((__m128i *)(r[s] + at), _mm256_extracti128_si256(v, 1)); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { PUT_HALVES(r[0] + at, r[1] + at, _mm256_castsi256_si128(v)); PUT_HALVES(r[2] + at, r[3] + at, _mm256_extracti128_si256(v, 1)); }
 OP vec v_load_u8(const char *p) { return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)p)); }
+OP vec v_load_u16(const char *p) { return _mm256_cvtepu16_epi32(LANE(p)); }
+OP __m128i packed_words(vec v) { return _mm_packus_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1)); }
+OP void v_store_u8(char *p, vec v) { _mm_storel_epi64((__m128i *)p, _mm_packus_epi16(packed_words(v), packed_words(v))); }
+OP void v_store_u16(char *p, vec v) { _mm_storeu_si128((__m128i *)p, packed_words(v)); }
 OP vec v_load_f16(const char *p) { return VF(_mm256_cvtph_ps(LANE(p))); }
 OP void v_store_f16(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm256_cvtps_ph(F(v), 0)); }
 
@@ -52,6 +56,10 @@ OP vec v_shl32(vec v, int n) { return _mm256_slli_epi32(v, n); }
 OP vec v_sra32(vec v, int n) { return _mm256_srav_epi32(v, v_set32(n)); }
 
 OP vec v_to_f32(vec v) { return VF(_mm256_cvtepi32_ps(v)); }
+OP vec v_round(vec v) { return _mm256_cvtps_epi32(F(v)); }
+OP vec v_truncate(vec v) { return _mm256_cvttps_epi32(F(v)); }
+OP vec v_numbers(vec v, vec other) { return VF(_mm256_blendv_ps(F(other), F(v), _mm256_cmp_ps(F(v), F(v), _CMP_ORD_Q))); }
+OP vec v_clamp(vec v, vec least, vec most) { return VF(_mm256_min_ps(_mm256_max_ps(F(v), F(least)), F(most))); }
 OP vec v_add_f32(vec a, vec b) { return VF(_mm256_add_ps(F(a), F(b))); }
 OP vec v_add_f64(vec a, vec b) { return VD(_mm256_add_pd(D(a), D(b))); }
 OP vec v_mul_f32(vec a, vec b) { return VF(_mm256_mul_ps(F(a), F(b))); }

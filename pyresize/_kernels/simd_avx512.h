@@ -22,6 +22,9 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { return _mm512_mask_broadcas
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { PUT_LANE(r[0] + at, v, 0); PUT_LANE(r[s] + at, v, 1); PUT_LANE(r[2 * s] + at, v, 2); PUT_LANE(r[3 * s] + at, v, 3); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { v_store_lanes(r, 1, at, v); }
 OP vec v_load_u8(const char *p) { return _mm512_cvtepu8_epi32(LANE(p)); }
+OP vec v_load_u16(const char *p) { return _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)p)); }
+OP void v_store_u8(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm512_cvtepi32_epi8(v)); }
+OP void v_store_u16(char *p, vec v) { _mm256_storeu_si256((__m256i *)p, _mm512_cvtepi32_epi16(v)); }
 OP vec v_load_f16(const char *p) { return VF(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)p))); }
 OP void v_store_f16(char *p, vec v) { _mm256_storeu_si256((__m256i *)p, _mm512_cvtps_ph(F(v), 0)); }
 
@@ -40,7 +43,11 @@ OP vec v_pack_i16(vec a, vec b) { return _mm512_packs_epi32(a, b); }
 OP vec v_pack_u8(vec a, vec b) { return _mm512_packus_epi16(a, b); }
 OP vec v_order_packed(vec v) { return _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), v); }
 
+#if defined(__GNUC__) && !defined(__clang__) /* with the intrinsic, GCC copies each sum twice and loads the taps again */
+OP vec v_dot(vec sum, vec taps, vec limbs) { __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(taps), "v"(limbs)); return sum; }
+#else
 OP vec v_dot(vec sum, vec taps, vec limbs) { return _mm512_dpbusd_epi32(sum, taps, limbs); }
+#endif
 OP vec v_and(vec a, vec b) { return _mm512_and_si512(a, b); }
 OP vec v_add8(vec a, vec b) { return _mm512_add_epi8(a, b); }
 OP vec v_add16(vec a, vec b) { return _mm512_add_epi16(a, b); }
@@ -52,6 +59,10 @@ OP vec v_shl32(vec v, int n) { return _mm512_slli_epi32(v, n); }
 OP vec v_sra32(vec v, int n) { return _mm512_srav_epi32(v, v_set32(n)); }
 
 OP vec v_to_f32(vec v) { return VF(_mm512_cvtepi32_ps(v)); }
+OP vec v_round(vec v) { return _mm512_cvtps_epi32(F(v)); }
+OP vec v_truncate(vec v) { return _mm512_cvttps_epi32(F(v)); }
+OP vec v_numbers(vec v, vec other) { return _mm512_mask_mov_epi32(other, _mm512_cmp_ps_mask(F(v), F(v), _CMP_ORD_Q), v); }
+OP vec v_clamp(vec v, vec least, vec most) { return VF(_mm512_min_ps(_mm512_max_ps(F(v), F(least)), F(most))); }
 OP vec v_add_f32(vec a, vec b) { return VF(_mm512_add_ps(F(a), F(b))); }
 OP vec v_add_f64(vec a, vec b) { return VD(_mm512_add_pd(D(a), D(b))); }
 OP vec v_mul_f32(vec a, vec b) { return VF(_mm512_mul_ps(F(a), F(b))); }

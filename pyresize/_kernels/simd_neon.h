@@ -27,6 +27,9 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0]
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { (void)s; v_store(r[0] + at, v); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { PUT_QUARTER(r, at, v, 0); PUT_QUARTER(r, at, v, 1); PUT_QUARTER(r, at, v, 2); PUT_QUARTER(r, at, v, 3); }
 OP vec v_load_u8(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(*(const any_u32 *)p))))); }
+OP vec v_load_u16(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vreinterpret_u16_u8(vld1_u8((const uint8_t *)p)))); }
+OP void v_store_u8(char *p, vec v) { vec words = vuzp1q_u8(v, v); *(any_i32 *)p = vgetq_lane_s32(I(vuzp1q_u8(words, words)), 0); }
+OP void v_store_u16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_s16(vmovn_s32(I(v)))); }
 OP vec v_load_f16(const char *p) { return VF(vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8((const uint8_t *)p)))); }
 OP void v_store_f16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_f16(vcvt_f16_f32(F(v)))); }
 
@@ -59,6 +62,10 @@ OP vec v_sra32(vec v, int n) { return v_shl32(v, -n); }
 OP vec v_dot(vec sum, vec taps, vec limbs) { return VI(vdotq_s32(I(v_add32(sum, v_shl32(VI(vdotq_s32(vdupq_n_s32(0), vdupq_n_s8(1), B(limbs))), 7))), B(veorq_u8(taps, vdupq_n_u8(128))), B(limbs))); }
 
 OP vec v_to_f32(vec v) { return VF(vcvtq_f32_s32(I(v))); }
+OP vec v_round(vec v) { return VI(vcvtnq_s32_f32(F(v))); }
+OP vec v_truncate(vec v) { return VI(vcvtq_s32_f32(F(v))); }
+OP vec v_numbers(vec v, vec other) { return vbslq_u8(vreinterpretq_u8_u32(vceqq_f32(F(v), F(v))), v, other); }
+OP vec v_clamp(vec v, vec least, vec most) { return VF(vminq_f32(vmaxq_f32(F(v_numbers(v, least)), F(least)), F(most))); }
 OP vec v_add_f32(vec a, vec b) { return VF(vaddq_f32(F(a), F(b))); }
 OP vec v_add_f64(vec a, vec b) { return VD(vaddq_f64(D(a), D(b))); }
 OP vec v_mul_f32(vec a, vec b) { return VF(vmulq_f32(F(a), F(b))); }

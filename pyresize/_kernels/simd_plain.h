@@ -18,6 +18,11 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0]
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { (void)s; v_store(r[0] + at, v); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { memcpy(r[0] + at, v.i, 4); memcpy(r[1] + at, v.i + 1, 4); memcpy(r[2] + at, v.i + 2, 4); memcpy(r[3] + at, v.i + 3, 4); }
 OP vec v_load_u8(const char *p) { EACH(i, (uint8_t)p[k]); }
+OP vec v_load_u16(const char *p) { EACH(i, ((const any_u16 *)p)[k]); }
+OP vec low_bytes(vec v) { EACH(b, (uint8_t)v.i[k & 3]); }
+OP vec low_words(vec v) { EACH(h, (int16_t)v.i[k & 3]); }
+OP void v_store_u8(char *p, vec v) { v_store_part(p, low_bytes(v), 4); }
+OP void v_store_u16(char *p, vec v) { v_store_part(p, low_words(v), 8); }
 
 static float from_half(int h) { int e = h >> 10 & 31, m = h & 1023; return (h >> 15 ? -1 : 1) * (e == 31 ? (m ? NAN : INFINITY) : ldexpf((float)(e ? m + 1024 : m), e ? e - 25 : -24)); }
 static int half_bits(float x) { int e = x < 6.103515625e-05f ? -14 : ilogbf(x); return (e + 14) * 1024 + (int)rintf(ldexpf(x, 10 - e)); }
@@ -53,6 +58,10 @@ OP vec v_shl32(vec v, int n) { EACH(u, v.u[k] << n); }
 OP vec v_sra32(vec v, int n) { EACH(i, v.i[k] >> n); }
 
 OP vec v_to_f32(vec v) { EACH(f, (float)v.i[k]); }
+OP vec v_round(vec v) { EACH(i, (int32_t)((v.f[k] + 12582912.0f) - 12582912.0f)); }
+OP vec v_truncate(vec v) { EACH(i, (int32_t)v.f[k]); }
+OP vec v_numbers(vec v, vec other) { EACH(i, v.f[k] == v.f[k] ? v.i[k] : other.i[k]); }
+OP vec v_clamp(vec v, vec least, vec most) { EACH(f, v.f[k] > least.f[k] ? (v.f[k] < most.f[k] ? v.f[k] : most.f[k]) : least.f[k]); }
 OP vec v_add_f32(vec a, vec b) { EACH(f, a.f[k] + b.f[k]); }
 OP vec v_add_f64(vec a, vec b) { EACH(d, a.d[k] + b.d[k]); }
 OP vec v_mul_f32(vec a, vec b) { EACH(f, a.f[k] * b.f[k]); }

@@ -31,6 +31,13 @@ cdef inline int32_t least_above(const int32_t* offsets, int count, int32_t bound
     return least
 
 
+cdef inline void fill_last_vector(int32_t* offsets, Py_ssize_t units, Py_ssize_t lanes) noexcept nogil:
+    """It overlaps the one before it; if it is the only one, its last unit repeats."""
+    cdef Py_ssize_t i, end = round_up(units, lanes)
+    for i in range(1, lanes + 1):
+        offsets[end - i] = offsets[units - i if units >= lanes else min(end - i, units - 1)]
+
+
 cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Py_ssize_t vectors, Unit unit,
                       Py_ssize_t last_start, unit_type _width) except -1 nogil:
     """Cover `offsets`, one for each unit of whole vectors, with windows that start at `last_start` or lower."""

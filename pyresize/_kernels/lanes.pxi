@@ -1,0 +1,86 @@
+# Vectors of float32 to and from the dtypes of 8 and 16 bits. Any other dtype is loaded and stored as it is.
+
+
+cdef inline vec sign_extended(vec value, int bits) noexcept nogil:
+    return v_sra32(v_shl32(value, 32 - bits), 32 - bits)
+
+
+cdef inline vec load_lanes(const char* source, int dtype) noexcept nogil:
+    if dtype == PYRESIZE_UINT8:
+        return v_to_f32(v_load_u8(source))
+    if dtype == PYRESIZE_INT8:
+        return v_to_f32(sign_extended(v_load_u8(source), 8))
+    if dtype == PYRESIZE_UINT16:
+        return v_to_f32(v_load_u16(source))
+    if dtype == PYRESIZE_INT16:
+        return v_to_f32(sign_extended(v_load_u16(source), 16))
+    if dtype == PYRESIZE_BFLOAT16:
+        return v_shl32(v_load_u16(source), 16)
+    return v_load_f16(source) if dtype == PYRESIZE_FLOAT16 else v_load(source)
+
+
+cdef inline vec to_integers(vec value, int least, int most, bint ties_away) noexcept nogil:
+    """Rounded and saturated, with 0 for NaN, in the low bits."""
+    value = v_clamp(v_numbers(value, v_set32(0)) if least else value, v_set_f32(least), v_set_f32(most))
+    cdef vec half = v_add32(v_and(value, v_set32(INT32_MIN)), v_set_f32(0.5)) if least else v_set_f32(0.5)
+    value = v_truncate(v_add_f32(value, half)) if ties_away else v_round(value)
+    return v_and(value, v_set32(most - least)) if least else value
+
+
+cdef inline vec to_bfloat16(vec value) noexcept nogil:
+    value = v_numbers(value, v_set32(0x7fc00000))
+    value = v_add32(v_add32(value, v_set32(0x7fff)), v_and(v_sra32(value, 16), v_set32(1)))
+    return v_and(v_sra32(value, 16), v_set32(0xffff))
+
+
+cdef inline void store_lanes(char* result, const vec* values, int n, int dtype, bint ties_away) noexcept nogil:
+    """`n` vectors, one after the other."""
+    cdef int i
+    if not is_narrow(dtype):
+        for i in range(n):
+            v_store(result + i * VECTOR_BYTES, values[i])
+    elif dtype == PYRESIZE_UINT8:
+        for i in range(n):
+            v_store_u8(result + i * LANES, to_integers(values[i], 0, 255, ties_away))
+    elif dtype == PYRESIZE_FLOAT16:
+        for i in range(n):
+            v_store_f16(result + i * LANES * 2, values[i])
+    elif dtype == PYRESIZE_UINT16:
+        for i in range(n):
+            v_store_u16(result + i * LANES * 2, to_integers(values[i], 0, 65535, ties_away))
+    elif dtype == PYRESIZE_INT16:
+        for i in range(n):
+            v_store_u16(result + i * LANES * 2, to_integers(values[i], -32768, 32767, ties_away))
+    elif dtype == PYRESIZE_INT8:
+        for i in range(n):
+            v_store_u8(result + i * LANES, to_integers(values[i], -128, 127, ties_away))
+    else:
+        for i in range(n):
+            v_store_u16(result + i * LANES * 2, to_bfloat16(values[i]))
+
+
+cdef inline void copy_short(char* result, const char* source, Py_ssize_t size) noexcept nogil:
+    """From 1 to 64 bytes."""
+    if size >= 32:
+        copy_cell(result, source, size, 32, False)
+    elif size >= 16:
+        copy_cell(result, source, size, 16, False)
+    elif size >= 8:
+        copy_cell(result, source, size, 8, False)
+    elif size >= 4:
+        copy_cell(result, source, size, 4, False)
+    else:
+        result[0], result[size // 2], result[size - 1] = source[0], source[size // 2], source[size - 1]
+
+
+cdef inline vec load_some_lanes(const char* source, Py_ssize_t count, int dtype) noexcept nogil:
+    """Fewer elements than a vector has."""
+    cdef char[VECTOR_BYTES] spare
+    v_store(spare, v_load_part(source, count * size_of(dtype)))
+    return load_lanes(spare, dtype)
+
+
+cdef inline void store_some_lanes(char* result, vec value, Py_ssize_t count, int dtype, bint ties_away) noexcept nogil:
+    cdef char[VECTOR_BYTES] spare
+    store_lanes(spare, &value, 1, dtype, ties_away)
+    copy_short(result, spare, count * size_of(dtype))
