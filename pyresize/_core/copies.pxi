@@ -53,31 +53,48 @@ cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode
 
 cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patches,
                       const PatchesRequest* request) except -1 nogil:
-    cdef Mapping mapping
     cdef int rank = request.spatial_rank, batch_rank = image.rank - rank - 1, axis, i
     check_copy(image, patches, rank, request.adds)
     if batch_rank < 0:
         invalid("patches: a source of rank {} has no room for {} spatial axes and the channels", image.rank, rank)
-    begin_mapping(&mapping, image, patches)
     for i in range(batch_rank + 1):
         axis = i if i < batch_rank else patches.rank - 1
         if patches.shape[axis] != image.shape[i if i < batch_rank else image.rank - 1]:
             invalid("patches: axis {} of the result has size {}, unlike the source's", axis, patches.shape[axis])
+    if is_empty(patches) or is_empty(image):
+        return 0 if request.adds else plan_fill(planner, patches, request.fill)
+    if not request.adds and should_stage(image, patches[0], request):
+        return plan_staged(planner, image[0], patches[0], request)
+    return plan_windows_of(planner, image, patches, request)
+
+
+cdef int plan_windows_of(Planner* planner, const Layout* image, const Layout* patches,
+                         const PatchesRequest* request) except -1 nogil:
+    cdef Mapping mapping
+    cdef int rank = request.spatial_rank, batch_rank = image.rank - rank - 1, axis, i
+    begin_mapping(&mapping, image, patches)
+    for i in range(batch_rank + 1):
+        axis = i if i < batch_rank else patches.rank - 1
         add_loop(&mapping.plain, Loop(patches.shape[axis], patches.strides[axis],
                                       image.strides[i if i < batch_rank else image.rank - 1],
                                       use_fill(&mapping, request.fill, patches, axis)))
-    if is_empty(patches) or is_empty(image):
-        return 0 if request.adds else plan_fill(planner, patches, request.fill)
-    cdef Py_ssize_t window_step = image.item.size if request.window else 0
-    mapping.mapped_count, mapping.adds = rank, request.adds
-    for i in range(rank - 1, -1, -1):
-        axis = batch_rank + i
-        mapping.mapped[i] = Mapped(
-            image.shape[axis], image.strides[axis], -request.before[i], PYRESIZE_PAD_CONSTANT, NULL,
-            Loop(patches.shape[axis], patches.strides[axis], request.stride[i], 0),
-            Loop(patches.shape[axis + rank], patches.strides[axis + rank], request.dilation[i], window_step),
-        )
-        window_step *= patches.shape[axis + rank]
+    cdef Py_ssize_t step, window_step = 0
+    cdef Loop position, kernel
+    mapping.adds = request.adds
     if request.window:
+        window_step = image.item.size
+        for i in range(rank):
+            window_step *= patches.shape[batch_rank + rank + i]
         mapping.side, mapping.side_bytes = request.window, window_step
+    for i in range(rank):
+        axis, step = batch_rank + i, image.strides[batch_rank + i]
+        window_step //= patches.shape[axis + rank]
+        position = Loop(patches.shape[axis], patches.strides[axis], request.stride[i], 0)
+        kernel = Loop(patches.shape[axis + rank], patches.strides[axis + rank], request.dilation[i], window_step)
+        if request.adds or request.before[i] or is_padded(image, patches, request, i):
+            add_mapped(&mapping, Mapped(image.shape[axis], step, -request.before[i], PYRESIZE_PAD_CONSTANT, NULL,
+                                        position, kernel))
+        else:
+            add_loop(&mapping.plain, shortened(position, position.count, position.source_step * step))
+            add_loop(&mapping.plain, shortened(kernel, kernel.count, kernel.source_step * step))
     return plan_mapping(planner, &mapping)

@@ -73,6 +73,15 @@ cdef inline Loop pop_loop(Loops* loops) noexcept nogil:
     return loops.items[loops.count]
 
 
+cdef Loop take_loop(Loops* loops, int index) noexcept nogil:
+    cdef Loop taken = loops.items[index]
+    cdef int i
+    loops.count -= 1
+    for i in range(index, loops.count):
+        loops.items[i] = loops.items[i + 1]
+    return taken
+
+
 cdef inline Py_ssize_t spacing(Loop loop, bint by_source) noexcept nogil:
     return magnitude(loop.source_step if by_source and loop.source_step else loop.result_step)
 

@@ -21,6 +21,7 @@ cdef struct Planner:
     const Kernels* kernels
     Memory memory
     Arena temporary
+    Py_ssize_t repeats  # how often one run of the plan repeats the jobs being planned
 
 cdef const Kernels* chosen_kernels = NULL
 
@@ -31,7 +32,7 @@ cdef int begin_plan(Planner* planner) except -1 nogil:
     planner.plan = <Plan*>calloc(1, sizeof(Plan))
     if planner.plan == NULL:
         out_of_memory(sizeof(Plan))
-    planner.kernels = chosen_kernels
+    planner.kernels, planner.repeats = chosen_kernels, 1
     planner.memory = Memory(&planner.plan.arena, &planner.temporary)
     return 0
 

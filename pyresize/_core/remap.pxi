@@ -34,6 +34,17 @@ cdef struct Remap:
     const Kernels* kernels
     Py_ssize_t rows_per_item, bands  # when adding, a unit is one index of the first mapped axis in one item
 
+cdef enum:
+    MADE
+    FILLS  # the fill values of the rows that are made
+    BLANK
+    REPEATED
+
+cdef struct RowList:
+    char* sources[MAX_BATCH]
+    char* results[MAX_BATCH]
+    int count
+
 cdef struct Walker:
     Py_ssize_t counters[2 * MAX_DIMS]
     Py_ssize_t indexes[MAX_DIMS]  # of each mapped axis, before its map
@@ -75,56 +86,90 @@ cdef inline Py_ssize_t mapped_index(const Mapped* axis, Py_ssize_t index) noexce
     return axis.table[index] if axis.mode == TABLE else extended_index(axis.mode, index, axis.size)
 
 
-cdef inline char* source_row(const Walker* walker, const Remap* job, char* source) noexcept nogil:
-    """NULL for a row in the padding."""
+cdef inline char* source_row(const Walker* walker, const Remap* job, char* source, int skipped) noexcept nogil:
+    """NULL for a row in the padding. The mapped axis `skipped` is left out."""
     cdef Py_ssize_t index, offset = walker.source
     cdef int i
     for i in range(job.mapped_count):
-        index = mapped_index(&job.mapped[i], walker.indexes[i])
+        index = 0 if i == skipped else mapped_index(&job.mapped[i], walker.indexes[i])
         if index < 0:
             return NULL
         offset += index * job.mapped[i].step
     return source + offset
 
 
-cdef inline void run_step(const Step* step, char** sources, char** results, int count) noexcept nogil:
-    cdef Rows rows = Rows(sources, results, count, NULL, 0)
-    if count:
-        step.run(step, &rows)
+cdef inline void run_step(const Step* step, RowList* rows) noexcept nogil:
+    cdef Rows batch = Rows(&rows.sources[0], &rows.results[0], rows.count, NULL, 0)
+    if rows.count:
+        step.run(step, &batch)
+
+
+cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walker, char* source, char* result,
+                           int count) noexcept nogil:
+    """The next turns of the innermost loop, each as a row that is made, blank or repeated."""
+    cdef Outer outer = job.outer[job.outer_count - 1]
+    cdef char* base = NULL if job.fills else source_row(walker, job, source, outer.mapped)
+    cdef char* side = job.side + walker.side
+    cdef int turn, made = lists[MADE].count, blanks = lists[BLANK].count, repeats = lists[REPEATED].count
+    cdef Py_ssize_t index
+    cdef Mapped axis
+    result += walker.result
+    if base != NULL and outer.mapped < 0:
+        for turn in range(count):
+            lists[MADE].sources[made + turn] = base + turn * outer.loop.source_step
+            lists[MADE].results[made + turn] = result + turn * outer.loop.result_step
+            lists[FILLS].sources[made + turn] = side + turn * outer.loop.side_step
+        lists[MADE].count += count
+        return
+    cdef Py_ssize_t first = 0, previous = -1
+    cdef bint can_repeat = job.repeat.run != NULL
+    if base != NULL:
+        axis, first = job.mapped[outer.mapped], walker.indexes[outer.mapped]
+    for turn in range(count):
+        index = mapped_index(&axis, first + turn * outer.loop.source_step) if base else -1
+        if index < 0:
+            lists[BLANK].sources[blanks], lists[BLANK].results[blanks] = side, result
+            blanks += 1
+        elif index == previous and can_repeat:
+            lists[REPEATED].sources[repeats] = lists[MADE].results[made - 1]
+            lists[REPEATED].results[repeats] = result
+            repeats += 1
+        else:
+            lists[MADE].sources[made], lists[MADE].results[made] = base + index * axis.step, result
+            lists[FILLS].sources[made] = side
+            made, previous = made + 1, index
+        result += outer.loop.result_step
+        side += outer.loop.side_step
+    lists[MADE].count, lists[BLANK].count, lists[REPEATED].count = made, blanks, repeats
 
 
 cdef void run_remap(const void* work, char* source, char* result, char* _scratch, Py_ssize_t start,
                     Py_ssize_t stop) noexcept nogil:
     """A unit is a row."""
     cdef const Remap* job = <const Remap*>work
-    cdef char* pointers[7][MAX_BATCH]
-    cdef char** sources = pointers[0]
-    cdef char** sides = pointers[1]
-    cdef char** results = pointers[2]
-    cdef char* row
-    cdef int made, blanks, repeats, _turn
+    cdef int last = job.outer_count - 1, left, count
+    cdef RowList[4] lists
+    cdef Rows rows
     cdef Py_ssize_t i
     cdef Walker walker
     start_walk(&walker, job, start)
     while start < stop:
-        made = blanks = repeats = 0
-        for _turn in range(<int>min(job.batch, stop - start)):
-            row = NULL if job.fills else source_row(&walker, job, source)
-            if row == NULL:
-                pointers[3][blanks], pointers[4][blanks] = job.side + walker.side, result + walker.result
-                blanks += 1
-            elif made and row == sources[made - 1] and job.repeat.run != NULL:
-                pointers[5][repeats], pointers[6][repeats] = results[made - 1], result + walker.result
-                repeats += 1
-            else:
-                sources[made], sides[made], results[made] = row, job.side + walker.side, result + walker.result
-                made += 1
+        lists[MADE].count = lists[BLANK].count = lists[REPEATED].count = 0
+        left = <int>min(job.batch, stop - start)
+        start += left
+        while left:
+            count = <int>min(left, job.outer[last].loop.count - walker.counters[last])
+            list_rows(lists, job, &walker, source, result, count)
+            advance(&walker, &job.outer[last], count - 1)
+            walker.counters[last] += count - 1
             next_row(&walker, job)
-        run_step(&job.blank, pointers[3], pointers[4], blanks)
-        for i in range(job.piece_count):
-            run_step(&job.pieces[i].step, sides if job.pieces[i].fills else sources, results, made)
-        run_step(&job.repeat, pointers[5], pointers[6], repeats)
-        start += job.batch
+            left -= count
+        run_step(&job.blank, &lists[BLANK])
+        rows = Rows(NULL, &lists[MADE].results[0], lists[MADE].count, NULL, 0)
+        for i in range(job.piece_count if rows.count else 0):
+            rows.source = lists[FILLS if job.pieces[i].fills else MADE].sources
+            job.pieces[i].step.run(&job.pieces[i].step, &rows)
+        run_step(&job.repeat, &lists[REPEATED])
 
 
 cdef void run_add_back(const void* work, char* parts, char* total, char* _scratch, Py_ssize_t start,
@@ -138,7 +183,7 @@ cdef void run_add_back(const void* work, char* parts, char* total, char* _scratc
         start_walk(&walker, job, item * job.rows_per_item)
         for _row in range(job.rows_per_item):
             band = item * job.bands + (mapped_index(job.mapped, walker.indexes[0]) if job.mapped_count else 0)
-            row = source_row(&walker, job, total) if start <= band < stop else NULL
+            row = source_row(&walker, job, total, -1) if start <= band < stop else NULL
             for i in range(job.piece_count if row else 0):
                 job.kernels.add_back(&job.pieces[i].block, row, parts + walker.result,
                                      job.side + walker.side if job.side else NULL, job.dtype)

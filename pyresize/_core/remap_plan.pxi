@@ -42,6 +42,15 @@ cdef inline void add_mapped(Mapping* mapping, Mapped axis) noexcept nogil:
     mapping.mapped_count += 1
 
 
+cdef Mapped take_mapped(Mapping* mapping, int index) noexcept nogil:
+    cdef Mapped taken = mapping.mapped[index]
+    cdef int i
+    mapping.mapped_count -= 1
+    for i in range(index, mapping.mapped_count):
+        mapping.mapped[i] = mapping.mapped[i + 1]
+    return taken
+
+
 cdef inline void read_side(Block* block) noexcept nogil:
     cdef int i
     block.source_offset = block.side_offset
@@ -178,18 +187,17 @@ cdef int plan_row(RowBuilder* row, Mapping* mapping) except -1 nogil:
             if spacing(plain.items[i], False) < widest:
                 inner += 1
                 inner_bytes *= plain.items[i].count
-    row.cell = empty_block(mapping.item.size)
     if chosen < 0 or not mapping.adds and (inner > 1 or inner and inner_bytes >= 1024 and axis.kernel.count == 1):
-        row.cell.loops[2] = pop_loop(plain)
-        if plain.count and row.cell.loops[2].count < 64 and (chosen < 0 or inner > 1):
-            row.cell.loops[1] = pop_loop(plain)
+        inner_bytes = mapping.item.size
+        for i in range(min(plain.count if chosen < 0 else inner, 3)):
+            if inner_bytes < 1024 and (i < 2 or plain.count > 1) or i == 1 and row.cell.loops[2].source_step > 64:
+                row.cell.loops[2 - i] = pop_loop(plain)
+                inner_bytes *= row.cell.loops[2 - i].count
         return add_piece(row, row.cell, False)
 
     if inner:
         row.cell.loops[2] = pop_loop(plain)
-    mapping.mapped_count -= 1
-    for i in range(chosen, mapping.mapped_count):
-        mapping.mapped[i] = mapping.mapped[i + 1]
+    take_mapped(mapping, chosen)
     if axis.mode == PYRESIZE_PAD_CONSTANT:
         add_window_pieces(row, &axis, mapping.adds)
     elif axis.mode == TABLE or (
@@ -214,7 +222,7 @@ cdef void order_for_adding(Block* block) noexcept nogil:
 
 cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 nogil:
     cdef Outer* outer = <Outer*>allocate(planner.memory.kept,
-                                         (mapping.plain.count + 2 * mapping.mapped_count) * sizeof(Outer))
+                                         (mapping.plain.count + 2 * mapping.mapped_count + 1) * sizeof(Outer))
     cdef Mapped* axis
     cdef int i, j, count = mapping.plain.count
     for i in range(count):
@@ -233,16 +241,20 @@ cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 no
         while j and spacing(outer[j - 1].loop, False) < spacing(outer[j].loop, False):
             outer[j - 1], outer[j] = outer[j], outer[j - 1]
             j -= 1
-    job.outer, job.outer_count, job.mapped_count = outer, count, mapping.mapped_count
+    if count == 0:
+        outer[0] = Outer(no_loop(), -1)
+    job.outer, job.outer_count, job.mapped_count = outer, max(count, 1), mapping.mapped_count
     job.mapped = <Mapped*>keep(planner, mapping.mapped, mapping.mapped_count * sizeof(Mapped))
     return 0
 
 
 cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
     cdef Remap* job = <Remap*>memset(allocate(planner.memory.kept, sizeof(Remap)), 0, sizeof(Remap))
-    cdef RowBuilder row = RowBuilder(planner, NULL, 0, 0, empty_block(0))
+    cdef RowBuilder row = RowBuilder(planner, NULL, 0, 0, empty_block(mapping.item.size))
     arrange(&mapping.plain, False)
-    plan_row(&row, mapping)
+    cdef bint is_stretch = plan_stretch(&row, mapping)
+    if not is_stretch:
+        plan_row(&row, mapping)
     list_outer(planner, job, mapping)
     job.kernels, job.dtype, job.fills = planner.kernels, mapping.item.dtype, mapping.fills
     if mapping.side != NULL:
@@ -263,9 +275,9 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
         return add_job(planner, Job(run_add_back, job, items * job.bands, mapping.result_offset, mapping.source_offset,
                                     NULL), 0, 3 * nanoseconds)
 
-    job.batch = <int>max(min(BATCH_BYTES // size, MAX_BATCH), 4)
-    for i in range(row.count):
-        planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block, rows, 0)
+    job.batch = <int>max(min(BATCH_BYTES // size, MAX_BATCH), 4 if row.count == 1 else 1)
+    for i in range(0 if is_stretch else row.count):
+        planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block, rows * planner.repeats, 0)
     if row.count == 1 and job.pieces[0].block.table and not job.pieces[0].step.quick:
         for i in range(3):
             whole.loops[i].source_step = whole.loops[i].result_step

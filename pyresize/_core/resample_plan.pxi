@@ -34,16 +34,20 @@ cdef inline bint is_per_channel(const Scaling* scaling) noexcept nogil:
 
 
 cdef Loop take_side_loop(Loops* loops) noexcept nogil:
-    cdef Loop taken = no_loop()
-    cdef int i, kept = 0
+    cdef int i
     for i in range(loops.count):
         if loops.items[i].side_step:
-            taken = loops.items[i]
-        else:
-            loops.items[kept] = loops.items[i]
-            kept += 1
-    loops.count = kept
-    return taken
+            return take_loop(loops, i)
+    return no_loop()
+
+
+cdef int interleaved_in_result(const Resampling* problem, const Loops* plain) noexcept nogil:
+    """The loop that is innermost in the result, if its items are few enough to be a pixel's channels; else -1."""
+    cdef int i
+    for i in range(plain.count):
+        if magnitude(plain.items[i].result_step) == problem.result.size and plain.items[i].count <= 1024:
+            return i if plain.items[i].side_step or not is_per_channel(problem.scaling) else -1
+    return -1
 
 
 cdef inline Py_ssize_t pass_spacing(const Pass* step) noexcept nogil:
@@ -71,6 +75,10 @@ cdef void assign_roles(Roles* roles, Resampling* problem) noexcept nogil:
         roles.channels = take_side_loop(plain)
     elif inner and (across or inner > 1 and innermost.count <= 16) and not is_per_channel(problem.scaling):
         roles.channels = pop_loop(plain)
+    elif interleaved_in_result(problem, plain) not in (-1, plain.count - 1) or across and not inner and (
+        interleaved_in_result(problem, plain) >= 0
+    ):
+        roles.channels = take_loop(plain, interleaved_in_result(problem, plain))
     cdef Loop per_channel = take_side_loop(plain)  # left to the batch, so that a row has one channel
     roles.pixels = Loop(last.taps.size, last.result_step, last.source_step, 0) if across else pop_loop(plain)
     if roles.level_count:
@@ -151,7 +159,8 @@ cdef int add_store(ChainBuilder* builder, const Resampling* problem, const Roles
     if problem.headroom or problem.factor != 1 or problem.divisor != 1:
         add_rescale(builder, HEADROOM if problem.headroom else problem.factor, problem.divisor)
     add_conversion(builder, problem.resized_dtype, problem.ties_away)
-    if result.channels > 1 and result.width > 1 and magnitude(result.channel_step) > magnitude(result.pixel_step):
+    # More channels than these are transposed in squares, once they are finished.
+    if 1 < result.channels <= 4 and result.width > 1 and magnitude(result.channel_step) > magnitude(result.pixel_step):
         split_planes(builder, result.channel_step)
     if problem.scaling:
         add_normalize(builder, problem.scaling, problem.result.dtype)

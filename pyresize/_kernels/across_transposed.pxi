@@ -5,16 +5,6 @@ cdef enum:
     BLOCK_BYTES = 20000  # a block's source and sums stay in the first cache
 
 
-cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
-    """Transpose the 4x4 or 2x2 items that each lane of the vectors holds."""
-    cdef vec a, b, c, d
-    if item_bytes == 8:
-        v[0], v[1] = v_low64(v[0], v[1]), v_high64(v[0], v[1])
-    else:
-        a, b, c, d = v_low32(v[0], v[1]), v_high32(v[0], v[1]), v_low32(v[2], v[3]), v_high32(v[2], v[3])
-        v[0], v[1], v[2], v[3] = v_low64(a, c), v_high64(a, c), v_low64(b, d), v_high64(b, d)
-
-
 cdef inline Py_ssize_t block_start(const Across* across, Py_ssize_t block) noexcept nogil:
     return inside(block * across.block_pixels, 16, across.width)
 

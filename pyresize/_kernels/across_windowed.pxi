@@ -96,12 +96,13 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
     step.overruns = elements < lanes
 
     cdef Py_ssize_t last_start = across.span_stop - WINDOW_BYTES - max((across.steps - 1) * across.step_bytes, 0)
+    count_windows(&across.windows, offsets, vectors, VECTOR_BYTES // lanes, unit.extent, LANES)
     if arithmetic == DOUBLE:
-        plan_windows(memory.kept, &across.windows, offsets, vectors, unit, last_start, <uint64_t>0)
+        plan_windows(memory.kept, &across.windows, offsets, unit, last_start, <uint64_t>0)
         spread_real(memory, across, taps, starts, <any_f64>0, <uint64_t>0)
         step.run = windowed_double
         return staged
-    plan_windows(memory.kept, &across.windows, offsets, vectors, unit, last_start, <uint32_t>0)
+    plan_windows(memory.kept, &across.windows, offsets, unit, last_start, <uint32_t>0)
     if arithmetic == SINGLE:
         spread_real(memory, across, taps, starts, <any_f32>0, <uint32_t>0)
         step.run = windowed_single

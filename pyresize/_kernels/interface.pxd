@@ -6,6 +6,7 @@ from pyresize.c_api cimport *
 
 cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
+    MAX_STRETCH_DIMS = 6
     SLACK_BYTES = 320  # how far a kernel may read past a row in scratch memory
 
 cdef enum Arithmetic:
@@ -63,6 +64,17 @@ cdef struct Block:
     Py_ssize_t cell_bytes, result_offset, source_offset, side_offset
     const Py_ssize_t* table  # if set, the source index for each turn of the innermost loop
 
+cdef struct Dim:
+    Loop loop
+    const Py_ssize_t* table  # if set, the source index for each turn, or -1 for the fill
+
+# Loops over cells that fill a dense stretch of the result, innermost first.
+cdef struct Stretch:
+    Dim dims[MAX_STRETCH_DIMS]
+    int count
+    Py_ssize_t cell_bytes, fill_bytes
+    const char* fill  # it repeats from the stretch's start; NULL for zeros
+
 # A weighted sum of whole rows. Output d reads the ring from position[d] on.
 cdef struct Down:
     void (*run)(const Down* down, const DownRows* rows) noexcept nogil
@@ -95,6 +107,9 @@ cdef struct Kernels:
                      int earlier_bits) except -1 nogil
     int (*plan_move)(Memory* memory, Step* step, const Block* block, Py_ssize_t total_rows,
                      Py_ssize_t readable_bytes) except -1 nogil
+    # Returns 1, with the step set, if permuting takes fewer than `rival_cycles` for each byte.
+    int (*plan_permuted)(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
+                         Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil
     int (*plan_normalize)(Memory* memory, Step* step, const Scaling* scaling) except -1 nogil
     void (*convert)(const Step* step, const Rows* rows) noexcept nogil
     void (*swap_bytes)(const Step* step, const Rows* rows) noexcept nogil

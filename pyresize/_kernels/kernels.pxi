@@ -1,9 +1,10 @@
 # The body of every target's module: all the kernels, and the table through which `_core` calls them.
 from cpython.pycapsule cimport PyCapsule_New
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, FLT_MAX
 from libc.math cimport fabs
 from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcpy, memset
 
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.interface cimport *
@@ -20,6 +21,7 @@ ctypedef fused real:
 
 include "windows.pxi"
 include "lanes.pxi"
+include "transpose.pxi"
 include "fixed_sums.pxi"
 include "real_sums.pxi"
 include "down.pxi"
@@ -27,6 +29,7 @@ include "across.pxi"
 include "across_windowed.pxi"
 include "across_transposed.pxi"
 include "across_channels.pxi"
+include "permute.pxi"
 include "move.pxi"
 include "add_back.pxi"
 include "convert.pxi"
@@ -38,6 +41,7 @@ cdef Kernels table = Kernels(
     plan_across=plan_across,
     plan_down=plan_down,
     plan_move=plan_move,
+    plan_permuted=plan_permuted,
     plan_normalize=plan_normalize,
     convert=convert,
     swap_bytes=swap_bytes,

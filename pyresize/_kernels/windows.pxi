@@ -38,27 +38,54 @@ cdef inline void fill_last_vector(int32_t* offsets, Py_ssize_t units, Py_ssize_t
         offsets[end - i] = offsets[units - i if units >= lanes else min(end - i, units - 1)]
 
 
-cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Py_ssize_t vectors, Unit unit,
-                      Py_ssize_t last_start, unit_type _width) except -1 nogil:
-    """Cover `offsets`, one for each unit of whole vectors, with windows that start at `last_start` or lower."""
-    cdef int units = SEGMENT_BYTES // sizeof(unit_type), room = WINDOW_BYTES - unit.extent
-    cdef int needed, count = 1, window, i
-    cdef Py_ssize_t segment, slot
-    cdef int32_t low, start = 0
+cdef inline int count_windows_of(const int32_t* offsets, Py_ssize_t segments, int units, int room,
+                                 int most) noexcept nogil:
+    cdef int needed, count = 1, i
+    cdef Py_ssize_t segment
+    cdef int32_t low, high
     cdef const int32_t* own
-    cdef unit_type* index
-    cdef unit_type wanted, unused = <unit_type>0x8080808080808080ULL
-    for segment in range(vectors * SEGMENTS):
+    for segment in range(segments):
         own = offsets + segment * units
-        low = least_above(own, units, -INT32_MAX)
-        needed = 0
-        while low != INT32_MAX:
+        low, high = INT32_MAX, -INT32_MAX
+        for i in range(units):
+            low, high = min(low, own[i]), max(high, own[i] if own[i] != INT32_MAX else <int32_t>-INT32_MAX)
+        needed = 1
+        while low != INT32_MAX and low + room < high:
             low = least_above(own, units, low + room)
             needed += 1
         count = max(count, needed)
-    windows.vectors, windows.count = vectors, count
-    windows.index = <char*>allocate(arena, vectors * count * VECTOR_BYTES)
-    windows.starts = <int32_t*>allocate(arena, vectors * count * SEGMENTS * sizeof(int32_t))
+        if count > most:
+            break
+    return count
+
+
+cdef int count_windows(Windows* windows, const int32_t* offsets, Py_ssize_t vectors, int unit_bytes, int extent,
+                       int most) noexcept nogil:
+    """`offsets` has an entry for each unit of whole vectors. The count stops once it is above `most`."""
+    cdef int room = WINDOW_BYTES - extent
+    windows.vectors = vectors
+    if unit_bytes == 1:
+        windows.count = count_windows_of(offsets, vectors * SEGMENTS, SEGMENT_BYTES, room, most)
+    elif unit_bytes == 4:
+        windows.count = count_windows_of(offsets, vectors * SEGMENTS, SEGMENT_BYTES // 4, room, most)
+    else:
+        windows.count = count_windows_of(offsets, vectors * SEGMENTS, SEGMENT_BYTES // unit_bytes, room, most)
+    return windows.count
+
+
+cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Unit unit, Py_ssize_t last_start,
+                      unit_type _width) except -1 nogil:
+    """Cover `offsets` with the windows that were counted, none of which starts above `last_start`."""
+    cdef int units = SEGMENT_BYTES // sizeof(unit_type), room = WINDOW_BYTES - unit.extent
+    cdef int count = windows.count, window, i
+    cdef Py_ssize_t segment, slot, vectors = windows.vectors
+    cdef int32_t low, start = <int32_t>last_start
+    cdef const int32_t* own
+    cdef unit_type[SEGMENT_BYTES] index
+    cdef unit_type wanted, unused = <unit_type>0x8080808080808080ULL
+    cdef char* indexes = <char*>allocate(arena, vectors * count * VECTOR_BYTES)
+    cdef int32_t* starts = <int32_t*>allocate(arena, vectors * count * SEGMENTS * sizeof(int32_t))
+    windows.index, windows.starts = indexes, starts
     for segment in range(vectors * SEGMENTS):
         own = offsets + segment * units
         low = least_above(own, units, -INT32_MAX)
@@ -66,11 +93,14 @@ cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Py
             slot = (segment // SEGMENTS * count + window) * SEGMENTS + segment % SEGMENTS
             if low != INT32_MAX:
                 start = <int32_t>min(low, last_start)
-            windows.starts[slot] = start
-            index = <unit_type*>windows.index + slot * units
+            starts[slot] = start
             for i in range(units):
-                wanted = <unit_type>(own[i] - start) * <unit_type>unit.ones + <unit_type>unit.pattern
-                index[i] = wanted if <uint32_t>own[i] - <uint32_t>low <= <uint32_t>room else unused
+                wanted = <unit_type>(<uint32_t>own[i] - <uint32_t>start)
+                wanted = wanted * <unit_type>unit.ones + <unit_type>unit.pattern
+                index[i] = (
+                    wanted if (<uint32_t>own[i] - <uint32_t>low <= <uint32_t>room) & (low != INT32_MAX) else unused
+                )
+            memcpy(indexes + slot * SEGMENT_BYTES, index, SEGMENT_BYTES)
             if window + 1 < count and low != INT32_MAX:
                 low = least_above(own, units, low + room)
     return 0

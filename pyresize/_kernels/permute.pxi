@@ -1,0 +1,177 @@
+# Filling a dense stretch of the result with small cells, a vector at a time, through windows on the source.
+
+cdef enum:
+    PERIOD_BYTES = 512  # the table of a long, regular stretch covers about this much, and is used again and again
+    NO_SAMPLE = 0x7fffffff  # an offset that no window covers
+
+cdef struct Permuter:
+    Block block  # its last two loops go around the stretch
+    Loop periods
+    Py_ssize_t last_result, last_source  # of the last period, which overlaps the one before it
+    Py_ssize_t size  # of a period
+    Windows windows
+    char* fill  # a vector for each of the windows', with 0 wherever they have a sample
+
+
+cdef Py_ssize_t list_offsets(int32_t* offsets, const Stretch* stretch, Py_ssize_t unit_bytes) noexcept nogil:
+    """Where each unit comes from; returns how many there are."""
+    cdef Py_ssize_t i, turn, index, units = stretch.cell_bytes // unit_bytes
+    cdef const Dim* dim
+    cdef int32_t shift
+    cdef int level
+    for i in range(units):
+        offsets[i] = <int32_t>(i * unit_bytes)
+    for level in range(stretch.count):
+        dim = &stretch.dims[level]
+        for turn in range(dim.loop.count - 1, -1, -1):  # the first turn overwrites what the others copy
+            index = dim.table[turn] if dim.table else turn
+            shift = <int32_t>(index * dim.loop.source_step)
+            if units == 1:
+                offsets[turn] = NO_SAMPLE if index < 0 else shift
+            elif units == 3 and level == 0:
+                for i in range(3):
+                    offsets[turn * 3 + i] = NO_SAMPLE if index < 0 else shift + <int32_t>(i * unit_bytes)
+            else:
+                for i in range(units):
+                    offsets[turn * units + i] = (
+                        NO_SAMPLE if (index < 0) | (offsets[i] == NO_SAMPLE) else offsets[i] + shift
+                    )
+        units *= dim.loop.count
+    return units
+
+
+cdef void take_period(Permuter* permuter, Stretch* stretch) noexcept nogil:
+    cdef Dim* dim = &stretch.dims[stretch.count - 1]
+    cdef Loop* loop = &dim.loop
+    cdef Py_ssize_t turns = VECTOR_BYTES // min(loop.result_step & -loop.result_step, VECTOR_BYTES)
+    if turns * loop.result_step > 4 * PERIOD_BYTES:  # it need not be whole vectors
+        turns = 1
+    turns *= divide_up(PERIOD_BYTES, turns * loop.result_step)
+    permuter.periods, permuter.last_result, permuter.last_source = no_loop(), 0, 0
+    if dim.table == NULL and loop.count >= 3 * turns:
+        permuter.periods = Loop(divide_up(loop.count, turns), turns * loop.result_step, turns * loop.source_step, 0)
+        permuter.last_result = (loop.count - turns) * loop.result_step
+        permuter.last_source = (loop.count - turns) * loop.source_step
+        loop.count = turns
+    permuter.size = loop.count * loop.result_step
+
+
+cdef int plan_fill_vectors(Arena* arena, Permuter* permuter, const Stretch* stretch, const int32_t* offsets,
+                           Py_ssize_t unit_bytes) except -1 nogil:
+    cdef Py_ssize_t vector, i, phase
+    permuter.fill = <char*>allocate(arena, permuter.windows.vectors * VECTOR_BYTES)
+    memset(permuter.fill, 0, permuter.windows.vectors * VECTOR_BYTES)
+    if stretch.fill == NULL:
+        return 0
+    for vector in range(permuter.windows.vectors):
+        phase = min(vector * VECTOR_BYTES, permuter.size - VECTOR_BYTES) % stretch.fill_bytes
+        for i in range(vector * VECTOR_BYTES, (vector + 1) * VECTOR_BYTES):
+            if offsets[i // unit_bytes] == NO_SAMPLE:
+                permuter.fill[i] = stretch.fill[phase]
+            phase = phase + 1 if phase + 1 < stretch.fill_bytes else 0
+    return 0
+
+
+cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
+                       Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil:
+    cdef Permuter permuter
+    permuter.block, permuter.fill = around[0], NULL
+    take_period(&permuter, &stretch)
+    cdef Py_ssize_t low = 0, high = stretch.cell_bytes, reach = max(permuter.last_source, 0), least, most, i
+    cdef const Dim* dim
+    cdef bint has_fill = False
+    cdef int level
+    for level in range(stretch.count):
+        dim = &stretch.dims[level]
+        least, most = PY_SSIZE_T_MAX if dim.table else 0, 0 if dim.table else dim.loop.count - 1
+        for i in range(dim.loop.count if dim.table else 0):
+            has_fill |= dim.table[i] < 0
+            least, most = min(least, dim.table[i] if dim.table[i] >= 0 else least), max(most, dim.table[i])
+        if least > most or <double>most * magnitude(dim.loop.source_step) > 1 << 27:
+            return 0
+        low += min(least * dim.loop.source_step, most * dim.loop.source_step)
+        high += max(least * dim.loop.source_step, most * dim.loop.source_step)
+    cdef double runs = <double>total_rows * permuter.periods.count
+    for level in range(1, 3):
+        runs *= around.loops[level].count
+        reach += max((around.loops[level].count - 1) * around.loops[level].source_step, 0)
+    if readable_bytes:
+        high = max(high, min(readable_bytes - reach - around.source_offset, high + SLACK_BYTES))
+    if stretch.count > 1 and can_transpose(stretch.dims[0].loop, stretch.dims[1].loop, stretch.cell_bytes):
+        rival_cycles = min(rival_cycles, 6.0 / VECTOR_BYTES)
+
+    # A vector costs about a cycle, and one more for each window; a unit of the table costs a few.
+    cdef Py_ssize_t unit_bytes = min(stretch.cell_bytes & -stretch.cell_bytes, 8), size = permuter.size
+    cdef Py_ssize_t vectors = divide_up(size, VECTOR_BYTES), lanes = VECTOR_BYTES // unit_bytes
+    cdef double spare_cycles = rival_cycles * size - (size // unit_bytes + 200) / runs - 3
+    cdef int most_windows = <int>min(spare_cycles / vectors - 1, 64)
+    if size < VECTOR_BYTES or high - low < WINDOW_BYTES or most_windows < 1:
+        return 0
+    cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, vectors * lanes * 4)
+    fill_last_vector(offsets, list_offsets(offsets, &stretch, unit_bytes), lanes)
+    cdef Windows* windows = &permuter.windows
+    if count_windows(windows, offsets, vectors, unit_bytes, unit_bytes, most_windows) > most_windows:
+        return 0
+    cdef Unit unit = whole_item(unit_bytes)
+    if unit_bytes == 1:
+        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint8_t>0)
+    elif unit_bytes == 2:
+        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint16_t>0)
+    elif unit_bytes == 4:
+        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint32_t>0)
+    else:
+        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint64_t>0)
+    if has_fill:
+        plan_fill_vectors(memory.kept, &permuter, &stretch, offsets, unit_bytes)
+    step.table = memcpy(allocate(memory.kept, sizeof(Permuter)), &permuter, sizeof(Permuter))
+    step.run, step.batch, step.quick = move_permuted, 1, windows.count == 1
+    return 1
+
+
+cdef inline vec permuted(const char* source, const Permuter* permuter, Py_ssize_t vector, int count,
+                         bint fills) noexcept nogil:
+    cdef const char* index = permuter.windows.index + vector * count * VECTOR_BYTES
+    cdef const int32_t* starts = permuter.windows.starts + vector * count * SEGMENTS
+    cdef vec value = v_load(permuter.fill + vector * VECTOR_BYTES) if fills else v_window(source, starts, v_load(index))
+    cdef int window
+    for window in range(0 if fills else 1, count):
+        value = v_merge_window(value, source, starts + window * SEGMENTS, v_load(index + window * VECTOR_BYTES))
+    return value
+
+
+cdef inline void permute_rows(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
+    cdef Loop outer = permuter.block.loops[1], inner = permuter.block.loops[2], periods = permuter.periods
+    cdef Py_ssize_t i, j, period, vector, last = permuter.windows.vectors - 1
+    cdef char* result
+    cdef const char* source
+    cdef int row
+    for row in range(rows.count):
+        for i in range(outer.count):
+            for j in range(inner.count):
+                for period in range(periods.count):
+                    result = rows.result[row] + permuter.block.result_offset + i * outer.result_step
+                    source = rows.source[row] + permuter.block.source_offset + i * outer.source_step
+                    result += j * inner.result_step + min(period * periods.result_step, permuter.last_result)
+                    source += j * inner.source_step + (
+                        period * periods.source_step if period + 1 < periods.count else permuter.last_source
+                    )
+                    for vector in range(last):
+                        v_store(result + vector * VECTOR_BYTES, permuted(source, &permuter, vector, count, fills))
+                    v_store(result + permuter.size - VECTOR_BYTES, permuted(source, &permuter, last, count, fills))
+
+
+cdef void move_permuted(const Step* step, const Rows* rows) noexcept nogil:
+    cdef const Permuter* permuter = <const Permuter*>step.table
+    cdef int count = permuter.windows.count
+    if permuter.fill and count == 1:
+        permute_rows(permuter[0], rows[0], 1, True)
+    elif permuter.fill:
+        permute_rows(permuter[0], rows[0], count, True)
+    elif count == 1:
+        permute_rows(permuter[0], rows[0], 1, False)
+    elif count == 2:
+        permute_rows(permuter[0], rows[0], 2, False)
+    elif count == 3:
+        permute_rows(permuter[0], rows[0], 3, False)
+    else:
+        permute_rows(permuter[0], rows[0], count, False)

@@ -1,0 +1,69 @@
+# Transposing squares of 16 bytes a side, one in each lane of the vectors.
+
+
+cdef inline vec interleaved(vec a, vec b, int item_bytes, bint high) noexcept nogil:
+    if item_bytes == 1:
+        return v_high8(a, b) if high else v_low8(a, b)
+    if item_bytes == 2:
+        return v_high16(a, b) if high else v_low16(a, b)
+    if item_bytes == 4:
+        return v_high32(a, b) if high else v_low32(a, b)
+    return v_high64(a, b) if high else v_low64(a, b)
+
+
+cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
+    """Of 16 / item_bytes vectors. Each perfect shuffle turns one bit of an item's place."""
+    cdef vec[16] before
+    cdef int side = 16 // item_bytes, i, _round
+    for _round in range(4 if side == 16 else 3 if side == 8 else side // 2):
+        for i in range(side):
+            before[i] = v[i]
+        for i in range(side):
+            v[i] = interleaved(before[i // 2], before[i // 2 + side // 2], item_bytes, i & 1)
+
+
+cdef inline bint can_transpose(Loop in_result, Loop in_source, Py_ssize_t cell_bytes) noexcept nogil:
+    """Whether one loop is dense in the result and the other in the source, and both fill a square."""
+    return (cell_bytes in (1, 2, 4, 8) and in_result.result_step == cell_bytes == in_source.source_step
+            and min(in_result.count, in_source.count) * cell_bytes >= 16)
+
+
+cdef inline void transpose_block(Block block, char* result, char* source, int item_bytes) noexcept nogil:
+    # The lanes lie along the longer loop, and the shorter one is covered before they move on.
+    cdef bint result_is_long = block.loops[2].count >= block.loops[1].count
+    cdef Loop longer = block.loops[2 if result_is_long else 1], shorter = block.loops[1 if result_is_long else 2]
+    cdef Py_ssize_t side = 16 // item_bytes, i, j, k, at, across
+    cdef char* sources[4]
+    cdef char* results[4]
+    cdef vec[16] v
+    for i in range(divide_up(longer.count, side * VECTOR_BYTES // 16)):
+        for k in range(VECTOR_BYTES // 16):
+            at = min((i * VECTOR_BYTES // 16 + k) * side, longer.count - side)
+            sources[k], results[k] = source + at * longer.source_step, result + at * longer.result_step
+        for j in range(divide_up(shorter.count, side)):
+            across = min(j * side, shorter.count - side)
+            for k in range(side):
+                v[k] = v_load_lanes(sources, 1, across * shorter.source_step + k * block.loops[2].source_step)
+            transpose_lanes(v, item_bytes)
+            for k in range(side):
+                v_store_lanes(results, 1, across * shorter.result_step + k * block.loops[1].result_step, v[k])
+
+
+cdef void move_transposed(const Step* step, const Rows* rows) noexcept nogil:
+    cdef Block block = (<const Block*>step.table)[0]
+    cdef Py_ssize_t i
+    cdef char* result
+    cdef char* source
+    cdef int row
+    for row in range(rows.count):
+        for i in range(block.loops[0].count):
+            result = rows.result[row] + block.result_offset + i * block.loops[0].result_step
+            source = rows.source[row] + block.source_offset + i * block.loops[0].source_step
+            if block.cell_bytes == 1:
+                transpose_block(block, result, source, 1)
+            elif block.cell_bytes == 2:
+                transpose_block(block, result, source, 2)
+            elif block.cell_bytes == 4:
+                transpose_block(block, result, source, 4)
+            else:
+                transpose_block(block, result, source, 8)
