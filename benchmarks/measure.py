@@ -9,6 +9,7 @@ import numpy as np
 
 import pyresize as pr
 from pyresize._core import clear_plans
+from pyresize.pipeline.stages import program_for
 
 from . import peers
 from .check import check
@@ -67,6 +68,7 @@ def measure(case: Case, budget_seconds: float) -> Measurement:
     def forget_plans() -> None:
         ours.before()
         clear_plans()
+        program_for.cache_clear()
 
     new_shape = replace(ours, before=forget_plans)
     result = ours.result()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,6 +38,7 @@ def check_selection(name: str, layout: object, axes: Any) -> tuple[str | None, t
     return None, chosen
 
 
+@functools.lru_cache(256)
 def spatial_axes(layout: str) -> tuple[int, ...]:
     return tuple([axis for axis, letter in enumerate(layout) if letter in SPATIAL])
 
@@ -45,6 +47,7 @@ def count_named(layout: str | None, axes: tuple[int, ...] | None) -> int | None:
     return len(spatial_axes(layout)) if layout else len(axes) if axes else None
 
 
+@functools.lru_cache(256)
 def named_axes(name: str, layout: str | None, axes: tuple[int, ...] | None, rank: int) -> tuple[int, ...] | None:
     if layout is not None:
         if len(layout) != rank:

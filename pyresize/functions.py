@@ -6,11 +6,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyresize._checks import Array
-from pyresize._core.native import cached_op
+from pyresize._core.native import OpCache
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.patches import Fold, Ints, Patches
 from pyresize.ops.resize import Ranges, Resize, Size
+
+_resize = OpCache(
+    Resize,
+    "size scale mode like layout axes antialias coordinates nearest_mode cubic_a exclude_outside "
+    "edge box fill alpha dtype",
+).run
+_pad = OpCache(Pad, "widths mode fill layout axes").run
+_patches = OpCache(Patches, "kernel stride padding dilation fill layout order").run
+_folds = OpCache(Fold, "size stride padding dilation reduce layout order kernel")
+_normalize = OpCache(Normalize, "mean std max_value layout to dtype").run
 
 
 def resize(
@@ -53,26 +63,11 @@ def resize(
         out: Write here and return it.
         threads: At most this many; `get_num_threads()` by default.
     """
-    op = cached_op(
-        Resize,
-        size=size,
-        scale=scale,
-        mode=mode,
-        like=like,
-        layout=layout,
-        axes=axes,
-        antialias=antialias,
-        coordinates=coordinates,
-        nearest_mode=nearest_mode,
-        cubic_a=cubic_a,
-        exclude_outside=exclude_outside,
-        edge=edge,
-        box=box,
-        fill=fill,
-        alpha=alpha,
-        dtype=dtype,
-    )
-    return op(x, out=out, threads=threads)
+    arguments = (
+        size, scale, mode, like, layout, axes, antialias, coordinates, nearest_mode, cubic_a, exclude_outside,
+        edge, box, fill, alpha, dtype,
+    )  # fmt: skip
+    return _resize(x, out, threads, arguments)
 
 
 def pad(
@@ -94,7 +89,7 @@ def pad(
         mode: "constant", "edge", "reflect", "symmetric" or "wrap".
         fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
     """
-    return cached_op(Pad, widths=widths, mode=mode, fill=fill, layout=layout, axes=axes)(x, out=out, threads=threads)
+    return _pad(x, out, threads, (widths, mode, fill, layout, axes))
 
 
 def patches(
@@ -118,17 +113,7 @@ def patches(
         order: "hwc" gives `(*batch, oh, ow, kh, kw, C)`, "chw" `(*batch, oh, ow, C, kh, kw)`, and "unfold" torch's
             `(*batch, C*kh*kw, oh*ow)`.
     """
-    op = cached_op(
-        Patches,
-        kernel=kernel,
-        stride=stride,
-        padding=padding,
-        dilation=dilation,
-        fill=fill,
-        layout=layout,
-        order=order,
-    )
-    return op(x, out=out, threads=threads)
+    return _patches(x, out, threads, (kernel, stride, padding, dilation, fill, layout, order))
 
 
 def fold(
@@ -152,17 +137,7 @@ def fold(
         layout: The result's; channels-last by default.
         kernel: Needed only with `order="unfold"`, whose shape hides it.
     """
-    op = cached_op(
-        Fold,
-        size=size,
-        stride=stride,
-        padding=padding,
-        dilation=dilation,
-        reduce=reduce,
-        layout=layout,
-        order=order,
-        kernel=kernel,
-    )
+    op = _folds.get((size, stride, padding, dilation, reduce, layout, order, kernel))
     return op(patches, out=out, threads=threads)
 
 
@@ -186,5 +161,4 @@ def normalize(
         to: The result's layout, such as "CHW", made in the same pass.
         dtype: float32 or float16.
     """
-    op = cached_op(Normalize, mean=mean, std=std, max_value=max_value, layout=layout, to=to, dtype=dtype)
-    return op(x, out=out, threads=threads)
+    return _normalize(x, out, threads, (mean, std, max_value, layout, to, dtype))

@@ -14,8 +14,7 @@ from pyresize.ops.pad import Widths
 from pyresize.ops.patches import Ints, Patches
 
 
-def _with_padding(op: Patches, padding: tuple[tuple[int, int], ...]) -> Patches:
-    return op.replace(padding=padding)
+_padded_ops: native.OpCache[Patches] = native.OpCache(lambda op, padding: op.replace(padding=padding))
 
 
 class PatchStream:
@@ -119,7 +118,7 @@ class PatchStream:
             if i == self._axis:
                 before, needed = min(max(-start, 0), span), span
             padding.append((before, max(needed - before - sizes[i], 0)))
-        result = native.cached_op(_with_padding, op=self._op, padding=tuple(padding))(used)
+        result = _padded_ops.get((self._op, tuple(padding)))(used)
         self._next += count * self._stride
         self._made += count
         self._kept = _slice(samples, axis, max(start + count * self._stride, 0), None).copy()

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from pyresize import _checks
 from pyresize._core import native
@@ -17,6 +18,7 @@ from pyresize.ops.resize import Resize
 from pyresize.spec import Spec
 
 _RANK_OF_MODE = {"linear": 3, "bilinear": 4, "bicubic": 4, "lanczos": 4, "trilinear": 5}
+_CHANNELS_LAST = {4: ((0, 2, 3, 1), (0, 3, 1, 2)), 5: ((0, 2, 3, 4, 1), (0, 4, 1, 2, 3))}
 
 
 def interpolate(
@@ -37,12 +39,13 @@ def interpolate(
     """
     if not isinstance(input, torch.Tensor):
         raise TypeError(f"interpolate: input must be a tensor, not {type(input).__name__}; arrays go to pr.resize")
-    if input.device.type != "cpu":
+    if not input.is_cpu:
         raise ValueError(
             f"interpolate: input is on {input.device}, but pyresize runs on the CPU; pass input.cpu(), "
             "or use torch.nn.functional.interpolate"
         )
-    rank = input.dim()
+    shape = [*input.shape]
+    rank, source = len(shape), shape[2:]
     if not 3 <= rank <= 5 or (like == "torch" and _RANK_OF_MODE.get(mode, rank) != rank):
         raise ValueError(
             f"interpolate: input has {rank} axes, but mode={mode!r} needs {_RANK_OF_MODE.get(mode, '3 to 5')}: "
@@ -53,7 +56,6 @@ def interpolate(
     if (size is None) == (scale_factor is None) or (size is not None and recompute_scale_factor):
         raise ValueError("interpolate: give either size, or scale_factor with or without recompute_scale_factor")
 
-    source = list(input.shape[2:])
     scales: list[float] = []
     if size is not None:
         sizes = _per_axis("size", size, rank)
@@ -64,7 +66,8 @@ def interpolate(
         sizes = [conventions.scaled_size(like, *pair) for pair in zip(source, scales, strict=True)]
         if recompute_scale_factor or mode == "area":
             scales = []
-    channels_last = rank > 3 and input.shape[1] > 1 and input.stride(1) == 1 and input.stride(-1) > 1
+    strides = input.stride()
+    channels_last = rank > 3 and strides[1] == 1 and strides[-1] > 1
     arguments = source, sizes, scales, mode, like, bool(align_corners), bool(antialias), channels_last
     return _apply(input, False, *arguments)
 
@@ -102,6 +105,9 @@ def _make_op(
     return op.grad(Spec((None, *source, None) if channels_last else (None, None, *source), dtype)) if transposed else op
 
 
+_ops = native.OpCache(_make_op)
+
+
 def _compute(
     x: torch.Tensor,
     transposed: bool,
@@ -116,24 +122,14 @@ def _compute(
 ) -> torch.Tensor:
     """The resize from `source` to `sizes`, or its transpose."""
     is_bfloat16 = x.dtype is torch.bfloat16
-    array = x.view(torch.int16).numpy(force=True).view(native.BFLOAT16) if is_bfloat16 else x.numpy(force=True)
-    op = native.cached_op(
-        _make_op,
-        transposed=transposed,
-        source=source,
-        sizes=sizes,
-        scales=scales,
-        mode=mode,
-        like=like,
-        align_corners=align_corners,
-        antialias=antialias,
-        channels_last=channels_last,
-        dtype=array.dtype,
-    )
-    spatial = range(2, array.ndim)
-    result = op(array.transpose(0, *spatial, 1) if channels_last else array, threads=torch.get_num_threads())
+    array = (x.view(torch.int16) if is_bfloat16 else x).numpy(force=x.requires_grad or x.is_neg())
+    array = array.view(native.BFLOAT16) if is_bfloat16 else array
+    op = _ops.get((transposed, source, sizes, scales, mode, like, align_corners, antialias, channels_last, array.dtype))
     if channels_last:
-        result = result.transpose(0, -1, *range(1, array.ndim - 1))
+        there, back = _CHANNELS_LAST[array.ndim]
+        result = native.execute(op, array.transpose(there), None, torch.get_num_threads()).transpose(back)
+    else:
+        result = native.execute(op, array, None, torch.get_num_threads())
     if is_bfloat16:
         return torch.from_numpy(result.view(np.int16)).view(torch.bfloat16).detach()
     return torch.from_numpy(result)
@@ -141,7 +137,11 @@ def _compute(
 
 def _apply(x: torch.Tensor, *arguments: Any) -> torch.Tensor:
     # The compiler needs an opaque operator; calling that eagerly costs more than a small resize does.
-    run: Any = _operator if torch.compiler.is_compiling() or type(x) not in _PLAIN_TENSORS else _Interpolate.apply
+    run: Any = _compute
+    if torch.compiler.is_compiling() or type(x) not in _PLAIN_TENSORS:
+        run = _operator
+    elif x.requires_grad or unpack_dual(x).tangent is not None:
+        run = _Interpolate.apply
     return run(x, *arguments)  # type: ignore[no-any-return]
 
 

@@ -76,8 +76,8 @@ cdef class NativePlan:
         return self
 
 
-def resize_plan(source, result, tuple options, axes, Py_ssize_t channels, *, bytes fill=None, int fill_axis=-1,
-                int alpha_axis=-1, bint gradient=False, tuple scaling=None, resized_dtype=None,
+def resize_plan(source, result, tuple options, axes, Py_ssize_t channels, tuple scaling=None, resized_dtype=None, *,
+                bytes fill=None, int fill_axis=-1, int alpha_axis=-1, bint gradient=False,
                 bint headroom=False) -> NativePlan:
     """Each of `axes` is (index, source size, size, scale or 0, box or None, first output, first sample given).
 

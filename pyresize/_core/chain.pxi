@@ -193,7 +193,7 @@ cdef int end_chain(ChainBuilder* builder, Chain* chain, Scratch* scratch, Py_ssi
         all_pitches += builder.links[i].pitch
         chain.batch = max(chain.batch, builder.links[i].step.batch)
         scratch.kernel_bytes = max(scratch.kernel_bytes, builder.links[i].step.scratch_bytes)
-    while chain.batch < MAX_BATCH and 2 * chain.batch * all_pitches <= BATCH_BYTES:
+    while chain.batch < MAX_BATCH and 2 * chain.batch * all_pitches <= KNOB("BATCH", BATCH_BYTES):
         chain.batch *= 2
     chain.batch = <int>min(chain.batch, most_rows)
     for i in range(chain.count - 1):

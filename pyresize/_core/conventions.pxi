@@ -44,6 +44,26 @@ cdef struct Convention:
     bint ties_away, round_between
 
 
+cdef Filter make_filter(int shape, double cubic_a, bint double_sums) noexcept nogil:
+    cdef double radius = 1
+    if shape == PYRESIZE_BOX:
+        radius = 0.5
+    elif shape == PYRESIZE_GAUSSIAN:
+        radius = 1.5
+    elif shape in (PYRESIZE_CUBIC, PYRESIZE_MITCHELLCUBIC):
+        radius = 2
+    elif shape == PYRESIZE_MKS2013:
+        radius = 2.5
+    elif shape == PYRESIZE_MKS2021:
+        radius = 4.5
+    elif shape in (PYRESIZE_LANCZOS, PYRESIZE_LANCZOS3, LANCZOS4, PYRESIZE_LANCZOS5):
+        radius = 5 if shape == PYRESIZE_LANCZOS5 else 4 if shape == LANCZOS4 else 3
+        shape = PYRESIZE_LANCZOS
+    elif shape == SPLINE:  # it falls by 3.7 times with each sample: from here on it is below the sums' rounding
+        radius = 27 if double_sums else 12
+    return Filter(shape, radius, cubic_a, double_sums)
+
+
 cdef bint has_mode(int like, int mode) noexcept nogil:
     if mode in (PYRESIZE_BOX, PYRESIZE_HAMMING, PYRESIZE_MKS2013, PYRESIZE_MKS2021):
         return like in (PYRESIZE_PILLOW, PYRESIZE_PILLOW_12)

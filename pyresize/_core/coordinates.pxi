@@ -125,10 +125,13 @@ cdef int nearest_taps(Arena* arena, Taps* taps, const Convention* convention, co
     new_taps(arena, taps, axis.count, axis.source_size, 1)
     for d in range(axis.start if accumulates else 0):
         running += step
-    for d in range(axis.count):
+    cdef Convention own_convention = convention[0]  # the compiler takes the branches on a copy out of the loop
+    cdef Axis own_axis = axis[0]
+    cdef Taps table = taps[0]
+    for d in range(table.size):
         if not accumulates:
-            running = nearest_position(convention, axis, step, axis.start + d)
-        taps.first[d] = max(min(<Py_ssize_t>running, axis.source_size - 1), 0)
-        taps.count[d], taps.weights[d] = 1, 1
+            running = nearest_position(&own_convention, &own_axis, step, own_axis.start + d)
+        table.first[d] = max(min(<Py_ssize_t>running, own_axis.source_size - 1), 0)
+        table.count[d], table.weights[d] = 1, 1
         running += step
     return 0

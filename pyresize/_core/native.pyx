@@ -2,6 +2,8 @@
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
+from cpython.object cimport PyObject
+from cpython.tuple cimport PyTuple_GetItem, PyTuple_Size
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.pythread cimport *
 from libc.float cimport DBL_EPSILON
@@ -12,6 +14,7 @@ from libc.string cimport memcpy, memset
 
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.interface cimport *
+from pyresize._kernels.numbers cimport *
 from pyresize.c_api cimport *
 
 cdef extern from "<fenv.h>" nogil:
@@ -32,7 +35,6 @@ include "remap_plan.pxi"
 include "stretch.pxi"
 include "copies.pxi"
 include "staging.pxi"
-include "filters.pxi"
 include "taps.pxi"
 include "conventions.pxi"
 include "coordinates.pxi"
@@ -44,5 +46,6 @@ include "resize.pxi"
 include "parallel.pxi"
 include "binding.pxi"
 include "dispatch.pxi"
+include "op_cache.pxi"
 include "arrow.pxi"
 include "c_api.pxi"

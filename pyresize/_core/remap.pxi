@@ -125,6 +125,12 @@ cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walke
     cdef bint can_repeat = job.repeat.run != NULL
     if base != NULL:
         axis, first = job.mapped[outer.mapped], walker.indexes[outer.mapped]
+        if axis.mode == TABLE and not can_repeat:
+            for turn in range(count):
+                lists[MADE].sources[made + turn] = base + axis.table[first + turn] * axis.step
+                lists[MADE].results[made + turn] = result + turn * outer.loop.result_step
+            lists[MADE].count += count
+            return
     for turn in range(count):
         index = mapped_index(&axis, first + turn * outer.loop.source_step) if base else -1
         if index < 0:

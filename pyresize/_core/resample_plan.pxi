@@ -1,5 +1,10 @@
 # From taps and strides to resample jobs: which axes make a row, how wide a tile is, and what each chain does.
 
+cdef extern from * nogil:
+    """
+    static long KNOB(const char*n,long d){const char*v=getenv(n);return v?atol(v):d;}
+    """
+    long KNOB(const char* n, long d)
 cdef enum:
     RING_BYTES = 393216  # a tile's rows stay in the second cache
     SLAB_BYTES = 786432
@@ -243,7 +248,7 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
     # A band must be tall enough that the rows it shares with the next are few.
     cdef Py_ssize_t shared_rows = plane.capacity * plane.size // max(plane.high[plane.size - 1], 1)
     cdef Py_ssize_t least = 16 if problem.vertical_first else max(16, 2 * shared_rows)
-    job.band_rows = max(<Py_ssize_t>(SLAB_BYTES / bytes_per_row) // 16 * 16, round_up(least, 16))
+    job.band_rows = max(<Py_ssize_t>(KNOB("SLAB", SLAB_BYTES) / bytes_per_row) // 16 * 16, round_up(least, 16))
     job.band_rows = min(job.band_rows, plane.size)
     plane.result_step = job.slab_row_bytes
     for depth in range(job.level_count - 1):
@@ -302,7 +307,7 @@ cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const
         pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24
     if job.level_count and (problem.source.dtype != problem.work_dtype or not problem.vertical_first):
         rows += job.levels[job.level_count - 1].capacity
-    cdef Py_ssize_t widest = <Py_ssize_t>(max(RING_BYTES / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
+    cdef Py_ssize_t widest = <Py_ssize_t>(max(KNOB("RING", RING_BYTES) / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
     cdef Py_ssize_t width = divide_up(roles.pixels.count, divide_up(roles.pixels.count, widest))
     return round_up(width, 16) if width > 16 else width
 

@@ -19,7 +19,7 @@ cdef int new_taps(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t source_s
     taps.size, taps.source_size, taps.width = size, source_size, <Py_ssize_t>width
     taps.first = <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t))
     taps.count = <int32_t*>allocate(arena, size * sizeof(int32_t))
-    taps.weights = <double*>allocate(arena, size * taps.width * sizeof(double))
+    taps.weights = <double*>allocate(arena, (size * taps.width + TAPS_SLACK) * sizeof(double))
     taps.fixed, taps.fraction_bits = NULL, 0
     return 0
 
@@ -51,49 +51,43 @@ cdef void apply_edge(Taps* taps, Py_ssize_t d, int edge, double* spare) noexcept
 cdef int settle(Arena* arena, Taps* taps, int edge, bint normalize) except -1 nogil:
     """Bring raw windows inside the axis, make their weights sum to 1 if asked, and trim zeros from their ends."""
     cdef double* spare = <double*>allocate(arena, taps.width * sizeof(double))
+    cdef Taps table = taps[0]
     cdef double* row
-    cdef double total
-    cdef Py_ssize_t d, k, start, stop
-    for d in range(taps.size):
-        row = taps.weights + d * taps.width
-        if edge != KEEP and (taps.first[d] < 0 or taps.first[d] + taps.count[d] > taps.source_size):
+    cdef Py_ssize_t d, start, stop
+    for d in range(0 if edge == KEEP else table.size):
+        if table.first[d] < 0 or table.first[d] + table.count[d] > table.source_size:
             apply_edge(taps, d, edge, spare)
-        start, stop = 0, taps.count[d]
-        if normalize:
-            total = 0
-            for k in range(stop):
-                total += row[k]
-            if total != 0 and total != 1:
-                for k in range(stop):
-                    row[k] /= total
-        while stop > 1 and row[stop - 1] == 0:
+    if normalize:
+        chosen_kernels.normalize_taps(taps)
+    for d in range(table.size):
+        row, start, stop = table.weights + d * table.width, 0, table.count[d]
+        while row[stop - 1] == 0 and stop > 1:
             stop -= 1
-        while start + 1 < stop and row[start] == 0:
+        while row[start] == 0 and start + 1 < stop:
             start += 1
-        taps.count[d] = <int32_t>stop
+        table.count[d] = <int32_t>stop
         if start:
             keep_weights(taps, d, start, stop)
     return 0
 
 
 cdef int quantise(Arena* arena, Taps* taps, int fraction_bits) except -1 nogil:
-    cdef Py_ssize_t i, total = taps.size * taps.width
-    cdef const double* weights = taps.weights
-    cdef int32_t* fixed = <int32_t*>allocate(arena, (total + 4) * sizeof(int32_t))  # rows are copied in fours
-    cdef double one = 1 << fraction_bits
-    for i in range(total):
-        fixed[i] = <int32_t>(weights[i] * one + copysign(0.5, weights[i]))
-    taps.fixed, taps.fraction_bits = fixed, fraction_bits
+    taps.fixed = <int32_t*>allocate(arena, (taps.size * taps.width + TAPS_SLACK) * sizeof(int32_t))
+    taps.fraction_bits = fraction_bits
+    chosen_kernels.quantise_taps(taps)
     return 0
 
 
 cdef int bits_for_int16(const Taps* taps) noexcept nogil:
     """The most fraction bits, up to 22, that leave the largest weight in int16."""
-    cdef double largest = 0
-    cdef Py_ssize_t i
+    cdef double largest = 0, own
+    cdef Py_ssize_t d, k
     cdef int bits = 22
-    for i in range(taps.size * taps.width):
-        largest = max(largest, taps.weights[i])
+    for d in range(taps.size):
+        own = 0
+        for k in range(taps.count[d]):
+            own = max(own, taps.weights[d * taps.width + k])
+        largest = max(largest, own)
     while largest * (1 << bits) + 0.5 >= 1 << 15:
         bits -= 1
     return bits

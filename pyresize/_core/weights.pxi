@@ -1,17 +1,5 @@
 # From a convention and an axis to its taps.
 
-cdef double FAR = 1e3  # a distance at which every filter is 0
-
-
-cdef inline void set_distances(Taps* taps, Py_ssize_t d, Py_ssize_t first, Py_ssize_t stop, double centre,
-                               double offset, double squeeze) noexcept nogil:
-    cdef double* row = taps.weights + d * taps.width
-    cdef double sample = first
-    cdef int k, count = <int>max(min(stop - first, taps.width), 1)
-    taps.first[d], taps.count[d] = first, count
-    for k in range(<int>taps.width):
-        row[k] = (sample + k - centre + offset) * squeeze if k < count else FAR
-
 
 cdef int centred_taps(Arena* arena, Taps* taps, const Convention* convention, const Axis* axis) except -1 nogil:
     """Windows around each output's centre, as Pillow, antialiased torch and TensorFlow's wider filters have."""
@@ -24,17 +12,20 @@ cdef int centred_taps(Arena* arena, Taps* taps, const Convention* convention, co
     cdef double reach = held(convention.filter.radius * stretch, single), squeeze = held(1 / stretch, single), centre
     cdef Py_ssize_t d, first, stop, last = axis.source_size - 1
     new_taps(arena, taps, axis.count, axis.source_size, min(floor(2 * reach + 1e-6) + 1 + single, last + 1))
-    for d in range(axis.count):
-        centre = held(start + (axis.start + d + 0.5) * step, single)
+    cdef double* centres = <double*>allocate(arena, axis.count * sizeof(double))
+    cdef Taps table = taps[0]
+    cdef double first_output = axis.start + 0.5
+    for d in range(table.size):
+        centre = centres[d] = held(start + (first_output + d) * step, single)
         if tensorflow:
             first = ceil_index(held(held(centre - reach, True) - 0.5, True))
             stop = floor_index(held(held(centre + reach, True) - 0.5, True)) + 1
         else:
             first, stop = <Py_ssize_t>(centre - reach + 0.5), <Py_ssize_t>(centre + reach + 0.5)
-        set_distances(taps, d, max(min(first, last), 0), min(stop, last + 1), centre, 0.5, squeeze)
-    for d in range(taps.size * taps.width if tensorflow else 0):  # it decides whether the Gaussian's last tap counts
-        taps.weights[d] = held(taps.weights[d], True)
-    apply_filter(convention.filter, taps.weights, taps.size * taps.width)
+        first = table.first[d] = max(min(first, last), 0)
+        table.count[d] = <int32_t>max(min(min(stop, last + 1) - first, table.width), 1)
+    # TensorFlow's float32 distances decide whether the Gaussian's last tap counts.
+    chosen_kernels.weigh_taps(taps, convention.filter, centres, 0.5, squeeze, tensorflow)
     return settle(arena, taps, DROP, True)
 
 
@@ -90,19 +81,24 @@ cdef int sampled_taps(Arena* arena, Taps* taps, const Convention* convention, co
     cdef int edge = KEEP if vertical and convention.arithmetic == FIXED_HALVES else edge_rule(options)
     cdef Py_ssize_t d, first
     new_taps(arena, taps, axis.count, axis.source_size, ceil(2 * reach))
-    for d in range(axis.count):
-        x = coordinate(convention, axis, step, axis.start + d)
+    cdef double* centres = <double*>allocate(arena, axis.count * sizeof(double))
+    cdef Convention own_convention = convention[0]  # the compiler takes the branches on a copy out of the loop
+    cdef Axis own_axis = axis[0]
+    cdef Taps table = taps[0]
+    cdef Filter filter = convention.filter
+    for d in range(table.size):
+        x = coordinate(&own_convention, &own_axis, step, own_axis.start + d)
         if opencv and linear and edge != KEEP:
             x = max(min(x, axis.source_size - 1), 0)
         elif opencv and options.mode != PYRESIZE_LINEAR_EXACT and x < 0:
             x = held(x + 1, True) - 1  # its fraction is a float32 too
         first = floor_index(x - reach) + 1 if squeeze < 1 or reach != <int>reach else floor_index(x) + 1 - <int>reach
-        set_distances(taps, d, first, first + taps.width, x, 0, squeeze)
+        table.first[d], table.count[d], centres[d] = first, <int32_t>table.width, x
     if opencv and options.mode == PYRESIZE_LANCZOS:
-        for d in range(axis.count):
-            opencv_lanczos(taps.weights + d * 8)
-    else:
-        apply_filter(convention.filter, taps.weights, taps.size * taps.width)
+        filter.shape = DISTANCES
+    chosen_kernels.weigh_taps(taps, filter, centres, 0, squeeze, False)
+    for d in range(table.size if filter.shape == DISTANCES else 0):
+        opencv_lanczos(table.weights + d * 8)
     if opencv:
         round_like_opencv(taps, convention)
         return settle(arena, taps, edge, convention.normalize)

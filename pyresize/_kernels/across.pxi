@@ -4,6 +4,11 @@
 #   channels    a lane is a channel. For pixels that fill a vector.
 # The result is always dense rows.
 
+cdef extern from * nogil:
+    """
+    static long KNOB(const char*n,long d){const char*v=getenv(n);return v?atol(v):d;}
+    """
+    long KNOB(const char* n, long d)
 cdef struct Across:
     RowFormat source
     Py_ssize_t width  # of the result
@@ -84,11 +89,13 @@ cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmet
     cdef double table = 12.0 * lanes / 16 / total_rows
     cdef double windowed, transposed
     if fixed:
-        windowed = divide_up(longest, GROUP) * (windows * 1.1 + limbs * (1 + table)) + 1.5
-        transposed = ratio * 2.4 / GROUP + (longest + GROUP - 1.5) / GROUP * limbs + 3
+        windowed = divide_up(longest, GROUP) * (windows * 1.1 + max(windows - 2, 0) + limbs * (1 + table)) + 1.5
+        transposed = (ratio * 2.4 / GROUP + (longest + GROUP - 1.5) / GROUP * limbs + 3) * (0.9 + GROUP * 0.175)
     else:
         windowed = longest * (windows * 1.2 + 0.6 + table)
-        transposed = (ratio + 1) * (1.0 + VECTOR_BYTES / 32.0) + longest * (1.5 if format.channels == 1 else 1.0)
+        transposed = (ratio + 1) * (1.2 + VECTOR_BYTES / 28.0) + longest * (1.7 if format.channels == 1 else 1.15)
+    if KNOB("FORM", 0):
+        return KNOB("FORM", 0) == 1
     return transposed * round_up(plane_rows, lanes) < windowed * (round_up(plane_rows, 4) if fixed else plane_rows)
 
 

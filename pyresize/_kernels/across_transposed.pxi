@@ -38,7 +38,7 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
     step.overruns = taps.size * channels * format.item_bytes < 16
 
     cdef double bytes_per_output = <double>pixel_bytes * taps.source_size / taps.size + channels * VECTOR_BYTES
-    across.block_pixels = max(<Py_ssize_t>(BLOCK_BYTES / bytes_per_output) // 16, 1) * 16
+    across.block_pixels = max(<Py_ssize_t>(KNOB("BLOCK", BLOCK_BYTES) / bytes_per_output) // 16, 1) * 16
     cdef Py_ssize_t block, d, low, high, widest = 0, blocks = divide_up(taps.size, across.block_pixels)
     across.block_ranges = <Py_ssize_t*>allocate(memory.kept, 2 * blocks * sizeof(Py_ssize_t))
     for block in range(blocks):

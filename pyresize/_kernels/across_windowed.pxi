@@ -144,12 +144,16 @@ cdef inline void windowed_fixed_with(const Across* across, const Rows* rows, int
     if windows > 1:
         if across.steps == 1:
             windowed_fixed_rows(across, rows, limbs, 1, windows)
+        elif windows == 2:
+            windowed_fixed_rows(across, rows, limbs, 0, 2)
         else:
             windowed_fixed_rows(across, rows, limbs, 0, windows)
     elif across.steps == 1:
         windowed_fixed_rows(across, rows, limbs, 1, 1)
     elif across.steps == 2:
         windowed_fixed_rows(across, rows, limbs, 2, 1)
+    elif across.steps == 3 and VECTOR_BYTES == 64:  # which has the registers
+        windowed_fixed_rows(across, rows, limbs, 3, 1)
     else:
         windowed_fixed_rows(across, rows, limbs, 0, 1)
 

@@ -15,21 +15,22 @@ cdef inline char* ring_row(const DownRows* rows, Py_ssize_t position) noexcept n
 
 cdef inline void blend_bytes(char* result, Py_ssize_t size, char** taps, const int32_t* weights, Fixed fixed,
                              int limbs, int few, Py_ssize_t groups) noexcept nogil:
-    cdef char* near_taps[2 * GROUP]
-    cdef int32_t[2 * GROUP] near_weights
+    cdef char* near_taps[3 * GROUP]
+    cdef int32_t[3 * GROUP] near_weights
     cdef Fetcher source = Fetcher(taps, NULL, 0, NULL, 0)
     cdef vec[4] sums
-    cdef Py_ssize_t offset = 0
     cdef int i
     for i in range(few * GROUP):  # copies that the stores cannot alias stay in registers
         near_taps[i], near_weights[i] = taps[i], weights[i]
     if few:
         source.rows, weights = near_taps, near_weights
-    while offset < size:
-        source.offset = inside(offset, VECTOR_BYTES, size)
+    while source.offset + VECTOR_BYTES < size:
         sum_fixed(sums, ROWS, 4, limbs, few, groups, &source, weights, &fixed)
-        store_within(result, source.offset, pack_bytes(sums), size)
-        offset += VECTOR_BYTES
+        v_store(result + source.offset, pack_bytes(sums))
+        source.offset += VECTOR_BYTES
+    source.offset = max(size - VECTOR_BYTES, 0)
+    sum_fixed(sums, ROWS, 4, limbs, few, groups, &source, weights, &fixed)
+    store_within(result, source.offset, pack_bytes(sums), size)
 
 
 cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int limbs) noexcept nogil:
@@ -48,6 +49,8 @@ cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int lim
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 1, 1)
         elif groups == 2:
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 2, 2)
+        elif groups == 3 and VECTOR_BYTES == 64:  # which has the registers
+            blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 3, 3)
         else:
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 0, groups)
 

@@ -98,7 +98,7 @@ cdef inline void fetch(vec* taps, Fetch kind, int n, const Fetcher* source, Py_s
     cdef int i
     if kind == PACKED:
         for i in range(n):
-            taps[i] = v_load(source.base + group * source.offset + i * VECTOR_BYTES)
+            taps[i] = v_load_once(source.base + group * source.offset + i * VECTOR_BYTES)
     elif kind == WINDOWED:
         gather(taps, n, source.rows, group * source.offset, source.base, source.starts, source.windows)
     else:
@@ -122,8 +122,8 @@ cdef inline vec limb_of(Fetch kind, const int32_t* weights, Py_ssize_t group, in
 
 cdef inline void sum_short(vec* sums, Fetch kind, int n, int limbs, int groups, const Fetcher* source,
                            const int32_t* weights, vec bias) noexcept nogil:
-    """One or two groups stay in registers, so each limb's sum can start from the higher limb's."""
-    cdef vec[2][4] taps
+    """A few groups stay in registers, so each limb's sum can start from the higher limb's."""
+    cdef vec[3][4] taps
     cdef vec weight
     cdef int group, limb, i
     for group in range(groups):
@@ -168,7 +168,7 @@ cdef inline void sum_long(vec* sums, Fetch kind, int n, int limbs, Py_ssize_t gr
 
 cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int few, Py_ssize_t groups,
                            const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
-    """`n` shifted sums. `kind`, `n`, `limbs` and `few` (1 or 2 groups, or 0 for any) are constants."""
+    """`n` shifted sums. `kind`, `n`, `limbs` and `few` (1 to 3 groups, or 0 for any) are constants."""
     cdef int i
     if few:
         sum_short(sums, kind, n, limbs, few, source, weights, v_set32(fixed.bias))

@@ -6,6 +6,7 @@ from pyresize.c_api cimport *
 
 cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
+    TAPS_SLACK = 8  # entries after a table of taps, as its rows are written in whole vectors
     MAX_STRETCH_DIMS = 6
     SLACK_BYTES = 320  # how far a kernel may read past a row in scratch memory
 
@@ -29,6 +30,16 @@ cdef struct Taps:
     double* weights
     int32_t* fixed  # the weights times 2**fraction_bits, for the integer arithmetics
     int fraction_bits
+
+cdef enum:
+    SPLINE = 100  # after the public modes: the cubic B-spline with its prefilter, which interpolates
+    LANCZOS4
+    DISTANCES  # no filter: they are left as they are
+
+cdef struct Filter:
+    int shape  # a pyresize_mode, or one of the above
+    double radius, cubic_a
+    bint library_sine  # the last bit of a weight can show in the result
 
 cdef struct RowFormat:
     int dtype
@@ -100,6 +111,11 @@ cdef struct Scaling:
 
 cdef struct Kernels:
     int vector_bytes
+    # Weigh each output's window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
+    void (*weigh_taps)(Taps* taps, Filter filter, const double* centres, double offset, double squeeze,
+                       bint single) noexcept nogil
+    void (*normalize_taps)(Taps* taps) noexcept nogil
+    void (*quantise_taps)(Taps* taps) noexcept nogil
     # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
     int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
                        Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil

@@ -2,12 +2,13 @@
 from cpython.pycapsule cimport PyCapsule_New
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, FLT_MAX
-from libc.math cimport fabs
+from libc.math cimport M_PI, copysign, cos, exp, fabs, sin, sqrt
 from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.interface cimport *
+from pyresize._kernels.numbers cimport *
 from pyresize._kernels.simd cimport *
 from pyresize.c_api cimport *
 
@@ -19,6 +20,8 @@ ctypedef fused real:
     any_f32
     any_f64
 
+include "filters.pxi"
+include "weights.pxi"
 include "windows.pxi"
 include "lanes.pxi"
 include "transpose.pxi"
@@ -38,6 +41,9 @@ include "normalize.pxi"
 
 cdef Kernels table = Kernels(
     vector_bytes=VECTOR_BYTES,
+    weigh_taps=weigh_taps,
+    normalize_taps=normalize_taps,
+    quantise_taps=quantise_taps,
     plan_across=plan_across,
     plan_down=plan_down,
     plan_move=plan_move,

@@ -139,39 +139,66 @@ cdef inline vec permuted(const char* source, const Permuter* permuter, Py_ssize_
     return value
 
 
-cdef inline void permute_rows(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
-    cdef Loop outer = permuter.block.loops[1], inner = permuter.block.loops[2], periods = permuter.periods
-    cdef Py_ssize_t i, j, period, vector, last = permuter.windows.vectors - 1
+cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
+    cdef Py_ssize_t vector, last = permuter.windows.vectors - 1
     cdef char* result
     cdef const char* source
     cdef int row
     for row in range(rows.count):
-        for i in range(outer.count):
-            for j in range(inner.count):
-                for period in range(periods.count):
-                    result = rows.result[row] + permuter.block.result_offset + i * outer.result_step
-                    source = rows.source[row] + permuter.block.source_offset + i * outer.source_step
-                    result += j * inner.result_step + min(period * periods.result_step, permuter.last_result)
-                    source += j * inner.source_step + (
-                        period * periods.source_step if period + 1 < periods.count else permuter.last_source
-                    )
-                    for vector in range(last):
-                        v_store(result + vector * VECTOR_BYTES, permuted(source, &permuter, vector, count, fills))
-                    v_store(result + permuter.size - VECTOR_BYTES, permuted(source, &permuter, last, count, fills))
+        result = rows.result[row] + permuter.block.result_offset
+        source = rows.source[row] + permuter.block.source_offset
+        for vector in range(last):
+            v_store(result + vector * VECTOR_BYTES, permuted(source, &permuter, vector, count, fills))
+        v_store(result + permuter.size - VECTOR_BYTES, permuted(source, &permuter, last, count, fills))
+
+
+cdef void permute_rows(const Permuter* permuter, const Rows* rows) noexcept nogil:
+    cdef int count = permuter.windows.count
+    if permuter.fill and count == 1:
+        permute_periods(permuter[0], rows[0], 1, True)
+    elif permuter.fill:
+        permute_periods(permuter[0], rows[0], count, True)
+    elif count == 1:
+        permute_periods(permuter[0], rows[0], 1, False)
+    elif count == 2:
+        permute_periods(permuter[0], rows[0], 2, False)
+    elif count == 3:
+        permute_periods(permuter[0], rows[0], 3, False)
+    elif count == 4:
+        permute_periods(permuter[0], rows[0], 4, False)
+    else:
+        permute_periods(permuter[0], rows[0], count, False)
 
 
 cdef void move_permuted(const Step* step, const Rows* rows) noexcept nogil:
+    """Where a row has several periods, they take the place of rows."""
     cdef const Permuter* permuter = <const Permuter*>step.table
-    cdef int count = permuter.windows.count
-    if permuter.fill and count == 1:
-        permute_rows(permuter[0], rows[0], 1, True)
-    elif permuter.fill:
-        permute_rows(permuter[0], rows[0], count, True)
-    elif count == 1:
-        permute_rows(permuter[0], rows[0], 1, False)
-    elif count == 2:
-        permute_rows(permuter[0], rows[0], 2, False)
-    elif count == 3:
-        permute_rows(permuter[0], rows[0], 3, False)
-    else:
-        permute_rows(permuter[0], rows[0], count, False)
+    cdef Loop outer = permuter.block.loops[1], inner = permuter.block.loops[2], periods = permuter.periods
+    if outer.count * inner.count * periods.count == 1:
+        permute_rows(permuter, rows)
+        return
+    cdef char* sources[MAX_BATCH]
+    cdef char* results[MAX_BATCH]
+    cdef Rows listed = Rows(&sources[0], &results[0], 0, NULL, 0)
+    cdef Py_ssize_t turn, _turn, period
+    cdef char* result
+    cdef char* source
+    cdef int row, count = 0
+    for row in range(rows.count):
+        for turn in range(outer.count):
+            result = rows.result[row] + turn * outer.result_step
+            source = rows.source[row] + turn * outer.source_step
+            for _turn in range(inner.count):
+                for period in range(1, periods.count + 1):
+                    results[count], sources[count] = result + permuter.last_result, source + permuter.last_source
+                    if period < periods.count:
+                        results[count] = result + (period - 1) * periods.result_step
+                        sources[count] = source + (period - 1) * periods.source_step
+                    count += 1
+                    if count == MAX_BATCH:
+                        listed.count, count = count, 0
+                        permute_rows(permuter, &listed)
+                result += inner.result_step
+                source += inner.source_step
+    listed.count = count
+    permute_rows(permuter, &listed)

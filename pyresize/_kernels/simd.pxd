@@ -26,6 +26,7 @@ cdef extern from * nogil:
     vec v_set_f32(float x)
     vec v_set_f64(double x)
     vec v_load(const char* p)
+    vec v_load_once(const char* p)  # and keep it in a register
     void v_store(char* p, vec v)
     void v_prefetch(size_t address)
     # Fewer bytes than a vector has.

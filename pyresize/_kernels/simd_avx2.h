@@ -16,6 +16,7 @@ OP vec v_set32(int32_t x) { return _mm256_set1_epi32(x); }
 OP vec v_set_f32(float x) { return VF(_mm256_set1_ps(x)); }
 OP vec v_set_f64(double x) { return VD(_mm256_set1_pd(x)); }
 OP vec v_load(const char *p) { return _mm256_loadu_si256((const vec *)p); }
+#define v_load_once v_load
 OP void v_store(char *p, vec v) { _mm256_storeu_si256((vec *)p, v); }
 PARTS_THROUGH_MEMORY
 OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { return LANES_AT(r[0] + at, r[s] + at); }

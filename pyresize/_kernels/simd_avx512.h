@@ -45,7 +45,9 @@ OP vec v_order_packed(vec v) { return _mm512_permutexvar_epi32(_mm512_setr_epi32
 
 #if defined(__GNUC__) && !defined(__clang__) /* with the intrinsic, GCC copies each sum twice and loads the taps again */
 OP vec v_dot(vec sum, vec taps, vec limbs) { __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(taps), "v"(limbs)); return sum; }
+OP vec v_load_once(const char *p) { vec v = v_load(p); __asm__("" : "+v"(v)); return v; }
 #else
+#define v_load_once v_load
 OP vec v_dot(vec sum, vec taps, vec limbs) { return _mm512_dpbusd_epi32(sum, taps, limbs); }
 #endif
 OP vec v_and(vec a, vec b) { return _mm512_and_si512(a, b); }

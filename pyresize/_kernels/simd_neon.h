@@ -21,6 +21,7 @@ OP vec v_set32(int32_t x) { return VI(vdupq_n_s32(x)); }
 OP vec v_set_f32(float x) { return VF(vdupq_n_f32(x)); }
 OP vec v_set_f64(double x) { return VD(vdupq_n_f64(x)); }
 OP vec v_load(const char *p) { return vld1q_u8((const uint8_t *)p); }
+#define v_load_once v_load
 OP void v_store(char *p, vec v) { vst1q_u8((uint8_t *)p, v); }
 PARTS_THROUGH_MEMORY
 OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0] + at); }

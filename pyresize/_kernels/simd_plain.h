@@ -12,6 +12,7 @@ OP vec v_set32(int32_t x) { EACH(i, x); }
 OP vec v_set_f32(float x) { EACH(f, x); }
 OP vec v_set_f64(double x) { EACH(d, x); }
 OP vec v_load(const char *p) { vec v; memcpy(&v, p, 16); return v; }
+#define v_load_once v_load
 OP void v_store(char *p, vec v) { memcpy(p, &v, 16); }
 PARTS_THROUGH_MEMORY
 OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0] + at); }

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyresize import _checks
 from pyresize._checks import Array
-from pyresize._core.native import cached_op
+from pyresize._core.native import OpCache
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.ops.base import Op
 from pyresize.ops.create import create_op
@@ -65,6 +65,9 @@ def make_op(op_type: str, opset: int, attributes: Attributes) -> Op:
     return create_op(op_type, opset, **given)
 
 
+_made_ops = OpCache(make_op)
+
+
 class LateNode(Late):
     """An image op of which the inputs called `names` are known only when it runs."""
 
@@ -81,7 +84,7 @@ class LateNode(Late):
 
     def _bound(self, spec: Spec, *values: Any) -> Op:
         attributes = (*self.attributes, *zip(self.names, values, strict=True))
-        return cached_op(make_op, op_type=self.op_type, opset=self.opset, attributes=attributes)
+        return _made_ops.get((self.op_type, self.opset, attributes))
 
     def __repr__(self) -> str:
         return f"onnx.{self.op_type}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from pyresize._value import Value
 from pyresize.spec import Spec, shapes_match
 
 Shape = tuple[Any, ...]  # of ints, and of Symbols when inferring
+Prepared = tuple[Shape, DType, Callable[[Array, Array], native.NativePlan]]
 
 
 class Op(Value):
@@ -82,6 +84,9 @@ class NativeOp(Op):
             return known
         return self.infer(Spec([None] * len(layout), np.uint8 if dtype is None else dtype))
 
+    def _prepare(self, shape: Shape, dtype: DType) -> Prepared:
+        return (*self._result(shape, dtype), self._plan)
+
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
         raise NotImplementedError
 
@@ -103,6 +108,9 @@ class NativeOp(Op):
         raise NotImplementedError
 
     _gradient_adds = True  # its plan sums in place, which needs float32 or float64
+
+
+SUM_DTYPES = frozenset([np.dtype(np.float32), np.dtype(np.float64)])
 
 
 def sum_dtype(dtype: DType) -> DType:
@@ -147,7 +155,7 @@ class Transpose(Op):
     ) -> Array:
         """dx from dy, in dy's dtype. `shape` is dx's, where the spec and dy leave it open."""
         if shape is not None and shape != self.spec.shape:
-            return native.cached_op(_for_shape, gradient=self, shape=shape)(x, out=out, threads=threads)
+            return gradients.get((self.op, Spec(shape, self.spec.dtype)))(x, out=out, threads=threads)
         return self._run(x if type(x) is np.ndarray else as_array(x, f"{self._name}: dy"), out, threads)
 
     def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
@@ -186,8 +194,7 @@ class Transpose(Op):
         return operator.methodcaller("grad", self.spec), (self.op,)
 
 
-def _for_shape(gradient: Transpose, shape: tuple[int, ...]) -> Op:
-    return gradient.op.grad(Spec(shape, gradient.spec.dtype))
+gradients: native.OpCache[Op] = native.OpCache(lambda op, spec: op.grad(spec))
 
 
 class Gradient(Transpose, NativeOp):
@@ -196,7 +203,7 @@ class Gradient(Transpose, NativeOp):
     op: NativeOp
 
     def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
-        if self.op._gradient_adds and _checks.is_float(dy.dtype) and dy.dtype != sum_dtype(dy.dtype):
+        if self.op._gradient_adds and dy.dtype not in SUM_DTYPES and _checks.is_float(dy.dtype):
             sums = native.execute(self, dy.astype(sum_dtype(dy.dtype)), None, threads)
             return deliver(self, sums, dy.dtype, out)
         return native.execute(self, dy, out, threads)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyresize._checks import Array
-from pyresize._core.native import cached_op
-from pyresize.ops.base import Op
+from pyresize.ops.base import Op, gradients
 from pyresize.spec import Spec
 
 
@@ -48,10 +47,6 @@ class Describe(Op):
         return None
 
 
-def _gradient(op: Op, spec: Spec) -> Op:
-    return op.grad(spec)
-
-
 class LateGradient(Late):
     """The gradient of `op`. Its inputs are dy, the spec of the op's input, and the op's further inputs."""
 
@@ -64,7 +59,7 @@ class LateGradient(Late):
     def _bound(self, spec: Spec, *values: Any) -> Op:
         source, *rest = values
         op = self.op._bound(source, *rest) if isinstance(self.op, Late) else self.op
-        return cached_op(_gradient, op=op, spec=source)
+        return gradients.get((op, source))
 
     def __repr__(self) -> str:
         return f"{self.op!r}.grad"

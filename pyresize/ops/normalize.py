@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -28,6 +29,33 @@ def _divisor(where: str, value: Any) -> float:
     if abs(_single(where, value)) < 1e-37:
         raise ValueError(f"{where} has {value!r}, which cannot be divided by")
     return float(value)
+
+
+def _input_layout(layout: str | None, to: str | None, rank: int) -> str | None:
+    if layout or not to:
+        _axes.named_axes("normalize", layout, None, rank)
+        return layout
+    letters = "".join(sorted(to, key="NDHWC".index))
+    if rank == len(letters) - 1 and "C" in letters and "N" not in letters:  # a gray image
+        return letters[:-1]
+    if rank < len(letters):
+        raise ValueError(f"normalize: to={to!r} has {len(letters)} axes, but x has {rank}; give layout")
+    return letters.rjust(rank, "N")
+
+
+@functools.lru_cache(256)
+def _arrangement(layout: str | None, to: str | None, rank: int) -> tuple[tuple[int | None, ...], int]:
+    """The input's axis for each of the result's, and the input's channel axis."""
+    layout = _input_layout(layout, to, rank)
+    channel = _axes.channel_axis(layout, rank)
+    if not (layout and to):
+        return tuple(range(rank)), channel
+    batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
+    axes = [
+        next(batch) if letter == "N" else layout.index(letter) if letter in layout else None
+        for letter in to.rjust(rank, "N")
+    ]
+    return tuple(axes), channel
 
 
 @public
@@ -73,27 +101,9 @@ class Normalize(NativeOp):
             raise ValueError(f"normalize: mean has {len(means)} entries but std has {len(stds)}; give one per channel")
         self._derive(_constants=tuple(values.tobytes() for values in np.broadcast_arrays(means, stds)))
 
-    def _input_layout(self, rank: int) -> str | None:
-        if self.layout or not self.to:
-            _axes.named_axes("normalize", self.layout, None, rank)
-            return self.layout
-        letters = "".join(sorted(self.to, key="NDHWC".index))
-        if rank == len(letters) - 1 and "C" in letters and "N" not in letters:  # a gray image
-            return letters[:-1]
-        if rank < len(letters):
-            raise ValueError(f"normalize: to={self.to!r} has {len(letters)} axes, but x has {rank}; give layout")
-        return letters.rjust(rank, "N")
-
     def result_axes(self, rank: int) -> tuple[int | None, ...]:
         """For each axis of the result, the input's axis; None for a channel axis that a gray image gains."""
-        layout = self._input_layout(rank)
-        if not (layout and self.to):
-            return tuple(range(rank))
-        batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
-        return tuple(
-            next(batch) if letter == "N" else layout.index(letter) if letter in layout else None
-            for letter in self.to.rjust(rank, "N")
-        )
+        return _arrangement(self.layout, self.to, rank)[0]
 
     def in_input_order(self, result: Array, rank: int) -> Array:
         """A view of a result with its axes as an input of this rank has them."""
@@ -107,7 +117,7 @@ class Normalize(NativeOp):
         """The core's arguments for an input of this kind, which is checked. The axis is -1 for a single mean."""
         if not _checks.is_numeric(dtype):
             raise TypeError(f"normalize: x has dtype {dtype}, but must be {_checks.NUMERIC_NAMES}")
-        if self.max_value is None and dtype != np.uint8:
+        if self.max_value is None and dtype.char != "B":
             raise ValueError(
                 f"normalize: max_value must be given for {dtype}, as 1 for values in 0..1 or 255 for 0..255; "
                 "only uint8 implies it"
@@ -115,7 +125,7 @@ class Normalize(NativeOp):
         mean, std = self._constants
         axis = -1
         if len(mean) > 4:
-            axis = _axes.channel_axis(self._input_layout(len(shape)), len(shape))
+            axis = _arrangement(self.layout, self.to, len(shape))[1]
             channels = shape[axis] if axis >= 0 else 1
             if isinstance(channels, int) and channels != len(mean) // 4:
                 raise ValueError(
@@ -167,4 +177,4 @@ class Scale(NativeOp):
 
 
 def _plan_scaling(x: Array, out: Array, scaling: tuple[int, float, bytes, bytes]) -> native.NativePlan:
-    return native.resize_plan(x, out, _NO_RESIZE, (), 1, scaling=scaling, resized_dtype=x.dtype)
+    return native.resize_plan(x, out, _NO_RESIZE, (), 1, scaling, x.dtype)

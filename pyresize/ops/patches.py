@@ -14,7 +14,7 @@ from pyresize._core import native
 from pyresize._inputs import as_array
 from pyresize._symbols import call
 from pyresize._value import public
-from pyresize.ops.base import NativeOp, Op, Shape, deliver, sum_dtype
+from pyresize.ops.base import SUM_DTYPES, NativeOp, Op, Shape, deliver, sum_dtype
 from pyresize.ops.pad import Pair, Widths, check_widths
 from pyresize.spec import Spec, shapes_match
 
@@ -265,7 +265,7 @@ class Fold(Windows):
         patches = as_array(x, "fold: patches")
         dtype = patches.dtype
         is_sum = isinstance(self.reduce, str) and self.reduce == "sum"
-        if not _checks.is_numeric(dtype) or (is_sum and dtype == sum_dtype(dtype)):
+        if (is_sum and dtype in SUM_DTYPES) or not _checks.is_numeric(dtype):
             return native.execute(self, patches, out, threads)
         sums = patches.astype(sum_dtype(dtype), copy=False)
         image = native.execute(self, sums, out if sums is patches else None, threads)

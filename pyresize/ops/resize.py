@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,11 @@ import numpy as np
 from pyresize import _axes, _checks
 from pyresize._checks import Array, DType
 from pyresize._core import native
-from pyresize._inputs import as_array, has_alpha
+from pyresize._inputs import as_image
 from pyresize._symbols import lower
 from pyresize._value import public
 from pyresize.ops import conventions
-from pyresize.ops.base import NativeOp, Op, Shape
+from pyresize.ops.base import NativeOp, Op, Prepared, Shape
 from pyresize.sizes import SizeRule
 from pyresize.spec import Spec
 
@@ -24,6 +25,7 @@ Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
 # As the core takes it: index, source size, size, kept scale or 0, box or None, first output, first sample given.
 Axis = tuple[int, Any, Any, float, tuple[Any, Any] | None, int, int]
+_ZEROS, _NO_BOXES = itertools.repeat(0), itertools.repeat(None)
 
 
 def _range(where: str, pair: Any) -> tuple[float, float]:
@@ -79,6 +81,8 @@ class Resize(NativeOp):
     rank: int | None
     _options: tuple[int, int, int, int, int, int, int, float]
     _entries: int | None  # how many axes the arguments are for, if they say
+    _extrapolates: bool
+    _uses_channels: bool
 
     def __init__(
         self,
@@ -141,7 +145,9 @@ class Resize(NativeOp):
             _code("resize: edge", edge, conventions.EDGES),
             math.nan if cubic_a is None else self.cubic_a,
         )
-        self._derive(_options=options, _entries=self._count_entries())
+        extrapolates = coordinates == "tf_crop_and_resize"
+        self._derive(_options=options, _entries=self._count_entries(), _extrapolates=extrapolates)
+        self._derive(_uses_channels=extrapolates or self.alpha)
         self._check_together()
 
     def _count_entries(self) -> int | None:
@@ -170,15 +176,12 @@ class Resize(NativeOp):
             if not 0 <= start < stop:
                 raise ValueError(f"resize: box has the range ({start}, {stop}); it needs 0 <= start < stop")
 
-    @property
-    def _extrapolates(self) -> bool:
-        return self.coordinates == "tf_crop_and_resize"
-
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Resize `x`. `out`, if given, is written and returned."""
         if type(x) is np.ndarray:
             return native.execute(self, x, out, threads)
-        return native.execute(self._with_alpha if has_alpha(x) else self, as_array(x, "resize: x"), out, threads)
+        array, alpha = as_image(x, "resize: x")
+        return native.execute(self._with_alpha if alpha else self, array, out, threads)
 
     @functools.cached_property
     def _with_alpha(self) -> Resize:
@@ -201,10 +204,10 @@ class Resize(NativeOp):
 
     def resized_axes(self, shape: Shape) -> tuple[int, ...]:
         """The axes of an input with this shape that `size` or `scale` applies to, in their order."""
-        _axes.check_rank("resize", self.rank, "scales or sizes", shape)
-        axes = _axes.named_axes("resize", self.layout, self.axes, len(shape))
-        if axes is not None:
-            return axes
+        if self.rank:
+            _axes.check_rank("resize", self.rank, "scales or sizes", shape)
+        if self.layout or self.axes:
+            return _axes.named_axes("resize", self.layout, self.axes, len(shape)) or ()
         if isinstance(self.size, int) and (len(shape) > 2 or (len(shape) == 2 and not _is_short(shape[1]))):
             raise _bare_int_error(self.size)
         return _axes.implied_axes("resize", self._entries or (1 if len(shape) == 1 else 2), shape)
@@ -216,8 +219,6 @@ class Resize(NativeOp):
                 None if (start, stop) == (0, 1) else (start * (size - 1), stop * (size - 1) + 1)
                 for (start, stop), size in zip(fractions, source, strict=True)
             ]
-        if self.box is None:
-            return [None] * len(axes)
         boxes = _checks.per_axis("resize: box", self.box, axes)
         for box, size in zip(boxes, source, strict=True):
             if isinstance(size, int) and box[1] > size and not self._extrapolates:
@@ -230,16 +231,16 @@ class Resize(NativeOp):
         source = [shape[axis] for axis in axes]
         if 0 in source:
             raise ValueError(f"resize: x has shape {shape}, and an empty axis cannot be resized")
-        boxes = self._boxes(axes, source)
+        boxes = self._boxes(axes, source) if self.box or self.roi else _NO_BOXES
         extents = source
         if self.box is not None and not self._extrapolates:
             extents = [stop - start for start, stop in self.box]
         sizes: Sequence[Any]
-        kept = [0.0] * len(axes)
+        kept: Iterable[float] = _ZEROS
         if isinstance(self.size, SizeRule):
             sizes, kept = self.size.sizes(extents), [self.size.kept_scale(extents)] * len(axes)
-        elif self.scale is None:
-            sizes = _checks.per_axis("resize: size", self.size, axes)
+        elif self.size is not None:
+            sizes = self.size if isinstance(self.size, tuple) else (self.size,)
         else:
             scales = _checks.per_axis("resize: scale", self.scale, axes)
             if max(scales) > _checks.MAX_LENGTH:
@@ -250,8 +251,7 @@ class Resize(NativeOp):
                 raise ValueError(
                     f"resize: scale={self.scale} takes the sizes {tuple(source)} to {tuple(sizes)}; 1 is the least"
                 )
-        zeros = [0] * len(axes)
-        resolved = sorted(zip(axes, source, sizes, kept, boxes, zeros, zeros, strict=True))
+        resolved = sorted(zip(axes, source, sizes, kept, boxes, _ZEROS, _ZEROS))  # noqa: B905 - the keyword is slow
         if len(resolved) > 2 and (self.like != "torch" or not (self.layout or self.axes)):
             _drop_unchanged(resolved, shape)
         if self.layout and len(resolved) == 2 and self.layout[resolved[0][0]] == "W":
@@ -264,8 +264,8 @@ class Resize(NativeOp):
     def _result_of(self, axes: list[Axis], shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         self._check_input(shape, dtype)
         result_dtype = dtype if self.dtype is None else self.dtype
-        is_copy = "nearest" in self.mode and result_dtype == dtype
-        if not (is_copy or (_checks.is_numeric(dtype) and _checks.is_numeric(result_dtype))):
+        is_numeric = _checks.is_numeric(dtype) and (self.dtype is None or _checks.is_numeric(self.dtype))
+        if not (is_numeric or ("nearest" in self.mode and result_dtype == dtype)):
             raise TypeError(
                 f"resize: x has dtype {dtype} and the result {result_dtype}, but both must be {_checks.NUMERIC_NAMES}; "
                 "only mode='nearest' without a change of dtype takes any other"
@@ -273,25 +273,33 @@ class Resize(NativeOp):
         result = list(shape)
         for axis in axes:
             result[axis[0]] = axis[2]
+        if self._uses_channels:
+            self._check_channels(axes, shape, result_dtype)
+        return tuple(result), result_dtype
+
+    def _check_channels(self, axes: list[Axis], shape: Shape, result_dtype: DType) -> None:
         channel = _axes.channel_axis(self.layout, len(shape))
         if self.alpha and (channel < 0 or channel in [axis[0] for axis in axes] or shape[channel] in (0, 1)):
             raise ValueError(f"resize: alpha=True needs an axis of 2 or more channels, but x has shape {shape}")
         if self._extrapolates:
             _checks.fill_items("resize: fill", self.fill, result_dtype, shape[channel])
-        return tuple(result), result_dtype
 
-    def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        return self._plan_axes(x, out, self._resolve(x.shape), x.shape)
+    def _prepare(self, shape: Shape, dtype: DType) -> Prepared:
+        axes = self._resolve(shape)
+        return (*self._result_of(axes, shape, dtype), functools.partial(self._plan_axes, axes, shape, None, None))
 
-    def _plan_axes(self, x: Array, out: Array, axes: list[Axis], shape: Shape, **fused: Any) -> native.NativePlan:
-        channel = _axes.channel_axis(self.layout, x.ndim)
+    def _plan_axes(
+        self, axes: list[Axis], shape: Shape, scaling: Any, resized_dtype: DType | None, x: Array, out: Array
+    ) -> native.NativePlan:
+        special: dict[str, Any] = {}
+        if self._uses_channels:
+            channel = _axes.channel_axis(self.layout, x.ndim)
+            special["alpha_axis"] = channel if self.alpha else -1
         if self._extrapolates:
             fill = _checks.fill_items("resize: fill", self.fill, out.dtype, x.shape[channel])
-            fused.update(fill=fill, fill_axis=channel if fill and len(fill) > out.itemsize else -1)
-        alpha_axis = channel if self.alpha else -1
-        return native.resize_plan(
-            x, out, self._options, axes, trailing_items(axes, shape), alpha_axis=alpha_axis, **fused
-        )
+            special.update(fill=fill, fill_axis=channel if fill and len(fill) > out.itemsize else -1)
+        channels = trailing_items(axes, shape)
+        return native.resize_plan(x, out, self._options, axes, channels, scaling, resized_dtype, **special)
 
     def grad(self, spec: Spec) -> Op:
         """The exact transpose of the resize's weights, from the gradient of the result to that of an input."""

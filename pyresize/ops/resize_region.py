@@ -52,9 +52,8 @@ class ResizeRegion(NativeOp):
         scale: Scale | None = None,
         axes: list[Axis] | None = None,
     ) -> None:
-        self._derive(resize=resize, shape=shape, region=region, origin=origin, scale=scale)
-        key = (resize._key, shape, region, tuple(origin), scale and scale._key)
-        self._derive(axes=axes or resize._resolve(shape), _key=key)
+        axes = axes or resize._resolve(shape)
+        self._derive(resize=resize, shape=shape, region=region, origin=origin, scale=scale, axes=axes, _key=object())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ResizeRegion, (self.resize, self.shape, self.region, self.origin)
@@ -72,4 +71,4 @@ class ResizeRegion(NativeOp):
     def _plan(self, x: Array, out: Array) -> native.NativePlan:
         axes = [(*axis[:5], self.region[axis[0]][0], self.origin[axis[0]]) for axis in self.axes]
         scaling, dtype = self.scale and self.scale.scaling, self._resized_dtype(x.dtype)
-        return self.resize._plan_axes(x, out, axes, self.shape, scaling=scaling, resized_dtype=dtype)
+        return self.resize._plan_axes(axes, self.shape, scaling, dtype, x, out)

@@ -134,7 +134,7 @@ class Resized(Source):
     def writer(self, region: Region, scaled: Scaled | None) -> Write:
         op, source = self.op, self.source
         resized = [axis[0] for axis in self.axes]
-        uses_channels = op.alpha or op._extrapolates
+        uses_channels = op._uses_channels
         if scaled and (uses_channels or scaled.axis in resized):
             return self.through_strips(region, scaled)
         channel = _axes.channel_axis(op.layout, len(region))

@@ -12,7 +12,7 @@ import numpy as np
 from pyresize import _axes, _checks
 from pyresize._checks import Array
 from pyresize._core.threads import MAX_THREADS, get_num_threads
-from pyresize._inputs import as_array, has_alpha, is_pil_image
+from pyresize._inputs import as_array, as_image, is_pil_image
 from pyresize._value import Value, public
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, Shape, store
@@ -174,11 +174,9 @@ class Pipeline(Value):
         first, start = self._stages[0], 0
         if isinstance(first, OpStage) and first.ops[0]._reads_images:
             image, start = chain.run(self._stages, 0, 1, image, threads), 1
-        if has_alpha(image):  # only a PIL image can say so to the resize
-            [rows, columns, _] = _window(box, flip, (0, 1), as_array(image).shape)
-            return sys.modules["PIL.Image"].fromarray(as_array(image)[rows, columns]), start
-        x = as_array(image, "Pipeline: with box or flip, the input")
-        return x[tuple(_window(box, flip, self._image_axes(x.shape), x.shape))], start
+        x, alpha = as_image(image, "Pipeline: with box or flip, the input")
+        x = x[tuple(_window(box, flip, self._image_axes(x.shape), x.shape))]
+        return sys.modules["PIL.Image"].fromarray(x) if alpha else x, start  # only an image can say that it has alpha
 
     def batch(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -11,9 +12,9 @@ import numpy as np
 
 from pyresize._checks import Array, DType
 from pyresize._core import native
-from pyresize._inputs import as_array, has_alpha, is_pil_image
+from pyresize._inputs import as_array, as_image, is_pil_image
 from pyresize.graph import Graph
-from pyresize.ops.base import Op
+from pyresize.ops.base import Op, Shape
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Padding
 from pyresize.ops.patches import Patches
@@ -23,7 +24,6 @@ from pyresize.spec import Spec
 
 # The tensors that a stage takes or gives, by name. Of each, the spec, only the dtype, or nothing may be known.
 Ports = dict[str, Spec | DType | None]
-MOST_PROGRAMS = 64
 
 
 class Stage:
@@ -51,7 +51,6 @@ class OpStage(Stage):
         self.ops = tuple(ops)
         self.inputs = {"image": None} if ops[0].input_count == 1 else None
         self.writes_in_place = isinstance(ops[0], Resize | Padding | Normalize | Patches)
-        self._programs: dict[Any, fusion.Program] = {}
 
     @property
     def label(self) -> str:  # type: ignore[override]
@@ -66,19 +65,8 @@ class OpStage(Stage):
 
     def program(self, value: Any) -> tuple[Array, fusion.Program]:
         """Where `writes_in_place`: the input as an array, and the plan for it."""
-        ops, x, alpha = self.ops, value, False
-        if type(x) is not np.ndarray:
-            x, alpha = as_array(value), has_alpha(value)
-        key = x.shape, x.dtype, alpha
-        program = self._programs.get(key)
-        if program is None:
-            if alpha and isinstance(ops[0], Resize):
-                ops = (ops[0]._with_alpha, *ops[1:])
-            program = fusion.plan(ops, x.shape, x.dtype)
-            if len(self._programs) >= MOST_PROGRAMS:
-                self._programs.clear()
-            self._programs[key] = program
-        return x, program
+        x, alpha = (value, False) if type(value) is np.ndarray else as_image(value)
+        return x, program_for(self, x.shape, x.dtype, alpha)
 
     def run(self, value: Any, threads: int | None, out: Array | None = None) -> Any:
         last = self.ops[-1]
@@ -94,6 +82,12 @@ class OpStage(Stage):
             x = x.copy() if np.may_share_memory(x, out) else x
         write(x, out, threads)
         return out
+
+
+@functools.lru_cache(256)
+def program_for(stage: OpStage, shape: Shape, dtype: DType, alpha: bool) -> fusion.Program:
+    first, *others = stage.ops
+    return fusion.plan([first._with_alpha if alpha and isinstance(first, Resize) else first, *others], shape, dtype)
 
 
 def _single_or_named(results: dict[str, Any]) -> Any:

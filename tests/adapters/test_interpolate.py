@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from PIL import Image
 
 import pyresize as pr
+from pyresize._core import native
 from pyresize.torch import interpolate
 
 MODES = {
@@ -113,8 +114,8 @@ def test_it_compiles_into_one_graph(memory_format, dynamic, backend):
 
 def test_the_input_is_read_in_place(monkeypatch):
     seen = []
-    call = pr.Resize.__call__
-    monkeypatch.setattr(pr.Resize, "__call__", lambda op, x, **options: seen.append(x) or call(op, x, **options))
+    execute = native.execute
+    monkeypatch.setattr(native, "execute", lambda op, x, *rest: seen.append(x) or execute(op, x, *rest))
     for dtype in (torch.float32, torch.bfloat16):
         x = torch.rand(2, 3, 8, 8).to(dtype, memory_format=torch.channels_last)
         interpolate(x, 4, mode="bilinear")

@@ -1,61 +1,5 @@
 # The filters, as functions of the distance from a sample. The factorings matter: they decide rare ties.
 
-cdef enum:
-    SPLINE = 100  # after the public modes: the cubic B-spline with its prefilter, which interpolates
-    LANCZOS4
-
-cdef struct Filter:
-    int shape  # a pyresize_mode, or one of the above
-    double radius, cubic_a
-    bint library_sine  # the last bit of a weight can show in the result
-
-
-cdef Filter make_filter(int shape, double cubic_a, bint double_sums) noexcept nogil:
-    cdef double radius = 1
-    if shape == PYRESIZE_BOX:
-        radius = 0.5
-    elif shape == PYRESIZE_GAUSSIAN:
-        radius = 1.5
-    elif shape in (PYRESIZE_CUBIC, PYRESIZE_MITCHELLCUBIC):
-        radius = 2
-    elif shape == PYRESIZE_MKS2013:
-        radius = 2.5
-    elif shape == PYRESIZE_MKS2021:
-        radius = 4.5
-    elif shape in (PYRESIZE_LANCZOS, PYRESIZE_LANCZOS3, LANCZOS4, PYRESIZE_LANCZOS5):
-        radius = 5 if shape == PYRESIZE_LANCZOS5 else 4 if shape == LANCZOS4 else 3
-        shape = PYRESIZE_LANCZOS
-    elif shape == SPLINE:  # it falls by 3.7 times with each sample: from here on it is below the sums' rounding
-        radius = 27 if double_sums else 12
-    return Filter(shape, radius, cubic_a, double_sums)
-
-
-cdef inline double round_even(double value) noexcept nogil:
-    """For magnitudes below 2**51; unlike rint, it is inlined and vectorised on every CPU."""
-    return (value + 6755399441055744.0) - 6755399441055744.0
-
-
-cdef inline Py_ssize_t floor_index(double value) noexcept nogil:
-    cdef Py_ssize_t index = <Py_ssize_t>value
-    return index - (value < index)
-
-
-cdef inline Py_ssize_t ceil_index(double value) noexcept nogil:
-    return -floor_index(-value)
-
-
-cdef inline double sine_of_turns(double u) noexcept nogil:
-    """sin(pi * u) to about 1e-16, by Taylor's series around the nearest whole u."""
-    cdef double whole = round_even(u), x = (u - whole) * M_PI, s = x * x, s2 = s * s, s4 = s2 * s2
-    cdef double series = (
-        ((-1.0 / 6 + s * (1.0 / 120)) + s2 * (-1.0 / 5040 + s * (1.0 / 362880)))
-        + s4 * ((-1.0 / 39916800 + s * (1.0 / 6227020800.0))
-                + s2 * (-1 / 1307674368000.0 + s * (1 / 355687428096000.0)))
-        + s4 * s4 * (-1 / 121645100408832000.0 + s * (1 / 51090942171709440000.0))
-    )
-    return (x + x * s * series) * (1 - 2 * fabs(whole - 2 * round_even(whole * 0.5)))
-
-
 cdef inline double library_sinc(double u) noexcept nogil:
     # A whole distance weighs exactly nothing, so that it passes on no NaN.
     return sin(u * M_PI) / (u * M_PI) if u != round_even(u) else u == 0
@@ -135,6 +79,6 @@ cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept
             coefficients[i] = coefficients[i - 1] * (sqrt(3) - 2)
         for i in range(count):
             values[i] = spline(fabs(values[i]), coefficients) if fabs(values[i]) < filter.radius else 0
-    else:
+    elif filter.shape != DISTANCES:
         for i in range(count):
             values[i] = rarer_weight(filter.shape, values[i], filter.radius)
