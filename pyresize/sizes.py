@@ -23,6 +23,7 @@ class SizeRule(Value):
         return self.known_sizes(source)
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
+        """The new sizes, from sizes that are all numbers."""
         raise NotImplementedError
 
     def kept_scale(self, source: Sequence[int]) -> float:

@@ -101,7 +101,7 @@ cdef int add_conversion(ChainBuilder* builder, int dtype, bint ties_away) except
         PYRESIZE_FLOAT16 in (given, dtype) or PYRESIZE_BFLOAT16 in (given, dtype)
     ):
         add_conversion(builder, PYRESIZE_FLOAT32, False)
-    if builder.sums != NULL and builder.chain.count == 0 and given == PYRESIZE_FLOAT32 and is_narrow(dtype):
+    if builder.sums != NULL and builder.chain.count == 0 and converts_in_place(dtype, given):
         builder.sums.to_dtype, builder.sums.ties_away = dtype, ties_away
         builder.format.dtype, builder.format.item_bytes = dtype, size_of(dtype)
         make_dense(&builder.format)
@@ -193,7 +193,7 @@ cdef int end_chain(ChainBuilder* builder, Chain* chain, Scratch* scratch, Py_ssi
         all_pitches += builder.links[i].pitch
         chain.batch = max(chain.batch, builder.links[i].step.batch)
         scratch.kernel_bytes = max(scratch.kernel_bytes, builder.links[i].step.scratch_bytes)
-    while chain.batch < MAX_BATCH and 2 * chain.batch * all_pitches <= KNOB("BATCH", BATCH_BYTES):
+    while chain.batch < MAX_BATCH and 2 * chain.batch * all_pitches <= BATCH_BYTES:
         chain.batch *= 2
     chain.batch = <int>min(chain.batch, most_rows)
     for i in range(chain.count - 1):

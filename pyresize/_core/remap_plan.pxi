@@ -97,6 +97,11 @@ cdef int add_window_pieces(RowBuilder* row, const Mapped* axis, bint adds) excep
     cdef bint kernel_outside = axis.kernel.count == 1 or (
         axis.position.count > 1 and magnitude(axis.kernel.result_step) > magnitude(axis.position.result_step)
     )
+    cdef Loop channels = row.cell.loops[2]
+    cdef Py_ssize_t pixel_bytes = channels.count * row.cell.cell_bytes
+    cdef bint is_run = (axis.step == pixel_bytes == axis.kernel.result_step and axis.kernel.source_step == 1
+                        and axis.kernel.count * pixel_bytes >= 64)
+    kernel_outside |= adds and not is_run and axis.position.count > axis.kernel.count
     cdef Loop outer = axis.kernel if kernel_outside else axis.position
     cdef Loop inner = axis.position if kernel_outside else axis.kernel
     cdef Py_ssize_t start = 0, stop, index, low, high, i, first_piece = row.count
@@ -216,7 +221,7 @@ cdef void order_for_adding(Block* block) noexcept nogil:
     if loops[2].count > 1 and continues(loops[1], loops[2]):
         loops[2].count *= loops[1].count
         loops[1] = no_loop()
-    if loops[2].count < 8 and loops[1].count > loops[2].count:
+    if loops[1].count > loops[2].count and (loops[2].count < 8 or loops[2].source_step != block.cell_bytes):
         loops[1], loops[2] = loops[2], loops[1]
 
 
@@ -275,7 +280,7 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
         return add_job(planner, Job(run_add_back, job, items * job.bands, mapping.result_offset, mapping.source_offset,
                                     NULL), 0, 3 * nanoseconds)
 
-    job.batch = <int>max(min(BATCH_BYTES // size, MAX_BATCH), 4 if row.count == 1 else 1)
+    job.batch = <int>max(min(2 * BATCH_BYTES // size, MAX_BATCH), 4)
     for i in range(0 if is_stretch else row.count):
         planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block, rows * planner.repeats, 0)
     if row.count == 1 and job.pieces[0].block.table and not job.pieces[0].step.quick:

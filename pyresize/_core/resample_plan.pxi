@@ -1,10 +1,5 @@
 # From taps and strides to resample jobs: which axes make a row, how wide a tile is, and what each chain does.
 
-cdef extern from * nogil:
-    """
-    static long KNOB(const char*n,long d){const char*v=getenv(n);return v?atol(v):d;}
-    """
-    long KNOB(const char* n, long d)
 cdef enum:
     RING_BYTES = 393216  # a tile's rows stay in the second cache
     SLAB_BYTES = 786432
@@ -185,8 +180,8 @@ cdef int plan_after(ChainBuilder* builder, Level* level, Scratch* scratch, Py_ss
 
 cdef bint sums_convert(const Planner* planner, const Level* level, const Resampling* problem, const RowFormat* source,
                        const Taps* columns) noexcept nogil:
-    """Whether the vertical pass should read a narrow source in place, converting each sample once for each use."""
-    return (problem.arithmetic == SINGLE and is_narrow(source.dtype) and (columns == NULL or problem.vertical_first)
+    """Whether the vertical pass should read the source in place, converting each sample once for each use."""
+    return (converts_in_place(source.dtype, problem.work_dtype) and (columns == NULL or problem.vertical_first)
             and not (problem.source.swapped or problem.headroom or problem.alpha)
             and source.width * source.channels * 4 >= planner.kernels.vector_bytes
             and level.size * level.down.width <= 3 * level.high[level.size - 1])
@@ -204,7 +199,11 @@ cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuil
         add_load(builder, problem)
     if columns != NULL and not problem.vertical_first:
         add_across(builder, columns, problem.arithmetic, source_rows)
-        add_between(builder, problem)
+        if problem.round_between and converts_in_place(problem.value_dtype, problem.work_dtype):
+            add_conversion(builder, problem.value_dtype, problem.ties_away)
+            level.down.from_dtype = problem.value_dtype
+        else:
+            add_between(builder, problem)
     require_dense(builder)
     if builder.format.width * builder.format.channels * size_of(problem.work_dtype) < planner.kernels.vector_bytes:
         job.cleared_bytes = problem.arithmetic in (SINGLE, DOUBLE)
@@ -248,7 +247,7 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
     # A band must be tall enough that the rows it shares with the next are few.
     cdef Py_ssize_t shared_rows = plane.capacity * plane.size // max(plane.high[plane.size - 1], 1)
     cdef Py_ssize_t least = 16 if problem.vertical_first else max(16, 2 * shared_rows)
-    job.band_rows = max(<Py_ssize_t>(KNOB("SLAB", SLAB_BYTES) / bytes_per_row) // 16 * 16, round_up(least, 16))
+    job.band_rows = max(<Py_ssize_t>(SLAB_BYTES / bytes_per_row) // 16 * 16, round_up(least, 16))
     job.band_rows = min(job.band_rows, plane.size)
     plane.result_step = job.slab_row_bytes
     for depth in range(job.level_count - 1):
@@ -307,7 +306,7 @@ cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const
         pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24
     if job.level_count and (problem.source.dtype != problem.work_dtype or not problem.vertical_first):
         rows += job.levels[job.level_count - 1].capacity
-    cdef Py_ssize_t widest = <Py_ssize_t>(max(KNOB("RING", RING_BYTES) / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
+    cdef Py_ssize_t widest = <Py_ssize_t>(max(RING_BYTES / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
     cdef Py_ssize_t width = divide_up(roles.pixels.count, divide_up(roles.pixels.count, widest))
     return round_up(width, 16) if width > 16 else width
 
@@ -327,14 +326,21 @@ cdef double estimate_nanoseconds(const Resampling* problem) noexcept nogil:
     return 0.025 * (total + items * problem.result.size)
 
 
+cdef int begin_job(Resample* job, Planner* planner, const Roles* roles) except -1 nogil:
+    memset(job, 0, sizeof(Resample))
+    job.rows, job.band_rows, job.batch_count = roles.rows, roles.rows.count, roles.batch.count
+    job.batch = <Loop*>keep(planner, roles.batch.items, roles.batch.count * sizeof(Loop))
+    return 0
+
+
 cdef int plan_resampling(Planner* planner, Resampling* problem) except -1 nogil:
+    if plan_small_planes(planner, problem):
+        return 0
     cdef Roles roles
     assign_roles(&roles, problem)
     cdef Resample shared
-    memset(&shared, 0, sizeof(Resample))
-    shared.level_count, shared.rows, shared.band_rows = roles.level_count, roles.rows, roles.rows.count
-    shared.batch_count = roles.batch.count
-    shared.batch = <Loop*>keep(planner, roles.batch.items, roles.batch.count * sizeof(Loop))
+    begin_job(&shared, planner, &roles)
+    shared.level_count = roles.level_count
     shared.levels = <Level*>allocate(planner.memory.temporary, roles.level_count * sizeof(Level))
     shared.result_steps = <Py_ssize_t*>allocate(planner.memory.kept, roles.level_count * sizeof(Py_ssize_t))
     cdef int depth

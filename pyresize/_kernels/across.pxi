@@ -4,11 +4,6 @@
 #   channels    a lane is a channel. For pixels that fill a vector.
 # The result is always dense rows.
 
-cdef extern from * nogil:
-    """
-    static long KNOB(const char*n,long d){const char*v=getenv(n);return v?atol(v):d;}
-    """
-    long KNOB(const char* n, long d)
 cdef struct Across:
     RowFormat source
     Py_ssize_t width  # of the result
@@ -94,8 +89,6 @@ cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmet
     else:
         windowed = longest * (windows * 1.2 + 0.6 + table)
         transposed = (ratio + 1) * (1.2 + VECTOR_BYTES / 28.0) + longest * (1.7 if format.channels == 1 else 1.15)
-    if KNOB("FORM", 0):
-        return KNOB("FORM", 0) == 1
     return transposed * round_up(plane_rows, lanes) < windowed * (round_up(plane_rows, 4) if fixed else plane_rows)
 
 

@@ -38,7 +38,7 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
     step.overruns = taps.size * channels * format.item_bytes < 16
 
     cdef double bytes_per_output = <double>pixel_bytes * taps.source_size / taps.size + channels * VECTOR_BYTES
-    across.block_pixels = max(<Py_ssize_t>(KNOB("BLOCK", BLOCK_BYTES) / bytes_per_output) // 16, 1) * 16
+    across.block_pixels = max(<Py_ssize_t>(BLOCK_BYTES / bytes_per_output) // 16, 1) * 16
     cdef Py_ssize_t block, d, low, high, widest = 0, blocks = divide_up(taps.size, across.block_pixels)
     across.block_ranges = <Py_ssize_t*>allocate(memory.kept, 2 * blocks * sizeof(Py_ssize_t))
     for block in range(blocks):
@@ -192,28 +192,20 @@ cdef inline void sum_block(char* stored, size_t origin, Terms terms, Py_ssize_t 
 cdef inline void transposed_real(const Across* across, const Rows* rows, real _type) noexcept nogil:
     cdef char* sources[LANES]
     cdef char* results[LANES]
-    cdef int lanes = VECTOR_BYTES // sizeof(real), side = 16 // sizeof(real), strip, i
+    cdef int lanes = VECTOR_BYTES // sizeof(real), side = 16 // sizeof(real), strip
     cdef Py_ssize_t channels = across.source.channels, readable = across.span_stop // <Py_ssize_t>sizeof(real)
-    cdef Py_ssize_t block, start, stop, element, at, high, channel, left
+    cdef Py_ssize_t block, start, stop, element, high, channel, left
     cdef char* origin
     cdef char* stored
     cdef char* sums_start = rows.scratch + across.sums_offset
     cdef size_t base
-    cdef vec[4] v
     for strip in range(divide_up(rows.count, lanes)):
         take_rows(sources, lanes, rows.source, strip * lanes, rows.count)
         take_rows(results, lanes, rows.result, strip * lanes, rows.count)
         for block in range(divide_up(across.width, across.block_pixels)):
             element, high = across.block_ranges[2 * block] * channels, across.block_ranges[2 * block + 1] * channels
             origin = rows.scratch - inside(element, side, readable) * VECTOR_BYTES
-            while element < high:
-                at = min(element, readable - side)
-                for i in range(side):
-                    v[i] = v_load_lanes(sources + i, side, at * sizeof(real))
-                transpose_lanes(v, sizeof(real))
-                for i in range(side):
-                    v_store(origin + (at + i) * VECTOR_BYTES, v[i])
-                element += side
+            rows_to_lanes(origin, sources, element, high, readable, sizeof(real))
             start, stop = block_start(across, block), block_stop(across, block)
             for channel in range(0, channels, 4):
                 stored, base = sums_start + channel * VECTOR_BYTES, <size_t>origin + channel * VECTOR_BYTES
@@ -226,15 +218,7 @@ cdef inline void transposed_real(const Across* across, const Rows* rows, real _t
                     sum_block(stored, base, across.terms, start, stop, channels, 3, _type)
                 else:
                     sum_block(stored, base, across.terms, start, stop, channels, 4, _type)
-            element = 0
-            while element < (stop - start) * channels:
-                element = inside(element, side, (stop - start) * channels)
-                for i in range(side):
-                    v[i] = v_load(sums_start + (element + i) * VECTOR_BYTES)
-                transpose_lanes(v, sizeof(real))
-                for i in range(side):
-                    v_store_lanes(results + i, side, (start * channels + element) * sizeof(real), v[i])
-                element += side
+            lanes_to_rows(results, start * channels, sums_start, (stop - start) * channels, sizeof(real))
 
 
 cdef void transposed_single(const Step* step, const Rows* rows) noexcept nogil:

@@ -3,10 +3,17 @@
 
 
 cdef inline void add_run(char* total, const char* part, const char* weight, Loop loop, real _type) noexcept nogil:
-    cdef Py_ssize_t k
+    cdef Py_ssize_t k, at, size = loop.count * sizeof(real)
+    cdef vec last
     cdef real factor
-    if loop.source_step == loop.result_step == sizeof(real) and (weight == NULL or loop.side_step == 0):
-        factor = (<const real*>weight)[0] if weight else 1
+    if loop.source_step == loop.result_step == sizeof(real) and weight == NULL and size >= VECTOR_BYTES:
+        last = v_add_real(v_load(total + size - VECTOR_BYTES), v_load(part + size - VECTOR_BYTES), _type)
+        for k in range((size - 1) // VECTOR_BYTES):
+            at = k * VECTOR_BYTES
+            v_store(total + at, v_add_real(v_load(total + at), v_load(part + at), _type))
+        v_store(total + size - VECTOR_BYTES, last)
+    elif loop.source_step == loop.result_step == sizeof(real) and weight != NULL and loop.side_step == 0:
+        factor = (<const real*>weight)[0]
         for k in range(loop.count):
             (<real*>total)[k] += (<const real*>part)[k] * factor
     elif weight == NULL:

@@ -122,6 +122,15 @@ cdef void down_halves(const Down* down, const DownRows* rows) noexcept nogil:
             offset += VECTOR_BYTES
 
 
+cdef inline void store_sums(char* result, const vec* sums, int n, int dtype, bint ties_away, real _type) noexcept nogil:
+    cdef int i
+    if real is any_f64 and dtype == PYRESIZE_FLOAT32:
+        for i in range(n):
+            v_store_f32(result + i * VECTOR_BYTES // 2, sums[i])
+    else:
+        store_lanes(result, sums, n, dtype, ties_away)
+
+
 cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t* positions, const real* weights,
                             int few, Py_ssize_t count, int given, int wanted, bint ties_away) noexcept nogil:
     """`few` is `count` as a constant, or 0."""
@@ -129,6 +138,7 @@ cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t
     cdef real[4] near_weights
     cdef Py_ssize_t* addresses = <Py_ssize_t*>rows.scratch
     cdef size_t[4] columns
+    cdef char[VECTOR_BYTES] spare
     cdef vec[4] sums
     cdef Py_ssize_t k, x = 0, size = rows.elements, lanes = VECTOR_BYTES // sizeof(real), result_item = size_of(wanted)
     for k in range(few):
@@ -141,16 +151,17 @@ cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t
         for k in range(4):
             columns[k] = (x + k * lanes) * size_of(given)
         sum_real(sums, 4, columns, addresses, weights, count, given)
-        store_lanes(result + x * result_item, sums, 4, wanted, ties_away)
+        store_sums(result + x * result_item, sums, 4, wanted, ties_away, <real>0)
         x += 4 * lanes
     while x < size:
         x = inside(x, lanes, size)
         columns[0] = x * size_of(given)
         sum_real(sums, 1, columns, addresses, weights, count, given)
         if size >= lanes:
-            store_lanes(result + x * result_item, sums, 1, wanted, ties_away)
+            store_sums(result + x * result_item, sums, 1, wanted, ties_away, <real>0)
         else:
-            store_some_lanes(result, sums[0], size, wanted, ties_away)
+            store_sums(spare, sums, 1, wanted, ties_away, <real>0)
+            copy_short(result, spare, size * result_item)
         x += lanes
 
 
@@ -198,7 +209,11 @@ cdef void down_single(const Down* down, const DownRows* rows) noexcept nogil:
 
 
 cdef void down_double(const Down* down, const DownRows* rows) noexcept nogil:
-    down_real(down, rows[0], PYRESIZE_FLOAT64, PYRESIZE_FLOAT64, <any_f64>0)
+    cdef int wanted = PYRESIZE_FLOAT32 if down.to_dtype == PYRESIZE_FLOAT32 else PYRESIZE_FLOAT64
+    if down.from_dtype == PYRESIZE_FLOAT32:
+        down_real(down, rows[0], PYRESIZE_FLOAT32, wanted, <any_f64>0)
+    else:
+        down_real(down, rows[0], PYRESIZE_FLOAT64, wanted, <any_f64>0)
 
 
 cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,
@@ -211,7 +226,7 @@ cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arit
         down.run, down.from_dtype, down.to_dtype = down_single, PYRESIZE_FLOAT32, PYRESIZE_FLOAT32
         return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f32>0)
     if arithmetic == DOUBLE:
-        down.run = down_double
+        down.run, down.from_dtype, down.to_dtype = down_double, PYRESIZE_FLOAT64, PYRESIZE_FLOAT64
         return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f64>0)
     cdef Fixed* fixed = <Fixed*>down.table
     if arithmetic == FIXED_BYTES:

@@ -93,7 +93,7 @@ cdef struct Down:
     const int32_t* count
     void* table
     Py_ssize_t width, scratch_bytes
-    int from_dtype, to_dtype  # sums in float32 may read and write narrow dtypes
+    int from_dtype, to_dtype  # the sums' own, or one that converts_in_place to it
     bint ties_away
 
 cdef struct DownRows:
@@ -102,6 +102,13 @@ cdef struct DownRows:
     char** result
     int count
     char* scratch
+
+# One pass over a small plane that lies flat in a row, in items: where each line of samples starts, and how they go on.
+cdef struct Sweep:
+    const Taps* taps
+    Py_ssize_t lines, source_step, result_step
+    Py_ssize_t* source_starts
+    Py_ssize_t* result_starts
 
 cdef struct Scaling:
     const float* mean
@@ -119,6 +126,8 @@ cdef struct Kernels:
     # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
     int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
                        Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil
+    # `step.elements` is the length of the source's rows.
+    int (*plan_planes)(Memory* memory, Step* step, const Sweep* sweeps, int count) except -1 nogil
     int (*plan_down)(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,
                      int earlier_bits) except -1 nogil
     int (*plan_move)(Memory* memory, Step* step, const Block* block, Py_ssize_t total_rows,
@@ -148,6 +157,13 @@ cdef inline Py_ssize_t size_of(int dtype) noexcept nogil:
 cdef inline bint is_narrow(int dtype) noexcept nogil:
     """The kernels convert these from and to float32 as they load and store."""
     return size_of(dtype) < 4
+
+
+cdef inline bint converts_in_place(int dtype, int sums_dtype) noexcept nogil:
+    """Whether the vertical pass can read and write this dtype itself."""
+    if sums_dtype == PYRESIZE_FLOAT64:
+        return dtype == PYRESIZE_FLOAT32
+    return sums_dtype == PYRESIZE_FLOAT32 and is_narrow(dtype)
 
 
 cdef inline bint is_dense(const RowFormat* format) noexcept nogil:

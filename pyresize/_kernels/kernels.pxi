@@ -32,6 +32,7 @@ include "across.pxi"
 include "across_windowed.pxi"
 include "across_transposed.pxi"
 include "across_channels.pxi"
+include "planes.pxi"
 include "permute.pxi"
 include "move.pxi"
 include "add_back.pxi"
@@ -45,6 +46,7 @@ cdef Kernels table = Kernels(
     normalize_taps=normalize_taps,
     quantise_taps=quantise_taps,
     plan_across=plan_across,
+    plan_planes=plan_planes,
     plan_down=plan_down,
     plan_move=plan_move,
     plan_permuted=plan_permuted,

@@ -80,14 +80,22 @@ cdef int plan_move(Memory* memory, Step* step, const Block* given, Py_ssize_t to
 
 cdef inline void copy_cell(char* result, const char* source, Py_ssize_t size, int piece, bint exact) noexcept nogil:
     """`piece` is a constant with piece <= size < 2 * piece, or 0 for 64 bytes and more."""
-    cdef Py_ssize_t offset = 0
+    cdef Py_ssize_t offset = VECTOR_BYTES
+    cdef int _turn
     if piece:
         memcpy(result, source, piece)
         if not exact:
             memcpy(result + size - piece, source + size - piece, piece)
-    elif size > 1024:
+    elif size > 16384:
         memcpy(result, source, size)
     else:
+        v_store(result, v_load(source))
+        if size > 256:  # stores that cross cache lines are slow
+            offset -= <size_t>result % VECTOR_BYTES
+        while offset < size - 4 * VECTOR_BYTES:
+            for _turn in range(4):
+                v_store(result + offset, v_load(source + offset))
+                offset += VECTOR_BYTES
         while offset < size - VECTOR_BYTES:
             v_store(result + offset, v_load(source + offset))
             offset += VECTOR_BYTES
@@ -178,6 +186,9 @@ cdef void move_repeated(const Step* step, const Rows* rows) noexcept nogil:
                     v_store_part(result, head, size)
                     continue
                 at = 0
+                if advance == VECTOR_BYTES and size > 256 and <size_t>result % cell_bytes == 0:
+                    v_store(result, head)
+                    at = -<size_t>result % VECTOR_BYTES
                 while at < last:
                     v_store(result + at, head)
                     at += advance

@@ -79,6 +79,7 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     take_period(&permuter, &stretch)
     cdef Py_ssize_t low = 0, high = stretch.cell_bytes, reach = max(permuter.last_source, 0), least, most, i
     cdef const Dim* dim
+    cdef Loop other
     cdef bint has_fill = False
     cdef int level
     for level in range(stretch.count):
@@ -97,8 +98,10 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
         reach += max((around.loops[level].count - 1) * around.loops[level].source_step, 0)
     if readable_bytes:
         high = max(high, min(readable_bytes - reach - around.source_offset, high + SLACK_BYTES))
-    if stretch.count > 1 and can_transpose(stretch.dims[0].loop, stretch.dims[1].loop, stretch.cell_bytes):
-        rival_cycles = min(rival_cycles, 6.0 / VECTOR_BYTES)
+    for level in range(1, stretch.count + 2):
+        other = stretch.dims[level].loop if level < stretch.count else around.loops[2 + stretch.count - level]
+        if can_transpose(stretch.dims[0].loop, other, stretch.cell_bytes):
+            rival_cycles = min(rival_cycles, 1.5 / 16)
 
     # A vector costs about a cycle, and one more for each window; a unit of the table costs a few.
     cdef Py_ssize_t unit_bytes = min(stretch.cell_bytes & -stretch.cell_bytes, 8), size = permuter.size

@@ -31,6 +31,12 @@ cdef inline vec v_weigh_real(vec x, vec weight, real _type) noexcept nogil:
     return v_weigh_f32(x, weight) if real is any_f32 else v_weigh_f64(x, weight)
 
 
+cdef inline vec load_real(size_t address, int dtype, real _type) noexcept nogil:
+    if real is any_f64 and dtype == PYRESIZE_FLOAT32:
+        return v_load_f32(<const char*>address)
+    return load_lanes(<const char*>address, dtype)
+
+
 cdef int plan_terms(Arena* arena, Terms* terms, const Taps* taps, const Py_ssize_t* first, Py_ssize_t step,
                     real _type) except -1 nogil:
     """Sample i is at offset i * step; output d's first sample is first[d]."""
@@ -62,10 +68,8 @@ cdef inline void sum_real(vec* sums, int n, const size_t* bases, const Py_ssize_
         return
     weight = v_set_real(weights[0])
     for i in range(n):
-        sums[i] = v_mul_real(load_lanes(<const char*>(bases[i] + offsets[0]), dtype), weight, zero)
+        sums[i] = v_mul_real(load_real(bases[i] + offsets[0], dtype, zero), weight, zero)
     for k in range(1, count):
         weight = v_set_real(weights[k])
         for i in range(n):
-            sums[i] = v_add_real(
-                sums[i], v_mul_real(load_lanes(<const char*>(bases[i] + offsets[k]), dtype), weight, zero), zero
-            )
+            sums[i] = v_add_real(sums[i], v_mul_real(load_real(bases[i] + offsets[k], dtype, zero), weight, zero), zero)

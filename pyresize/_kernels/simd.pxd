@@ -28,7 +28,6 @@ cdef extern from * nogil:
     vec v_load(const char* p)
     vec v_load_once(const char* p)  # and keep it in a register
     void v_store(char* p, vec v)
-    void v_prefetch(size_t address)
     # Fewer bytes than a vector has.
     vec v_load_part(const char* p, Py_ssize_t size)
     void v_store_part(char* p, vec v, Py_ssize_t size)
@@ -43,6 +42,9 @@ cdef extern from * nogil:
     void v_store_u16(char* p, vec v)
     vec v_load_f16(const char* p)
     void v_store_f16(char* p, vec v)
+    # To and from float64 elements.
+    vec v_load_f32(const char* p)
+    void v_store_f32(char* p, vec v)
 
     # Segment s takes its bytes from row + starts[s]. An index of 128 leaves the byte to another window;
     # where GROUP is 2, a byte that no window fills is 0.

@@ -27,6 +27,8 @@ OP vec v_load_u16(const char *p) { return _mm256_cvtepu16_epi32(LANE(p)); }
 OP __m128i packed_words(vec v) { return _mm_packus_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1)); }
 OP void v_store_u8(char *p, vec v) { _mm_storel_epi64((__m128i *)p, _mm_packus_epi16(packed_words(v), packed_words(v))); }
 OP void v_store_u16(char *p, vec v) { _mm_storeu_si128((__m128i *)p, packed_words(v)); }
+OP vec v_load_f32(const char *p) { return VD(_mm256_cvtps_pd(_mm_castsi128_ps(LANE(p)))); }
+OP void v_store_f32(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm_castps_si128(_mm256_cvtpd_ps(D(v)))); }
 OP vec v_load_f16(const char *p) { return VF(_mm256_cvtph_ps(LANE(p))); }
 OP void v_store_f16(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm256_cvtps_ph(F(v), 0)); }
 

@@ -25,6 +25,8 @@ OP vec v_load_u8(const char *p) { return _mm512_cvtepu8_epi32(LANE(p)); }
 OP vec v_load_u16(const char *p) { return _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)p)); }
 OP void v_store_u8(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm512_cvtepi32_epi8(v)); }
 OP void v_store_u16(char *p, vec v) { _mm256_storeu_si256((__m256i *)p, _mm512_cvtepi32_epi16(v)); }
+OP vec v_load_f32(const char *p) { return VD(_mm512_cvtps_pd(_mm256_loadu_ps((const float *)p))); }
+OP void v_store_f32(char *p, vec v) { _mm256_storeu_ps((float *)p, _mm512_cvtpd_ps(D(v))); }
 OP vec v_load_f16(const char *p) { return VF(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)p))); }
 OP void v_store_f16(char *p, vec v) { _mm256_storeu_si256((__m256i *)p, _mm512_cvtps_ph(F(v), 0)); }
 

@@ -31,6 +31,8 @@ OP vec v_load_u8(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vget_low
 OP vec v_load_u16(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vreinterpret_u16_u8(vld1_u8((const uint8_t *)p)))); }
 OP void v_store_u8(char *p, vec v) { vec words = vuzp1q_u8(v, v); *(any_i32 *)p = vgetq_lane_s32(I(vuzp1q_u8(words, words)), 0); }
 OP void v_store_u16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_s16(vmovn_s32(I(v)))); }
+OP vec v_load_f32(const char *p) { return VD(vcvt_f64_f32(vreinterpret_f32_u8(vld1_u8((const uint8_t *)p)))); }
+OP void v_store_f32(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_f32(vcvt_f32_f64(D(v)))); }
 OP vec v_load_f16(const char *p) { return VF(vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8((const uint8_t *)p)))); }
 OP void v_store_f16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_f16(vcvt_f16_f32(F(v)))); }
 

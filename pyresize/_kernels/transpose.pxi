@@ -22,6 +22,38 @@ cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
             v[i] = interleaved(before[i // 2], before[i // 2 + side // 2], item_bytes, i & 1)
 
 
+cdef inline void rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t readable,
+                               int item_bytes) noexcept nogil:
+    """Vector e gets item e of each row. A few more may be written, but no item from `readable` on is read."""
+    cdef vec[4] v
+    cdef int side = 16 // item_bytes, i
+    cdef Py_ssize_t at
+    while start < stop:
+        at = min(start, readable - side)
+        for i in range(side):
+            v[i] = v_load_lanes(rows + i, side, at * item_bytes)
+        transpose_lanes(v, item_bytes)
+        for i in range(side):
+            v_store(vectors + (at + i) * VECTOR_BYTES, v[i])
+        start += side
+
+
+cdef inline void lanes_to_rows(char** rows, Py_ssize_t start, const char* vectors, Py_ssize_t count,
+                               int item_bytes) noexcept nogil:
+    """Vector e becomes item start + e of each row. At least 16 bytes of a row are written."""
+    cdef vec[4] v
+    cdef int side = 16 // item_bytes, i
+    cdef Py_ssize_t at = 0
+    while at < count:
+        at = inside(at, side, count)
+        for i in range(side):
+            v[i] = v_load(vectors + (at + i) * VECTOR_BYTES)
+        transpose_lanes(v, item_bytes)
+        for i in range(side):
+            v_store_lanes(rows + i, side, (start + at) * item_bytes, v[i])
+        at += side
+
+
 cdef inline bint can_transpose(Loop in_result, Loop in_source, Py_ssize_t cell_bytes) noexcept nogil:
     """Whether one loop is dense in the result and the other in the source, and both fill a square."""
     return (cell_bytes in (1, 2, 4, 8) and in_result.result_step == cell_bytes == in_source.source_step

@@ -29,10 +29,12 @@ class Node:
 
     @property
     def is_input(self) -> bool:
+        """Whether the caller gives this value."""
         return self.op is None and self.constant is None
 
     @property
     def label(self) -> str:
+        """Its name, or its number, as a printed graph shows it."""
         return self.name or f"%{self.index}"
 
     def __repr__(self) -> str:
