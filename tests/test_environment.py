@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import pyresize as pr
+from pyresize._core.threads import cpu_quota
 
 from .support import TARGETS
 
@@ -41,6 +42,28 @@ def test_the_thread_count_respects_omp_num_threads():
 def test_the_thread_count_respects_the_affinity_mask():
     pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
     assert printed_by(f"{pin}; import pyresize; print(pyresize.get_num_threads())") == "1"
+
+
+@pytest.mark.parametrize(
+    ("files", "cpus"),
+    [
+        ({"cpu.max": "200000 100000"}, 2),
+        ({"pod/cpu.max": "150000 100000", "pod/job/cpu.max": "max 100000"}, 1.5),
+        ({"pod/cpu.max": "800000 100000", "pod/job/cpu.max": "300000 100000", "other/cpu.max": "1 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 2),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, float("inf")),
+    ],
+)
+def test_the_tightest_control_group_limits_the_cpus(tmp_path, files, cpus):
+    for name, content in (files | {"membership": "1:name=systemd:/\n0::/pod/job"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content + "\n")
+    assert cpu_quota(tmp_path, tmp_path / "membership") == cpus
+
+
+def test_the_thread_count_respects_the_quota():
+    code = "from pyresize._core import threads; threads.cpu_quota = lambda: 1.5; print(threads.get_num_threads())"
+    assert printed_by(code) == "1"
 
 
 @pytest.mark.parametrize("method", ["spawn"] if sys.platform == "win32" else ["fork", "spawn"])

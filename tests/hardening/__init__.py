@@ -1,0 +1,1 @@
+"""Hostile input, crowded processes and scarce memory."""
