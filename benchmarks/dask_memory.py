@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import re
 import sys
 import tempfile
 import time
@@ -18,12 +17,10 @@ from distributed import Client, LocalCluster
 import pyresize as pr
 import pyresize.dask
 
+from .memory import status_bytes
+
 SIDE = 1024
 CHUNKS = (32, 256, 256)
-
-
-def peak_bytes() -> int:
-    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def write_volume(path: Path, depth: int) -> None:
@@ -52,11 +49,11 @@ def main() -> int:
             ) as cluster,
             Client(cluster) as client,
         ):
-            workers = set(client.run(peak_bytes))
+            workers = set(client.run(status_bytes, "VmHWM"))
             start = time.perf_counter()
             pyresize.dask.resize(da.from_zarr(source), **options).to_zarr(result)
             seconds = time.perf_counter() - start
-            peaks = client.run(peak_bytes)
+            peaks = client.run(status_bytes, "VmHWM")
         corner = pr.resize(zarr.open_array(source)[:80, :400, :400], **options)[:50, :290, :290]
         right = np.array_equal(zarr.open_array(result)[:50, :290, :290], corner)
     within = set(peaks) == workers and max(peaks.values()) < limit  # a worker past its limit is replaced

@@ -71,6 +71,8 @@ def draw_case(seed: int, number: int, has_torch: bool = True) -> Case:
         route = "op"
     if _fits_interpolate(job) and rng.random() < 0.4 and has_torch:
         route = "torch"
+    elif type(job) is Resize and rng.random() < 0.08:
+        route = "C"
     return Case(job, route, _view(rng, job, route))
 
 
@@ -98,7 +100,7 @@ def _view(rng: random.Random, job: Job, route: str) -> str:
         if job.channels_last and job.channels == 3:
             views["BGR"] = 3
         is_image = job.layout == "HW" or (job.layout == "HWC" and job.channels == 3)
-        if is_image and job.dtype == "uint8" and route != "graph":
+        if is_image and job.dtype == "uint8" and route not in ("graph", "C"):
             views["PIL"] = 6
     return _weighted(rng, views)
 

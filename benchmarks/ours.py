@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import pyresize as pr
+import numpy as np
 
+import pyresize as pr
+from pyresize.ops.conventions import LIKES, MODES
+
+from .c_interface import Plan, api
 from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize
 
 Call = Callable[[], Any]
@@ -53,9 +57,9 @@ def through_function(job: Job, x: Any) -> Call:
     raise TypeError(f"no function does {job}")
 
 
-def through_op(job: Job, x: Any) -> Call:
+def through_op(job: Job, x: Any, out: Any = None) -> Call:
     op = make_op(job)
-    return lambda: op(x)
+    return lambda: op(x, out=out)
 
 
 def through_graph(job: Job, x: Any) -> Call:
@@ -81,10 +85,29 @@ def through_torch(job: Job, x: Any) -> Call:
     return lambda: interpolate(tensor, **options)
 
 
+def through_c(job: Job, x: Any) -> Call:
+    """An extension keeps its plan and its buffers. The call through ctypes adds about a microsecond."""
+    assert isinstance(job, Resize)
+    result = np.empty(job.with_spatial(job.size), job.dtype)
+    axes = [job.layout.index(letter) for letter in job.spatial_letters]
+    antialias = 0 if job.antialias is None else 1 + job.antialias
+    options = {"like": LIKES.index(job.like), "mode": MODES.index(job.mode), "antialias": antialias}
+    plan = Plan("resize", x, result, axis_count=len(axes), axes=axes, **options)
+    buffers = x, result, plan.scratch()
+    addresses = [buffer.ctypes.data for buffer in buffers]
+
+    def run() -> Any:
+        api.run(plan.handle, *addresses, 0, 1)
+        return buffers[1]
+
+    return run
+
+
 ROUTES: dict[str, Callable[[Job, Any], Call]] = {
     "function": through_function,
     "op": through_op,
     "graph": through_graph,
     "pipeline": through_pipeline,
     "torch": through_torch,
+    "C": through_c,
 }

@@ -81,6 +81,12 @@ def race(always: Sequence[Entry], peers: Sequence[Entry], budget_seconds: float)
         gc.enable()
 
 
+def least_microseconds(*calls: Callable[[], Any], budget_seconds: float = 1) -> list[float]:
+    entries = [Entry("", call) for call in calls]
+    race(entries, [], budget_seconds)
+    return [entry.seconds * 1e6 for entry in entries]
+
+
 def _has_a_chance(peer: Entry, best_seconds: float) -> bool:
     settled = peer.calls >= (1 if peer.seconds > LONG_CALL_SECONDS else 4)
     return not settled or peer.seconds < HOPELESS * best_seconds

@@ -13,7 +13,6 @@ from pyresize._inputs import as_array
 from pyresize.ops.pad import Widths
 from pyresize.ops.patches import Ints, Patches
 
-
 _padded_ops: native.OpCache[Patches] = native.OpCache(lambda op, padding: op.replace(padding=padding))
 
 

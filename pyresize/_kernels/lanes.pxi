@@ -60,8 +60,8 @@ cdef inline void store_lanes(char* result, const vec* values, int n, int dtype, 
 
 
 cdef inline void copy_short(char* result, const char* source, Py_ssize_t size) noexcept nogil:
-    """From 1 to 64 bytes."""
-    if size >= 32:
+    """From 1 byte to a vector."""
+    if size >= 32 and VECTOR_BYTES > 32:
         copy_cell(result, source, size, 32, False)
     elif size >= 16:
         copy_cell(result, source, size, 16, False)

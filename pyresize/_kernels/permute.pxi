@@ -106,8 +106,8 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     # A vector costs about a cycle, and one more for each window; a unit of the table costs a few.
     cdef Py_ssize_t unit_bytes = min(stretch.cell_bytes & -stretch.cell_bytes, 8), size = permuter.size
     cdef Py_ssize_t vectors = divide_up(size, VECTOR_BYTES), lanes = VECTOR_BYTES // unit_bytes
-    cdef double spare_cycles = rival_cycles * size - (size // unit_bytes + 200) / runs - 3
-    cdef int most_windows = <int>min(spare_cycles / vectors - 1, 64)
+    cdef double spare_cycles = rival_cycles * size - (size // unit_bytes + 200) / max(runs, 1e-9) - 3
+    cdef int most_windows = <int>max(min(spare_cycles / vectors - 1, 64), 0)
     if size < VECTOR_BYTES or high - low < WINDOW_BYTES or most_windows < 1:
         return 0
     cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, vectors * lanes * 4)

@@ -8,7 +8,6 @@ import torch
 import torch.nn.functional as F
 from PIL import Image
 
-import pyresize as pr
 from pyresize._core import native
 from pyresize.torch import interpolate
 

@@ -1,4 +1,4 @@
-"""Damaged attributes, settings and models give a clear error or a working result. ROUNDS=50 runs fifty times as many."""
+"""Damaged attributes, settings and models give a clear error or a working result. ROUNDS=50 runs many more."""
 
 import contextlib
 import copy

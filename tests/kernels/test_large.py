@@ -1,16 +1,14 @@
 """Offsets past 2**31, and scratch memory."""
 
-import ctypes
 import math
 import mmap
-import re
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pyresize as pr
+from benchmarks.memory import peak_growth
 
 from ..calls import every_call
 from ..support import assert_same, noise
@@ -76,20 +74,6 @@ def test_resize_writes_the_far_end(rng):
 
 def test_pad_writes_the_far_end(corner):
     assert_same(pr.pad(corner, (SIDE - 400, 0), fill=7)[-401:, -401:], np.pad(corner, (1, 0), constant_values=7))
-
-
-def peak_growth(run):
-    """How far the call raises the resident memory, in bytes."""
-
-    def status(name):
-        return 1024 * int(re.search(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)  # Otherwise the call could hide in memory freed earlier.
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = status("VmRSS")
-    run()
-    return status("VmHWM") - before
 
 
 def test_the_measure_sees_a_temporary():
