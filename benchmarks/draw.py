@@ -162,7 +162,9 @@ def _eight_k(rng: random.Random) -> Resize:
 
 
 def _gradient(rng: random.Random) -> Gradient:
-    return replace(Gradient(*astuple(_resize(rng, "torch"))), dtype=rng.choice(["float32"] * 4 + ["float64"]))
+    job, dtype = Gradient(*astuple(_resize(rng, "torch"))), rng.choice(["float32"] * 4 + ["float64"])
+    # In float64, torch's nearest picks other samples backwards than forwards, and it is the reference.
+    return replace(job, dtype="float32" if job.filter == "nearest" else dtype)
 
 
 def _pad(rng: random.Random) -> Pad:

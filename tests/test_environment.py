@@ -71,6 +71,7 @@ def test_a_worker_process_uses_one_thread(method):
     code = f"""
 import multiprocessing, pyresize
 pyresize.get_num_threads()
+pyresize.set_num_threads(3)
 with multiprocessing.get_context({method!r}).Pool(1) as pool:
     print(pool.apply(pyresize.get_num_threads))
 """

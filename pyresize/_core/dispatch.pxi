@@ -91,7 +91,7 @@ cpdef object execute(op, x, out, threads):
     """Run an op on an ndarray.
 
     `op._key` stands for the op in the cache. `op._prepare(shape, dtype)` checks an input, and gives the result's shape
-    and dtype, and the function that makes the plan from the two arrays.
+    and dtype, and the function that makes the plan from the two arrays, or else the pieces to run in its place.
     """
     cdef int count = thread_count(op, threads)
     cdef Extent source, target
@@ -109,7 +109,12 @@ cpdef object execute(op, x, out, threads):
     if source.low < target.high and target.low < source.high:
         return execute(op, x.copy(), out, threads)
     if plan is None:
-        plan = make_plan(x, result)
+        made = make_plan(x, result)
+        if type(made) is not NativePlan:
+            for piece, part in made:
+                execute(piece, x, part, threads)
+            return result
+        plan = made
         plan.shape, plan.dtype = shape, dtype
         remember(key, plan)
     if plan.needs_zeros:

@@ -104,6 +104,15 @@ cdef inline void run_step(const Step* step, RowList* rows) noexcept nogil:
         step.run(step, &batch)
 
 
+cdef inline void list_evenly(RowList* lists, Loop loop, char* source, char* result, char* side) noexcept nogil:
+    cdef int turn, made = lists[MADE].count
+    for turn in range(loop.count):
+        lists[MADE].sources[made + turn] = source + turn * loop.source_step
+        lists[MADE].results[made + turn] = result + turn * loop.result_step
+        lists[FILLS].sources[made + turn] = side + turn * loop.side_step
+    lists[MADE].count += loop.count
+
+
 cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walker, char* source, char* result,
                            int count) noexcept nogil:
     """The next turns of the innermost loop, each as a row that is made, blank or repeated."""
@@ -111,31 +120,36 @@ cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walke
     cdef char* base = NULL if job.fills else source_row(walker, job, source, outer.mapped)
     cdef char* side = job.side + walker.side
     cdef int turn, made = lists[MADE].count, blanks = lists[BLANK].count, repeats = lists[REPEATED].count
+    cdef Loop run = outer.loop
     cdef Py_ssize_t index
     cdef Mapped axis
     result += walker.result
     if base != NULL and outer.mapped < 0:
-        for turn in range(count):
-            lists[MADE].sources[made + turn] = base + turn * outer.loop.source_step
-            lists[MADE].results[made + turn] = result + turn * outer.loop.result_step
-            lists[FILLS].sources[made + turn] = side + turn * outer.loop.side_step
-        lists[MADE].count += count
+        run.count = count
+        list_evenly(lists, run, base, result, side)
         return
     cdef Py_ssize_t first = 0, previous = -1
-    cdef bint can_repeat = job.repeat.run != NULL
+    cdef bint can_repeat = job.repeat.run != NULL, has_runs = False
     if base != NULL:
         axis, first = job.mapped[outer.mapped], walker.indexes[outer.mapped]
+        has_runs, run.source_step = axis.mode != TABLE and outer.loop.source_step == 1 and count > 4, axis.step
         if axis.mode == TABLE and not can_repeat:
             for turn in range(count):
                 lists[MADE].sources[made + turn] = base + axis.table[first + turn] * axis.step
                 lists[MADE].results[made + turn] = result + turn * outer.loop.result_step
             lists[MADE].count += count
             return
-    for turn in range(count):
+    turn = 0
+    while turn < count:
+        run.count = 1
         index = mapped_index(&axis, first + turn * outer.loop.source_step) if base else -1
         if index < 0:
             lists[BLANK].sources[blanks], lists[BLANK].results[blanks] = side, result
             blanks += 1
+        elif has_runs and index == first + turn:
+            lists[MADE].count, run.count = made, min(count - turn, axis.size - index)
+            list_evenly(lists, run, base + index * axis.step, result, side)
+            made, previous = lists[MADE].count, index + run.count - 1
         elif index == previous and can_repeat:
             lists[REPEATED].sources[repeats] = lists[MADE].results[made - 1]
             lists[REPEATED].results[repeats] = result
@@ -144,8 +158,9 @@ cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walke
             lists[MADE].sources[made], lists[MADE].results[made] = base + index * axis.step, result
             lists[FILLS].sources[made] = side
             made, previous = made + 1, index
-        result += outer.loop.result_step
-        side += outer.loop.side_step
+        turn += run.count
+        result += run.count * run.result_step
+        side += run.count * run.side_step
     lists[MADE].count, lists[BLANK].count, lists[REPEATED].count = made, blanks, repeats
 
 

@@ -257,8 +257,8 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
     cdef Remap* job = <Remap*>memset(allocate(planner.memory.kept, sizeof(Remap)), 0, sizeof(Remap))
     cdef RowBuilder row = RowBuilder(planner, NULL, 0, 0, empty_block(mapping.item.size))
     arrange(&mapping.plain, False)
-    cdef bint is_stretch = plan_stretch(&row, mapping)
-    if not is_stretch:
+    cdef bint is_planned = plan_stretch(&row, mapping) or plan_frame(&row, mapping)
+    if not is_planned:
         plan_row(&row, mapping)
     list_outer(planner, job, mapping)
     job.kernels, job.dtype, job.fills = planner.kernels, mapping.item.dtype, mapping.fills
@@ -281,7 +281,7 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
                                     NULL), 0, 3 * nanoseconds)
 
     job.batch = <int>max(min(2 * BATCH_BYTES // size, MAX_BATCH), 4)
-    for i in range(0 if is_stretch else row.count):
+    for i in range(0 if is_planned else row.count):
         planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block, rows * planner.repeats, 0)
     if row.count == 1 and job.pieces[0].block.table and not job.pieces[0].step.quick:
         for i in range(3):

@@ -58,7 +58,10 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(n: int | None) -> None:
-    """Set the threads that a call uses unless it is given `threads`; None restores the default."""
+    """Set the threads that a call uses unless it is given `threads`; None restores the default.
+
+    A worker process does not inherit it.
+    """
     global _chosen
     if n is not None and (isinstance(n, bool) or not hasattr(n, "__index__") or not 1 <= n <= MAX_THREADS):
         raise ValueError(f"set_num_threads: n must be None or a whole number from 1 to {MAX_THREADS}, not {n!r}")
@@ -97,8 +100,8 @@ def start_helpers(work: Callable[[], None], count: int) -> None:
 
 
 def _become_worker() -> None:
-    global _pool, _default
-    _pool, _default = None, 1
+    global _pool, _default, _chosen
+    _pool, _default, _chosen = None, 1, None
 
 
 if hasattr(os, "register_at_fork"):

@@ -77,19 +77,26 @@ cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmet
         return False
     cdef int lanes = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
     cdef double ratio = <double>taps.source_size / taps.size
-    cdef double pixels = min(<double>divide_up(lanes // SEGMENTS - 1, format.channels) + 1, taps.size)
+    cdef int segment = lanes // SEGMENTS
+    cdef double pixels = divide_up(segment, format.channels) + (segment % format.channels > 1)
+    pixels = min(pixels, taps.size)
     cdef double reach = ((pixels - 1) * ratio + (GROUP if fixed else 1)) * format.channels * format.item_bytes
     cdef double windows = min(<double>divide_up(<Py_ssize_t>reach, WINDOW_BYTES), pixels)
-    cdef double limbs = (MAX_LIMBS if taps.fraction_bits > 16 else MAX_LIMBS - 1) * (0.8 if GROUP == 4 else 0.5)
     cdef double table = 12.0 * lanes / 16 / total_rows
-    cdef double windowed, transposed
-    if fixed:
-        windowed = divide_up(longest, GROUP) * (windows * 1.1 + max(windows - 2, 0) + limbs * (1 + table)) + 1.5
-        transposed = (ratio * 2.4 / GROUP + (longest + GROUP - 1.5) / GROUP * limbs + 3) * (0.9 + GROUP * 0.175)
-    else:
-        windowed = longest * (windows * 1.2 + 0.6 + table)
+    cdef double windowed, transposed, products, steps = divide_up(longest, GROUP)
+    if not fixed:
+        windowed = longest * ((windows * 1.2 + 0.6 if SEGMENTS == 1 else windows * 2.1) + table)
         transposed = (ratio + 1) * (1.2 + VECTOR_BYTES / 28.0) + longest * (1.7 if format.channels == 1 else 1.15)
-    return transposed * round_up(plane_rows, lanes) < windowed * (round_up(plane_rows, 4) if fixed else plane_rows)
+    elif GROUP == 4:
+        products = 2.4 if taps.fraction_bits > 16 else 1.6
+        windowed = steps * (windows * 1.1 + max(windows - 2, 0) + products * (1 + table)) + 1.5
+        transposed = ratio * 0.96 + (longest + 2.5) * 0.4 * products + 4.8
+    else:
+        products = 0.9 if taps.fraction_bits == 22 else 0.5
+        windowed = steps * (windows * 1.6 + products * (1 + 2 * table)) + 2.2
+        transposed = ratio * 1.25 + (longest + 0.5) * products * (0.7 if format.channels == 1 else 0.5) + 2.5
+    windowed *= round_up(plane_rows, 4) if fixed else plane_rows
+    return transposed * round_up(plane_rows, strip_rows(arithmetic)) < windowed
 
 
 cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,

@@ -38,7 +38,6 @@ cdef inline void channels_fixed_rows(const Across* across, const Rows* rows, int
     cdef RowFormat format = across.source
     cdef Fetcher source = Fetcher(NULL, NULL, 4 * VECTOR_BYTES, NULL, 0)
     cdef Fixed fixed = across.fixed
-    cdef vec[4] sums
     cdef Py_ssize_t chunk, channel, x, group, first, packed_from, packed_to
     cdef int row
     for row in range(0, rows.count, 4):
@@ -55,16 +54,15 @@ cdef inline void channels_fixed_rows(const Across* across, const Rows* rows, int
                     pack_channels(rows.scratch, sources, channel, group, &format)
                 packed_to = max(packed_to, first + across.groups[x])
                 source.base = rows.scratch + first * 4 * VECTOR_BYTES
-                sum_fixed(sums, PACKED, 4, limbs, 0, across.groups[x], &source,
-                          fixed.weights + x * fixed.groups * GROUP, &fixed)
-                store_four_rows(results, x * format.channels + channel, sums, across.wide)
+                sum_four_rows(results, x * format.channels + channel, across.wide, PACKED, limbs, 0, across.groups[x],
+                              &source, fixed.weights + x * fixed.groups * GROUP, &fixed)
 
 
 cdef void channels_fixed(const Step* step, const Rows* rows) noexcept nogil:
     cdef const Across* across = <const Across*>step.table
     if across.fixed.limbs == 1:
         channels_fixed_rows(across, rows, 1)
-    elif across.fixed.limbs == MAX_LIMBS:
+    elif across.fixed.limbs == MAX_LIMBS or MAX_LIMBS == 2:
         channels_fixed_rows(across, rows, MAX_LIMBS)
     else:
         channels_fixed_rows(across, rows, 2)

@@ -33,6 +33,12 @@ cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
             spread(<uint32_t*>across.weights + (group * across.fixed.limbs + limb) * LANES,
                    <const uint32_t*>across.fixed.weights + group * GROUP + limb, across.steps * GROUP, pitch,
                    across.width, across.source.channels, flat)
+    cdef char* top = across.weights + VECTOR_BYTES
+    cdef vec words
+    for group in range(across.windows.vectors * across.steps if GROUP == 2 == across.fixed.limbs else 0):
+        words = v_sra32(v_load(top), 16)  # this limb meets two rows' taps, packed into one vector
+        v_store(top, v_pack_i16(words, words))
+        top += 2 * VECTOR_BYTES
     return 0
 
 
@@ -123,7 +129,6 @@ cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int
     cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = few if few else across.steps
     cdef Py_ssize_t last = max(across.width * across.source.channels - LANES, 0)
     cdef const int32_t* weights
-    cdef vec[4] sums
     cdef bint wide = across.wide
     cdef int row
     for row in range(0, rows.count, 4):
@@ -132,8 +137,8 @@ cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int
         source.base, source.starts = across.windows.index, across.windows.starts
         weights = <const int32_t*>across.weights
         for vector in range(vectors):
-            sum_fixed(sums, WINDOWED, 4, limbs, few, steps, &source, weights, &fixed)
-            store_four_rows(results, min(vector * LANES, last), sums, wide)
+            sum_four_rows(results, min(vector * LANES, last), wide, WINDOWED, limbs, few, steps, &source, weights,
+                          &fixed)
             source.base += windows * VECTOR_BYTES
             source.starts += windows * SEGMENTS
             weights += steps * limbs * LANES
@@ -162,7 +167,7 @@ cdef void windowed_fixed(const Step* step, const Rows* rows) noexcept nogil:
     cdef const Across* across = <const Across*>step.table
     if across.fixed.limbs == 1:
         windowed_fixed_with(across, rows, 1)
-    elif across.fixed.limbs == MAX_LIMBS:
+    elif across.fixed.limbs == MAX_LIMBS or MAX_LIMBS == 2:
         windowed_fixed_with(across, rows, MAX_LIMBS)
     else:
         windowed_fixed_with(across, rows, 2)

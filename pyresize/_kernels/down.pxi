@@ -18,19 +18,16 @@ cdef inline void blend_bytes(char* result, Py_ssize_t size, char** taps, const i
     cdef char* near_taps[3 * GROUP]
     cdef int32_t[3 * GROUP] near_weights
     cdef Fetcher source = Fetcher(taps, NULL, 0, NULL, 0)
-    cdef vec[4] sums
     cdef int i
     for i in range(few * GROUP):  # copies that the stores cannot alias stay in registers
         near_taps[i], near_weights[i] = taps[i], weights[i]
     if few:
         source.rows, weights = near_taps, near_weights
     while source.offset + VECTOR_BYTES < size:
-        sum_fixed(sums, ROWS, 4, limbs, few, groups, &source, weights, &fixed)
-        v_store(result + source.offset, pack_bytes(sums))
+        v_store(result + source.offset, sum_bytes(ROWS, limbs, few, groups, &source, weights, &fixed))
         source.offset += VECTOR_BYTES
     source.offset = max(size - VECTOR_BYTES, 0)
-    sum_fixed(sums, ROWS, 4, limbs, few, groups, &source, weights, &fixed)
-    store_within(result, source.offset, pack_bytes(sums), size)
+    store_within(result, source.offset, sum_bytes(ROWS, limbs, few, groups, &source, weights, &fixed), size)
 
 
 cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int limbs) noexcept nogil:
@@ -49,7 +46,7 @@ cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int lim
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 1, 1)
         elif groups == 2:
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 2, 2)
-        elif groups == 3 and VECTOR_BYTES == 64:  # which has the registers
+        elif groups == 3:
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 3, 3)
         else:
             blend_bytes(rows.result[row], rows.elements, taps, weights, fixed[0], limbs, 0, groups)
@@ -59,7 +56,7 @@ cdef void down_bytes(const Down* down, const DownRows* rows) noexcept nogil:
     cdef int limbs = (<const Fixed*>down.table).limbs
     if limbs == 1:
         down_bytes_with(down, rows, 1)
-    elif limbs == MAX_LIMBS:
+    elif limbs == MAX_LIMBS or MAX_LIMBS == 2:
         down_bytes_with(down, rows, MAX_LIMBS)
     else:
         down_bytes_with(down, rows, 2)
@@ -117,7 +114,7 @@ cdef void down_halves(const Down* down, const DownRows* rows) noexcept nogil:
             for i in range(2):
                 sums[i] = v_add16(high_halves(upper + at * 4 + i * 2 * VECTOR_BYTES, upper_weight),
                                   high_halves(lower + at * 4 + i * 2 * VECTOR_BYTES, lower_weight))
-                sums[i] = v_shr16(v_add16(sums[i], v_set32(0x20002)), 2)
+                sums[i] = v_scale16(sums[i], v_set32(0x20002000))  # a quarter
             store_within(result, at, v_order_packed(v_pack_u8(sums[0], sums[1])), size)
             offset += VECTOR_BYTES
 

@@ -1,5 +1,6 @@
 # Sums of uint8 taps with integer weights. A weight too wide for v_dot is split into signed limbs, whose sums are
 # joined at the end; they wrap modulo 2**32, which is harmless because the total fits.
+# Where a group is two taps, the second limb fits a byte, so its sums take 16 bits and half the multiplications.
 
 cdef enum:
     MAX_LIMBS = (24 + LIMB_BITS - 1) // LIMB_BITS
@@ -12,12 +13,13 @@ cdef struct Fixed:
 
 cdef enum Fetch:
     PACKED  # from vectors that already hold groups of taps
+    PAIRED  # the same, followed by each two of them packed into one
     ROWS  # from one row for each tap; the results are in the order that packing undoes
     WINDOWED  # through windows, with a weight for each element
 
 cdef struct Fetcher:
     char** rows
-    const char* base  # PACKED: the first group; WINDOWED: the indexes
+    const char* base  # PACKED, PAIRED: the first group; WINDOWED: the indexes
     Py_ssize_t offset  # ROWS: the column; otherwise from one group to the next
     const int32_t* starts
     int windows
@@ -84,7 +86,10 @@ cdef int plan_fixed(Arena* arena, Fixed* fixed, const Taps* taps, const Py_ssize
         weights[i] = <int32_t>(((<uint32_t>(weights[i] >> right) << left) + halves) ^ halves)
     cdef char[VECTOR_BYTES] by_limb
     for i in range(VECTOR_BYTES):
-        by_limb[i] = i % 4 * 4 + i % 16 // 4 if GROUP == 4 else i & 9 | (i & 2) << 1 | (i & 4) >> 1
+        if GROUP == 4:
+            by_limb[i] = i % 4 * 4 + i % 16 // 4
+        else:  # two words, then two bytes twice
+            by_limb[i] = i & 8 | 2 | (i & 1) << 2 if i & 4 else i & 9 | (i & 2) << 1
     for i in range(total // LANES):
         row = weights + i * LANES
         v_store(<char*>row, v_shuffle(v_load(<char*>row), v_load(by_limb)))
@@ -93,11 +98,12 @@ cdef int plan_fixed(Arena* arena, Fixed* fixed, const Taps* taps, const Py_ssize
 
 
 cdef inline void fetch(vec* taps, Fetch kind, int n, const Fetcher* source, Py_ssize_t group) noexcept nogil:
+    """`n` vectors of groups; where those are words, then also each two of them as one vector of bytes."""
     cdef vec a, b, low, high, zero = v_set32(0)
     cdef char** rows
     cdef int i
-    if kind == PACKED:
-        for i in range(n):
+    if kind == PACKED or kind == PAIRED:
+        for i in range(n + n // 2 if kind == PAIRED else n):
             taps[i] = v_load_once(source.base + group * source.offset + i * VECTOR_BYTES)
     elif kind == WINDOWED:
         gather(taps, n, source.rows, group * source.offset, source.base, source.starts, source.windows)
@@ -108,10 +114,13 @@ cdef inline void fetch(vec* taps, Fetch kind, int n, const Fetcher* source, Py_s
         if GROUP == 2:
             taps[0], taps[1] = v_low8(low, zero), v_high8(low, zero)
             taps[2], taps[3] = v_low8(high, zero), v_high8(high, zero)
+            taps[4], taps[5] = low, high
         else:
             a, b = v_load(rows[2] + source.offset), v_load(rows[3] + source.offset)
             taps[0], taps[1] = v_low16(low, v_low8(a, b)), v_high16(low, v_low8(a, b))
             taps[2], taps[3] = v_low16(high, v_high8(a, b)), v_high16(high, v_high8(a, b))
+    for i in range(n // 2 if GROUP == 2 and (kind == PACKED or kind == WINDOWED) else 0):
+        taps[n + i] = v_pack_u8(taps[2 * i], taps[2 * i + 1])
 
 
 cdef inline vec limb_of(Fetch kind, const int32_t* weights, Py_ssize_t group, int limb, int limbs) noexcept nogil:
@@ -123,7 +132,7 @@ cdef inline vec limb_of(Fetch kind, const int32_t* weights, Py_ssize_t group, in
 cdef inline void sum_short(vec* sums, Fetch kind, int n, int limbs, int groups, const Fetcher* source,
                            const int32_t* weights, vec bias) noexcept nogil:
     """A few groups stay in registers, so each limb's sum can start from the higher limb's."""
-    cdef vec[3][4] taps
+    cdef vec[3][6] taps
     cdef vec weight
     cdef int group, limb, i
     for group in range(groups):
@@ -139,51 +148,90 @@ cdef inline void sum_short(vec* sums, Fetch kind, int n, int limbs, int groups, 
 
 cdef inline void add_group(vec* totals, Fetch kind, int n, int limbs, Py_ssize_t group, const Fetcher* source,
                            const int32_t* weights) noexcept nogil:
-    cdef vec[4] taps
+    cdef vec[12] taps
     cdef vec weight
     cdef int limb, i
     fetch(taps, kind, n, source, group)
     for limb in range(limbs):
         weight = limb_of(kind, weights, group, limb, limbs)
-        for i in range(n):
-            totals[limb * 4 + i] = v_dot(totals[limb * 4 + i], taps[i], weight)
+        if GROUP == 2 and limb:
+            for i in range(n, n + n // 2):
+                totals[i] = v_dot16(totals[i], taps[i], weight)
+        else:
+            for i in range(n):
+                totals[limb * n + i] = v_dot(totals[limb * n + i], taps[i], weight)
 
 
-cdef inline void sum_long(vec* sums, Fetch kind, int n, int limbs, Py_ssize_t groups, const Fetcher* source,
-                          const int32_t* weights, vec bias) noexcept nogil:
-    cdef vec[12] totals
-    cdef int limb, i
+cdef inline void sum_limbs(vec* totals, Fetch kind, int n, int limbs, Py_ssize_t groups, const Fetcher* source,
+                           const int32_t* weights, vec bias) noexcept nogil:
+    """`n` sums for each limb."""
+    cdef int i
     cdef Py_ssize_t group
-    for limb in range(limbs):
-        for i in range(n):
-            totals[limb * 4 + i] = bias if limb == limbs - 1 else v_set32(0)
+    for i in range(n + n // 2 if GROUP == 2 else limbs * n):
+        totals[i] = bias if i // n == limbs - 1 else v_set32(0)
     add_group(totals, kind, n, limbs, 0, source, weights)
     for group in range(1, groups):
         add_group(totals, kind, n, limbs, group, source, weights)
-    for i in range(n):
-        sums[i] = totals[(limbs - 1) * 4 + i]
-        for limb in range(limbs - 2, -1, -1):
-            sums[i] = v_add32(v_shl32(sums[i], LIMB_BITS), totals[limb * 4 + i])
 
 
 cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int few, Py_ssize_t groups,
                            const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
-    """`n` shifted sums. `kind`, `n`, `limbs` and `few` (1 to 3 groups, or 0 for any) are constants."""
-    cdef int i
-    if few:
+    """`n` shifted sums, of limbs that are all of one width.
+
+    `kind`, `n`, `limbs` and `few` (1 to 3 groups, or 0 for any) are constants.
+    """
+    cdef vec[12] totals
+    cdef int i, limb
+    if few and GROUP == 4:
         sum_short(sums, kind, n, limbs, few, source, weights, v_set32(fixed.bias))
     else:
-        sum_long(sums, kind, n, limbs, groups, source, weights, v_set32(fixed.bias))
+        sum_limbs(totals, kind, n, limbs, few if few else groups, source, weights, v_set32(fixed.bias))
+        for i in range(n):
+            sums[i] = totals[(limbs - 1) * n + i]
+            for limb in range(limbs - 2, -1, -1):
+                sums[i] = v_add32(v_shl32(sums[i], LIMB_BITS), totals[limb * n + i])
     for i in range(n):
         sums[i] = v_sra32(sums[i], fixed.shift)
+
+
+cdef inline void sum_words(vec* words, Fetch kind, int n, int limbs, int few, Py_ssize_t groups,
+                           const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
+    """The `n` sums of `sum_fixed`, for any limbs, packed in twos."""
+    cdef vec[12] sums
+    cdef int i
+    if GROUP == 4 or limbs == 1:
+        sum_fixed(sums, kind, n, limbs, few, groups, source, weights, fixed)
+        for i in range(n // 2):
+            words[i] = v_pack_i16(sums[2 * i], sums[2 * i + 1])
+        return
+    sum_limbs(sums, kind, n, limbs, few if few else groups, source, weights, v_set32(0))
+    for i in range(n // 2):
+        words[i] = v_add16(v_pack_i16(v_sra32(sums[2 * i], 16), v_sra32(sums[2 * i + 1], 16)), sums[n + i])
+        words[i] = v_scale16(words[i], v_set32(0x10001 << (31 - fixed.shift)))
+
+
+cdef inline vec sum_bytes(Fetch kind, int limbs, int few, Py_ssize_t groups, const Fetcher* source,
+                          const int32_t* weights, const Fixed* fixed) noexcept nogil:
+    """Four sums, packed into one vector."""
+    cdef vec[2] words
+    sum_words(words, kind, 4, limbs, few, groups, source, weights, fixed)
+    return v_pack_u8(words[0], words[1])
 
 
 cdef inline vec pack_bytes(const vec* sums) noexcept nogil:
     return v_pack_u8(v_pack_i16(sums[0], sums[1]), v_pack_i16(sums[2], sums[3]))
 
 
-cdef inline void store_four_rows(char** rows, Py_ssize_t element, const vec* sums, bint wide) noexcept nogil:
+cdef inline void sum_four_rows(char** rows, Py_ssize_t element, bint wide, Fetch kind, int limbs, int few,
+                               Py_ssize_t groups, const Fetcher* source, const int32_t* weights,
+                               const Fixed* fixed) noexcept nogil:
+    """Stores a vector of elements in each row: as int32 if `wide`, which has weights of 16 bits, else as bytes."""
+    cdef vec[4] sums
     cdef int i
+    if limbs * LIMB_BITS > 16:
+        v_store_quarters(rows, element, v_order_packed(sum_bytes(kind, limbs, few, groups, source, weights, fixed)))
+        return
+    sum_fixed(sums, kind, 4, limbs, few, groups, source, weights, fixed)
     if wide:
         for i in range(4):
             v_store(rows[i] + element * 4, sums[i])

@@ -118,7 +118,7 @@ cdef struct Scaling:
 
 cdef struct Kernels:
     int vector_bytes
-    # Weigh each output's window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
+    # Weigh each window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
     void (*weigh_taps)(Taps* taps, Filter filter, const double* centres, double offset, double squeeze,
                        bint single) noexcept nogil
     void (*normalize_taps)(Taps* taps) noexcept nogil

@@ -36,9 +36,14 @@ cdef inline vec to_bfloat16(vec value) noexcept nogil:
 cdef inline void store_lanes(char* result, const vec* values, int n, int dtype, bint ties_away) noexcept nogil:
     """`n` vectors, one after the other."""
     cdef int i
+    cdef vec[4] integers
     if not is_narrow(dtype):
         for i in range(n):
             v_store(result + i * VECTOR_BYTES, values[i])
+    elif dtype == PYRESIZE_UINT8 and n == 4 and VECTOR_BYTES < 64:  # AVX-512 narrows in one instruction
+        for i in range(4):
+            integers[i] = to_integers(values[i], 0, 255, ties_away)
+        v_store(result, v_order_packed(pack_bytes(integers)))
     elif dtype == PYRESIZE_UINT8:
         for i in range(n):
             v_store_u8(result + i * LANES, to_integers(values[i], 0, 255, ties_away))

@@ -1,6 +1,10 @@
 # Copying a block of cells of any size within each of a batch of rows: by runs of bytes, by repetition, or, for small
 # cells, by permutation or transposition.
 
+cdef enum:
+    # A longer run aligns its stores. That varies its length, which costs more than a few stores across cache lines.
+    ALIGNED_BYTES = 1024 - 768 * (VECTOR_BYTES // 64)
+
 
 cdef inline void drop_innermost(Block* block) noexcept nogil:
     block.loops[2], block.loops[1], block.loops[0] = block.loops[1], block.loops[0], no_loop()
@@ -90,12 +94,12 @@ cdef inline void copy_cell(char* result, const char* source, Py_ssize_t size, in
         memcpy(result, source, size)
     else:
         v_store(result, v_load(source))
-        if size > 256:  # stores that cross cache lines are slow
+        if size > ALIGNED_BYTES:
             offset -= <size_t>result % VECTOR_BYTES
-        while offset < size - 4 * VECTOR_BYTES:
-            for _turn in range(4):
-                v_store(result + offset, v_load(source + offset))
-                offset += VECTOR_BYTES
+            while offset < size - 4 * VECTOR_BYTES:
+                for _turn in range(4):
+                    v_store(result + offset, v_load(source + offset))
+                    offset += VECTOR_BYTES
         while offset < size - VECTOR_BYTES:
             v_store(result + offset, v_load(source + offset))
             offset += VECTOR_BYTES
@@ -165,6 +169,7 @@ cdef void move_repeated(const Step* step, const Rows* rows) noexcept nogil:
     cdef Py_ssize_t i, j, at, cell_bytes = block.cell_bytes, size = block.loops[2].count * cell_bytes
     cdef Py_ssize_t last = max(size - VECTOR_BYTES, 0), advance = VECTOR_BYTES // cell_bytes * cell_bytes
     cdef char[16] spare
+    cdef char[VECTOR_BYTES] short_run
     cdef char* result
     cdef const char* source
     cdef const char* loaded = NULL
@@ -182,11 +187,12 @@ cdef void move_repeated(const Step* step, const Rows* rows) noexcept nogil:
                     copy_short(cell, source, cell_bytes)
                     head = v_load_lanes(&cell, 0, 0)
                     head, tail, loaded = v_shuffle(head, index), v_shuffle(head, last_index), source
+                    v_store(short_run, head)
                 if size < VECTOR_BYTES:
-                    v_store_part(result, head, size)
+                    copy_short(result, short_run, size)
                     continue
                 at = 0
-                if advance == VECTOR_BYTES and size > 256 and <size_t>result % cell_bytes == 0:
+                if advance == VECTOR_BYTES and size > ALIGNED_BYTES and <size_t>result % cell_bytes == 0:
                     v_store(result, head)
                     at = -<size_t>result % VECTOR_BYTES
                 while at < last:

@@ -97,17 +97,18 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
         runs *= around.loops[level].count
         reach += max((around.loops[level].count - 1) * around.loops[level].source_step, 0)
     if readable_bytes:
+        low = min(low, 0)
         high = max(high, min(readable_bytes - reach - around.source_offset, high + SLACK_BYTES))
     for level in range(1, stretch.count + 2):
         other = stretch.dims[level].loop if level < stretch.count else around.loops[2 + stretch.count - level]
         if can_transpose(stretch.dims[0].loop, other, stretch.cell_bytes):
             rival_cycles = min(rival_cycles, 1.5 / 16)
 
-    # A vector costs about a cycle, and one more for each window; a unit of the table costs a few.
+    # A vector costs about a cycle, and one more for each segment of each window; a unit of the table costs a few.
     cdef Py_ssize_t unit_bytes = min(stretch.cell_bytes & -stretch.cell_bytes, 8), size = permuter.size
     cdef Py_ssize_t vectors = divide_up(size, VECTOR_BYTES), lanes = VECTOR_BYTES // unit_bytes
     cdef double spare_cycles = rival_cycles * size - (size // unit_bytes + 200) / max(runs, 1e-9) - 3
-    cdef int most_windows = <int>max(min(spare_cycles / vectors - 1, 64), 0)
+    cdef int most_windows = <int>max(min((spare_cycles / vectors - 1) / SEGMENTS, 64), 0)
     if size < VECTOR_BYTES or high - low < WINDOW_BYTES or most_windows < 1:
         return 0
     cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, vectors * lanes * 4)
@@ -127,7 +128,7 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     if has_fill:
         plan_fill_vectors(memory.kept, &permuter, &stretch, offsets, unit_bytes)
     step.table = memcpy(allocate(memory.kept, sizeof(Permuter)), &permuter, sizeof(Permuter))
-    step.run, step.batch, step.quick = move_permuted, 1, windows.count == 1
+    step.run, step.batch, step.quick = move_permuted, 1, windows.count * SEGMENTS == 1
     return 1
 
 
@@ -142,11 +143,30 @@ cdef inline vec permuted(const char* source, const Permuter* permuter, Py_ssize_
     return value
 
 
+cdef inline void permute_column(const Permuter* permuter, Rows rows, Py_ssize_t vector, bint fills) noexcept nogil:
+    """One vector of one window in every row, with its table in registers."""
+    cdef Py_ssize_t offset = permuter.block.result_offset + min(vector * VECTOR_BYTES, permuter.size - VECTOR_BYTES)
+    cdef vec index = v_load(permuter.windows.index + vector * VECTOR_BYTES)
+    cdef vec fill = v_load(permuter.fill + vector * VECTOR_BYTES) if fills else index
+    cdef int32_t[2] starts
+    cdef const char* source
+    cdef int row
+    memcpy(starts, permuter.windows.starts + vector * SEGMENTS, SEGMENTS * 4)
+    for row in range(rows.count):
+        source = rows.source[row] + permuter.block.source_offset
+        v_store(rows.result[row] + offset,
+                v_merge_window(fill, source, starts, index) if fills else v_window(source, starts, index))
+
+
 cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
     cdef Py_ssize_t vector, last = permuter.windows.vectors - 1
     cdef char* result
     cdef const char* source
     cdef int row
+    if count == 1 and last < 3:
+        for vector in range(last + 1):
+            permute_column(&permuter, rows, vector, fills)
+        return
     for row in range(rows.count):
         result = rows.result[row] + permuter.block.result_offset
         source = rows.source[row] + permuter.block.source_offset

@@ -67,12 +67,15 @@ cdef extern from * nogil:
 
     # sum + the GROUP unsigned taps in each 32 bits times the GROUP signed limbs there.
     vec v_dot(vec sum, vec taps, vec limbs)
+    # The same in each 16 bits, for two taps and two limbs of a byte each, whose own sum must fit.
+    vec v_dot16(vec sum, vec taps, vec limbs)
     vec v_and(vec a, vec b)
     vec v_add8(vec a, vec b)
     vec v_add16(vec a, vec b)
     vec v_add32(vec a, vec b)
     vec v_mul32(vec a, vec b)
     vec v_mulhi16(vec a, vec b)
+    vec v_scale16(vec a, vec b)  # a * b / 2**15, rounded half up
     vec v_shr16(vec v, int bits)
     vec v_shl32(vec v, int bits)
     vec v_sra32(vec v, int bits)

@@ -47,13 +47,20 @@ OP vec v_pack_i16(vec a, vec b) { return _mm256_packs_epi32(a, b); }
 OP vec v_pack_u8(vec a, vec b) { return _mm256_packus_epi16(a, b); }
 OP vec v_order_packed(vec v) { return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)); }
 
-OP vec v_dot(vec sum, vec taps, vec limbs) { return _mm256_add_epi32(sum, _mm256_madd_epi16(taps, limbs)); }
+#if defined(__GNUC__) && !defined(__clang__) /* GCC would do all the products first, and run out of registers */
+OP vec in_order(vec v) { __asm__("" : "+x"(v)); return v; }
+#else
+#define in_order
+#endif
+OP vec v_dot(vec sum, vec taps, vec limbs) { return in_order(_mm256_add_epi32(sum, _mm256_madd_epi16(taps, limbs))); }
+OP vec v_dot16(vec sum, vec taps, vec limbs) { return in_order(_mm256_add_epi16(sum, _mm256_maddubs_epi16(taps, limbs))); }
 OP vec v_and(vec a, vec b) { return _mm256_and_si256(a, b); }
 OP vec v_add8(vec a, vec b) { return _mm256_add_epi8(a, b); }
 OP vec v_add16(vec a, vec b) { return _mm256_add_epi16(a, b); }
 OP vec v_add32(vec a, vec b) { return _mm256_add_epi32(a, b); }
 OP vec v_mul32(vec a, vec b) { return _mm256_mullo_epi32(a, b); }
 OP vec v_mulhi16(vec a, vec b) { return _mm256_mulhi_epi16(a, b); }
+OP vec v_scale16(vec a, vec b) { return _mm256_mulhrs_epi16(a, b); }
 OP vec v_shr16(vec v, int n) { return _mm256_srli_epi16(v, n); }
 OP vec v_shl32(vec v, int n) { return _mm256_slli_epi32(v, n); }
 OP vec v_sra32(vec v, int n) { return _mm256_srav_epi32(v, v_set32(n)); }

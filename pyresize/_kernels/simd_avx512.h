@@ -52,12 +52,14 @@ OP vec v_load_once(const char *p) { vec v = v_load(p); __asm__("" : "+v"(v)); re
 #define v_load_once v_load
 OP vec v_dot(vec sum, vec taps, vec limbs) { return _mm512_dpbusd_epi32(sum, taps, limbs); }
 #endif
+OP vec v_dot16(vec sum, vec taps, vec limbs) { return _mm512_add_epi16(sum, _mm512_maddubs_epi16(taps, limbs)); }
 OP vec v_and(vec a, vec b) { return _mm512_and_si512(a, b); }
 OP vec v_add8(vec a, vec b) { return _mm512_add_epi8(a, b); }
 OP vec v_add16(vec a, vec b) { return _mm512_add_epi16(a, b); }
 OP vec v_add32(vec a, vec b) { return _mm512_add_epi32(a, b); }
 OP vec v_mul32(vec a, vec b) { return _mm512_mullo_epi32(a, b); }
 OP vec v_mulhi16(vec a, vec b) { return _mm512_mulhi_epi16(a, b); }
+OP vec v_scale16(vec a, vec b) { return _mm512_mulhrs_epi16(a, b); }
 OP vec v_shr16(vec v, int n) { return _mm512_srli_epi16(v, n); }
 OP vec v_shl32(vec v, int n) { return _mm512_slli_epi32(v, n); }
 OP vec v_sra32(vec v, int n) { return _mm512_srav_epi32(v, v_set32(n)); }

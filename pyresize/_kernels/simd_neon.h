@@ -58,11 +58,14 @@ OP vec v_add16(vec a, vec b) { return vreinterpretq_u8_u16(vaddq_u16(vreinterpre
 OP vec v_add32(vec a, vec b) { return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
 OP vec v_mul32(vec a, vec b) { return vreinterpretq_u8_u32(vmulq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
 OP vec v_mulhi16(vec a, vec b) { return VH(vshrq_n_s16(vqdmulhq_s16(H(a), H(b)), 1)); }
+OP vec v_scale16(vec a, vec b) { return VH(vqrdmulhq_s16(H(a), H(b))); }
 OP vec v_shr16(vec v, int n) { return vreinterpretq_u8_u16(vshlq_u16(vreinterpretq_u16_u8(v), vdupq_n_s16((int16_t)-n))); }
 OP vec v_shl32(vec v, int n) { return VI(vshlq_s32(I(v), vdupq_n_s32(n))); }
 OP vec v_sra32(vec v, int n) { return v_shl32(v, -n); }
 /* sdot wants signed taps: take 128 from each, and give back 128 times the limbs' sum. */
 OP vec v_dot(vec sum, vec taps, vec limbs) { return VI(vdotq_s32(I(v_add32(sum, v_shl32(VI(vdotq_s32(vdupq_n_s32(0), vdupq_n_s8(1), B(limbs))), 7))), B(veorq_u8(taps, vdupq_n_u8(128))), B(limbs))); }
+OP int16x8_t byte_products(uint8x8_t taps, int8x8_t limbs) { return vmulq_s16(vreinterpretq_s16_u16(vmovl_u8(taps)), vmovl_s8(limbs)); }
+OP vec v_dot16(vec sum, vec taps, vec limbs) { return v_add16(sum, VH(vpaddq_s16(byte_products(vget_low_u8(taps), vget_low_s8(B(limbs))), byte_products(vget_high_u8(taps), vget_high_s8(B(limbs)))))); }
 
 OP vec v_to_f32(vec v) { return VF(vcvtq_f32_s32(I(v))); }
 OP vec v_round(vec v) { return VI(vcvtnq_s32_f32(F(v))); }

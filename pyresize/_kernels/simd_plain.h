@@ -50,12 +50,14 @@ static vec v_pack_u8(vec a, vec b) { EACH(b, (uint8_t)CLAMP((k < 8 ? a.h : b.h)[
 OP vec v_order_packed(vec v) { return v; }
 
 static vec v_dot(vec sum, vec taps, vec limbs) { EACH(u, sum.u[k] + (uint32_t)(taps.h[2 * k] * limbs.h[2 * k] + taps.h[2 * k + 1] * limbs.h[2 * k + 1])); }
+static vec v_dot16(vec sum, vec taps, vec limbs) { EACH(h, (int16_t)(sum.h[k] + taps.b[2 * k] * (int8_t)limbs.b[2 * k] + taps.b[2 * k + 1] * (int8_t)limbs.b[2 * k + 1])); }
 OP vec v_and(vec a, vec b) { EACH(l, a.l[k] & b.l[k]); }
 OP vec v_add8(vec a, vec b) { EACH(b, (uint8_t)(a.b[k] + b.b[k])); }
 OP vec v_add16(vec a, vec b) { EACH(h, (int16_t)(a.h[k] + b.h[k])); }
 OP vec v_add32(vec a, vec b) { EACH(u, a.u[k] + b.u[k]); }
 OP vec v_mul32(vec a, vec b) { EACH(u, a.u[k] * b.u[k]); }
 OP vec v_mulhi16(vec a, vec b) { EACH(h, (int16_t)(a.h[k] * b.h[k] >> 16)); }
+OP vec v_scale16(vec a, vec b) { EACH(h, (int16_t)((a.h[k] * b.h[k] + 0x4000) >> 15)); }
 OP vec v_shr16(vec v, int n) { EACH(h, (int16_t)((uint16_t)v.h[k] >> n)); }
 OP vec v_shl32(vec v, int n) { EACH(u, v.u[k] << n); }
 OP vec v_sra32(vec v, int n) { EACH(i, v.i[k] >> n); }

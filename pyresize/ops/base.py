@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ from pyresize._value import Value
 from pyresize.spec import Spec, shapes_match
 
 Shape = tuple[Any, ...]  # of ints, and of Symbols when inferring
-Prepared = tuple[Shape, DType, Callable[[Array, Array], native.NativePlan]]
+Piece = tuple["NativeOp", Array]  # an op on the same input, and the part of the result that it writes
+Prepared = tuple[Shape, DType, Callable[[Array, Array], native.NativePlan | Iterator[Piece]]]
 
 
 class Op(Value):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from pyresize._inputs import as_image
 from pyresize._symbols import lower
 from pyresize._value import public
 from pyresize.ops import conventions
-from pyresize.ops.base import NativeOp, Op, Prepared, Shape
+from pyresize.ops.base import NativeOp, Op, Piece, Prepared, Shape
 from pyresize.sizes import SizeRule
 from pyresize.spec import Spec
 
@@ -25,6 +25,7 @@ Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
 # As the core takes it: index, source size, size, kept scale or 0, box or None, first output, first sample given.
 Axis = tuple[int, Any, Any, float, tuple[Any, Any] | None, int, int]
+_LONG_AXIS = 1 << 16
 _ZEROS, _NO_BOXES = itertools.repeat(0), itertools.repeat(None)
 
 
@@ -286,7 +287,15 @@ class Resize(NativeOp):
 
     def _prepare(self, shape: Shape, dtype: DType) -> Prepared:
         axes = self._resolve(shape)
-        return (*self._result_of(axes, shape, dtype), functools.partial(self._plan_axes, axes, shape, None, None))
+        return (*self._result_of(axes, shape, dtype), functools.partial(self._plan_whole, axes))
+
+    def _plan_whole(self, axes: list[Axis], x: Array, out: Array) -> native.NativePlan | Iterator[Piece]:
+        if max(*x.shape, *out.shape) > _LONG_AXIS:
+            from pyresize.ops.resize_pieces import in_pieces  # which builds on this class
+
+            if pieces := in_pieces(self, axes, x, out):
+                return pieces
+        return self._plan_axes(axes, x.shape, None, None, x, out)
 
     def _plan_axes(
         self, axes: list[Axis], shape: Shape, scaling: Any, resized_dtype: DType | None, x: Array, out: Array

@@ -52,7 +52,7 @@ def printed_by(code, cpu_seconds):
         ),
         ("pr.resize(lazy(2**38, dtype='f4'), 4, like='tensorflow', antialias=True)", "2**28"),
         ("pr.resize(lazy(2**38, dtype='f4'), 4, like='onnx', antialias=True)", "2**28"),
-        ("pr.resize(lazy(4), 2**26, like='scipy', mode='cubic')", "2**28"),
+        ("pr.Resize(2**29).grad(pr.Spec([4], 'f4'))(lazy(2**29, dtype='f4'))", "2**28"),
     ],
 )
 def test_a_call_past_a_limit_is_refused_at_once(call, words):
@@ -79,6 +79,13 @@ def test_a_call_past_a_limit_is_refused_at_once(call, words):
 )
 def test_a_small_job_on_an_array_at_a_limit_is_small(call, shape):
     assert printed_by(f"allow(100); print({call}.shape)", cpu_seconds=10) == str(shape)
+
+
+def test_a_long_signal_needs_no_table_for_all_of_it():
+    code = (
+        "allow(100); print(pr.resize(lazy(10**7, dtype='f8'), 6 * 10**6, like='scipy', mode='cubic', threads=1).size)"
+    )
+    assert printed_by(code, cpu_seconds=60) == "6000000"
 
 
 @pytest.mark.parametrize(

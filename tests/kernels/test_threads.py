@@ -80,7 +80,6 @@ def test_threads_work_in_a_child_forked_after_threads(rng):
 
 
 def test_the_default_count_can_be_set():
-    before = pr.get_num_threads()
     try:
         pr.set_num_threads(5)
         assert pr.get_num_threads() == 5
@@ -88,4 +87,4 @@ def test_the_default_count_can_be_set():
             pr.set_num_threads(0)
         assert pr.get_num_threads() == 5
     finally:
-        pr.set_num_threads(before)
+        pr.set_num_threads(None)

@@ -1,0 +1,34 @@
+"""A very long axis is resized a piece at a time, so that its whole table of weights never exists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pyresize._checks import Array
+from pyresize.ops.base import Piece
+from pyresize.ops.resize import Axis, Resize
+from pyresize.ops.resize_region import ResizeRegion, needed_range
+
+MOST_WEIGHTS = 1 << 22  # about what the cache of plans can keep
+PIECE_WEIGHTS = 1 << 17
+
+
+def in_pieces(resize: Resize, axes: list[Axis], x: Array, out: Array) -> Iterator[Piece] | None:
+    """The calls that together write `out`, or None where one plan should."""
+    # Pillow's nearest samples, and the precision of torch's integer weights, depend on the rest of the axis.
+    if "nearest" in resize.mode or (resize.like == "torch" and x.dtype == out.dtype == "uint8") or not out.size:
+        return None
+    axis, _, size, *_ = max(axes, key=lambda axis: max(axis[1:3]))
+    middle = range(size // 2, min(size // 2 + 3, size))
+    width = max(high - low for low, high in [needed_range(resize, x.shape, x.dtype, axis, d, d + 1) for d in middle])
+    if size * width <= MOST_WEIGHTS:
+        return None
+    length = max(PIECE_WEIGHTS // width, 1)
+
+    def piece(start: int) -> Piece:
+        region = [(0, n) for n in out.shape]
+        region[axis] = start, min(start + length, size)
+        op = ResizeRegion(resize, x.shape, tuple(region), [0] * x.ndim, axes=axes)
+        return op, out[tuple([slice(*bounds) for bounds in region])]
+
+    return map(piece, range(0, size, length))

@@ -1,0 +1,23 @@
+import pytest
+
+import pyresize as pr
+from pyresize.ops import resize, resize_pieces
+
+from ..support import CONVENTIONS, NUMBERS, assert_same, cases, noise, pick, resized_lengths
+
+
+@pytest.mark.parametrize(("like", "mode"), CONVENTIONS)
+def test_a_long_axis_in_pieces_has_the_bytes_of_the_whole(monkeypatch, like, mode):
+    calls = []
+    for rng in cases(("pieces", like, mode), 12):
+        rank = pick(rng, (1, 2))
+        shape, size = resized_lengths(rng, rank, 300 // rank, 20)
+        x = noise(rng, (*shape, pick(rng, (1, 3, 8))), pick(rng, ("uint8", "uint8", *NUMBERS)))
+        options = {"size": size, "axes": range(rank), "like": like, "mode": mode}
+        options |= {"box": [(1.5, n - 2) for n in shape]} if rng.random() < 0.3 else {}
+        calls.append((x, options, pr.Resize(**options)(x)))
+    monkeypatch.setattr(resize, "_LONG_AXIS", 0)
+    monkeypatch.setattr(resize_pieces, "MOST_WEIGHTS", 0)
+    monkeypatch.setattr(resize_pieces, "PIECE_WEIGHTS", 40)
+    for x, options, whole in calls:
+        assert_same(pr.Resize(**options)(x), whole, f"{x.dtype} {x.shape} {options}")
