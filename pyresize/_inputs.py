@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pyresize._checks import Array
+from pyresize._checks import Array, DType
 from pyresize._core import native
 
 _U1 = np.dtype(np.uint8)
 # For each mode that Arrow can export: the dtype, the bytes of a pixel, the channels and the step between them.
-_ARROW_MODES = {
+_ARROW_MODES: dict[str, tuple[DType, int, int, int]] = {
     "L": (_U1, 1, 0, 0),
     "I;16": (np.dtype("<u2"), 2, 0, 0),
     "I": (np.dtype(np.int32), 4, 0, 0),
@@ -42,7 +42,7 @@ def _with_colours(image: Any) -> Any:
     return image.convert("L") if image.mode == "1" else image
 
 
-def _exported(image: Any, pixels: int, pixel: int) -> native.ArrowBytes:
+def _exported(image: Any, pixels: int, pixel: int) -> Any:
     return native.ArrowBytes(image.__arrow_c_array__()[1], pixels, pixel)
 
 
