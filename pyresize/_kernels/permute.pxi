@@ -3,6 +3,7 @@
 cdef enum:
     PERIOD_BYTES = 512  # the table of a long, regular stretch covers about this much, and is used again and again
     NO_SAMPLE = 0x7fffffff  # an offset that no window covers
+    TOGETHER = 4  # rows that share each read of a table, where a window has several starts
 
 cdef struct Permuter:
     Block block  # its last two loops go around the stretch
@@ -128,19 +129,39 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     if has_fill:
         plan_fill_vectors(memory.kept, &permuter, &stretch, offsets, unit_bytes)
     step.table = memcpy(allocate(memory.kept, sizeof(Permuter)), &permuter, sizeof(Permuter))
-    step.run, step.batch, step.quick = move_permuted, 1, windows.count * SEGMENTS == 1
+    step.run, step.quick = move_permuted, windows.count * SEGMENTS == 1
+    step.batch = TOGETHER if SEGMENTS > 1 else 1
     return 1
 
 
-cdef inline vec permuted(const char* source, const Permuter* permuter, Py_ssize_t vector, int count,
-                         bint fills) noexcept nogil:
+cdef inline void permute_vector(const Permuter* permuter, char** results, char** sources, int n, Py_ssize_t vector,
+                                Py_ssize_t offset, int count, bint fills) noexcept nogil:
     cdef const char* index = permuter.windows.index + vector * count * VECTOR_BYTES
     cdef const int32_t* starts = permuter.windows.starts + vector * count * SEGMENTS
-    cdef vec value = v_load(permuter.fill + vector * VECTOR_BYTES) if fills else v_window(source, starts, v_load(index))
-    cdef int window
-    for window in range(0 if fills else 1, count):
-        value = v_merge_window(value, source, starts + window * SEGMENTS, v_load(index + window * VECTOR_BYTES))
-    return value
+    cdef vec[4] values
+    cdef int i
+    if fills:
+        for i in range(n):
+            values[i] = v_load(permuter.fill + vector * VECTOR_BYTES)
+        merge_windows(values, n, sources, 0, index, starts, 0, count)
+    else:
+        gather(values, n, sources, 0, index, starts, count)
+    for i in range(n):
+        v_store(results[i] + offset, values[i])
+
+
+cdef inline void permute_together(const Permuter* permuter, const Rows* rows, int row, int n, int count,
+                                  bint fills) noexcept nogil:
+    cdef Py_ssize_t vector, last = permuter.windows.vectors - 1
+    cdef char* sources[4]
+    cdef char* results[4]
+    cdef int i
+    for i in range(n):
+        results[i] = rows.result[row + i] + permuter.block.result_offset
+        sources[i] = rows.source[row + i] + permuter.block.source_offset
+    for vector in range(last):
+        permute_vector(permuter, results, sources, n, vector, vector * VECTOR_BYTES, count, fills)
+    permute_vector(permuter, results, sources, n, last, permuter.size - VECTOR_BYTES, count, fills)
 
 
 cdef inline void permute_column(const Permuter* permuter, Rows rows, Py_ssize_t vector, bint fills) noexcept nogil:
@@ -159,20 +180,18 @@ cdef inline void permute_column(const Permuter* permuter, Rows rows, Py_ssize_t 
 
 
 cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
-    cdef Py_ssize_t vector, last = permuter.windows.vectors - 1
-    cdef char* result
-    cdef const char* source
-    cdef int row
-    if count == 1 and last < 3:
-        for vector in range(last + 1):
+    cdef Py_ssize_t vector
+    cdef int row = 0
+    if count == 1 and permuter.windows.vectors <= 3:
+        for vector in range(permuter.windows.vectors):
             permute_column(&permuter, rows, vector, fills)
         return
-    for row in range(rows.count):
-        result = rows.result[row] + permuter.block.result_offset
-        source = rows.source[row] + permuter.block.source_offset
-        for vector in range(last):
-            v_store(result + vector * VECTOR_BYTES, permuted(source, &permuter, vector, count, fills))
-        v_store(result + permuter.size - VECTOR_BYTES, permuted(source, &permuter, last, count, fills))
+    while SEGMENTS > 1 and row + TOGETHER <= rows.count:
+        permute_together(&permuter, &rows, row, TOGETHER, count, fills)
+        row += TOGETHER
+    while row < rows.count:
+        permute_together(&permuter, &rows, row, 1, count, fills)
+        row += 1
 
 
 cdef void permute_rows(const Permuter* permuter, const Rows* rows) noexcept nogil:

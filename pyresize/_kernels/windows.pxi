@@ -106,17 +106,24 @@ cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Un
     return 0
 
 
+cdef inline void merge_windows(vec* gathered, int n, char** rows, Py_ssize_t offset, const char* index,
+                               const int32_t* starts, int first, int windows) noexcept nogil:
+    cdef vec indexes
+    cdef int i, window
+    for window in range(first, windows):
+        indexes = v_load(index + window * VECTOR_BYTES)
+        for i in range(n):
+            gathered[i] = v_merge_window(gathered[i], rows[i] + offset, starts + window * SEGMENTS, indexes)
+
+
 cdef inline void gather(vec* gathered, int n, char** rows, Py_ssize_t offset, const char* index,
                         const int32_t* starts, int windows) noexcept nogil:
     """One vector from each of `n` rows, through one vector's entries of a Windows."""
     cdef vec indexes = v_load(index)
-    cdef int i, window
+    cdef int i
     for i in range(n):
         gathered[i] = v_window(rows[i] + offset, starts, indexes)
-    for window in range(1, windows):
-        indexes = v_load(index + window * VECTOR_BYTES)
-        for i in range(n):
-            gathered[i] = v_merge_window(gathered[i], rows[i] + offset, starts + window * SEGMENTS, indexes)
+    merge_windows(gathered, n, rows, offset, index, starts, 1, windows)
 
 
 cdef inline void take_rows(char** chosen, int n, char** rows, int start, int count) noexcept nogil:
