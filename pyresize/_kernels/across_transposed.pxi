@@ -17,11 +17,17 @@ cdef inline Py_ssize_t block_stop(const Across* across, Py_ssize_t block) noexce
     return min((block + 1) * across.block_pixels, across.width)
 
 
+cdef inline bint is_dense_but_for_flips(const RowFormat* format) noexcept nogil:
+    cdef RowFormat rising = format[0]
+    rising.pixel_step, rising.channel_step = magnitude(format.pixel_step), magnitude(format.channel_step)
+    return is_dense(&rising)
+
+
 cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat* format,
                          Arithmetic arithmetic) except -1 nogil:
     cdef Across* across = <Across*>step.table
     cdef Py_ssize_t channels = format.channels, pixel = magnitude(format.pixel_step)
-    cdef Py_ssize_t pixel_bytes = channels * VECTOR_BYTES  # once transposed
+    cdef Py_ssize_t pixel_bytes = channels * VECTOR_BYTES, pixel_step  # once transposed
     cdef bint readable = across.span_stop - across.span_start >= 16
     cdef int staged
     if arithmetic == FIXED_BYTES:
@@ -31,12 +37,13 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
         pixel_bytes = channels * group_vectors(across.fixed.limbs) * VECTOR_BYTES // GROUP
         step.run = transposed_fixed
     else:
-        staged = stage_unless(readable and is_dense(format), across, format)
+        staged = stage_unless(readable and is_dense_but_for_flips(format), across, format)
+        pixel_step = -pixel_bytes if format.pixel_step < 0 else pixel_bytes
         if arithmetic == SINGLE:
-            plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_bytes, <any_f32>0)
+            plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_step, <any_f32>0)
             step.run = transposed_single
         else:
-            plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_bytes, <any_f64>0)
+            plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_step, <any_f64>0)
             step.run = transposed_double
     step.batch = strip_rows(arithmetic)
     step.overruns = taps.size * channels * format.item_bytes < 16
@@ -59,8 +66,8 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
 
 
 cdef inline void sum_block(char* stored, size_t origin, Terms terms, Py_ssize_t start, Py_ssize_t stop,
-                           Py_ssize_t channels, int n, real _type) noexcept nogil:
-    """The sums of `n` neighbouring channels, for the outputs from `start` to `stop`."""
+                           Py_ssize_t channels, Py_ssize_t channel_step, int n, real _type) noexcept nogil:
+    """The sums of `n` neighbouring channels, stored `channel_step` apart, for the outputs from `start` to `stop`."""
     cdef size_t[4] bases
     cdef vec[4] sums
     cdef Py_ssize_t x, begin
@@ -72,15 +79,18 @@ cdef inline void sum_block(char* stored, size_t origin, Terms terms, Py_ssize_t 
         sum_real(sums, n, bases, terms.offsets + begin, <const real*>terms.weights + begin,
                  terms.begin[x + 1] - begin, dtype_of(_type))
         for i in range(n):
-            v_store(stored + i * VECTOR_BYTES, sums[i])
+            v_store(stored + i * channel_step, sums[i])
         stored += channels * VECTOR_BYTES
 
 
 cdef inline void transposed_real(const Across* across, const Rows* rows, real _type) noexcept nogil:
     cdef char* sources[LANES]
     cdef char* results[LANES]
-    cdef int lanes = VECTOR_BYTES // sizeof(real), side = 16 // sizeof(real), strip
-    cdef Py_ssize_t channels = across.source.channels, readable = across.span_stop // <Py_ssize_t>sizeof(real)
+    cdef int lanes = VECTOR_BYTES // sizeof(real), side = 16 // sizeof(real), strip, i
+    cdef Py_ssize_t channels = across.source.channels, width = across.source.width
+    cdef Py_ssize_t readable = (across.span_stop - across.span_start) // <Py_ssize_t>sizeof(real)
+    cdef bint mirrored = across.source.pixel_step < 0
+    cdef Py_ssize_t step = -VECTOR_BYTES if across.source.channel_step < 0 else VECTOR_BYTES
     cdef Py_ssize_t block, start, stop, element, high, channel, left
     cdef char* origin
     cdef char* stored
@@ -89,22 +99,27 @@ cdef inline void transposed_real(const Across* across, const Rows* rows, real _t
     for strip in range(divide_up(rows.count, lanes)):
         take_rows(sources, lanes, rows.source, strip * lanes, rows.count)
         take_rows(results, lanes, rows.result, strip * lanes, rows.count)
+        for i in range(lanes):
+            sources[i] += across.span_start
         for block in range(divide_up(across.width, across.block_pixels)):
             element, high = across.block_ranges[2 * block] * channels, across.block_ranges[2 * block + 1] * channels
+            if mirrored:
+                element, high = width * channels - high, width * channels - element
             origin = rows.scratch - inside(element, side, readable) * VECTOR_BYTES
             rows_to_lanes(origin, sources, element, high, readable, sizeof(real))
             start, stop = block_start(across, block), block_stop(across, block)
             for channel in range(0, channels, 4):
-                stored, base = sums_start + channel * VECTOR_BYTES, <size_t>origin + channel * VECTOR_BYTES
+                stored = sums_start + (channel if step > 0 else channels - 1 - channel) * VECTOR_BYTES
+                base = <size_t>origin + (channel + mirrored * (width - 1) * channels) * VECTOR_BYTES
                 left = channels - channel
                 if left == 1:
-                    sum_block(stored, base, across.terms, start, stop, channels, 1, _type)
+                    sum_block(stored, base, across.terms, start, stop, channels, step, 1, _type)
                 elif left == 2:
-                    sum_block(stored, base, across.terms, start, stop, channels, 2, _type)
+                    sum_block(stored, base, across.terms, start, stop, channels, step, 2, _type)
                 elif left == 3:
-                    sum_block(stored, base, across.terms, start, stop, channels, 3, _type)
+                    sum_block(stored, base, across.terms, start, stop, channels, step, 3, _type)
                 else:
-                    sum_block(stored, base, across.terms, start, stop, channels, 4, _type)
+                    sum_block(stored, base, across.terms, start, stop, channels, step, 4, _type)
             lanes_to_rows(results, start * channels, sums_start, (stop - start) * channels, sizeof(real))
 
 

@@ -4,7 +4,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, FLT_MAX
 from libc.math cimport M_PI, copysign, cos, exp, fabs, sin, sqrt
 from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.interface cimport *

@@ -12,6 +12,7 @@ cdef struct Permuter:
     Py_ssize_t size  # of a period
     Windows windows
     char* fill  # a vector for each of the windows', with 0 wherever they have a sample
+    Py_ssize_t steady, advance  # the first vectors differ only in that their windows move on, by this much each
 
 
 cdef Py_ssize_t list_offsets(int32_t* offsets, const Stretch* stretch, Py_ssize_t unit_bytes) noexcept nogil:
@@ -73,6 +74,26 @@ cdef int plan_fill_vectors(Arena* arena, Permuter* permuter, const Stretch* stre
     return 0
 
 
+cdef void find_steady(Permuter* permuter) noexcept nogil:
+    cdef Windows windows = permuter.windows
+    cdef Py_ssize_t vector, size = windows.count * VECTOR_BYTES, i, starts = windows.count * SEGMENTS
+    permuter.steady = 0
+    if windows.vectors < 8 or windows.count > 4 or permuter.fill:
+        return
+    permuter.advance = windows.starts[starts] - windows.starts[0]
+    for vector in range(1, windows.vectors + 1):
+        for i in range(starts if vector * VECTOR_BYTES < permuter.size else 0):
+            if windows.starts[vector * starts + i] != windows.starts[i] + vector * permuter.advance:
+                break
+        else:
+            if (vector + 1) * VECTOR_BYTES <= permuter.size and not memcmp(windows.index + vector * size,
+                                                                           windows.index, size):
+                continue
+        break
+    if 4 * vector >= 3 * windows.vectors:
+        permuter.steady = vector
+
+
 cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
                        Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil:
     cdef Permuter permuter
@@ -128,9 +149,10 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
         plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint64_t>0)
     if has_fill:
         plan_fill_vectors(memory.kept, &permuter, &stretch, offsets, unit_bytes)
+    find_steady(&permuter)
     step.table = memcpy(allocate(memory.kept, sizeof(Permuter)), &permuter, sizeof(Permuter))
-    step.run, step.quick = move_permuted, windows.count * SEGMENTS == 1
-    step.batch = TOGETHER if SEGMENTS > 1 else 1
+    step.run, step.quick = move_permuted, windows.count == 1 and (SEGMENTS == 1 or permuter.steady > 0)
+    step.batch = TOGETHER if SEGMENTS > 1 and not permuter.steady else 1
     return 1
 
 
@@ -179,6 +201,34 @@ cdef inline void permute_column(const Permuter* permuter, Rows rows, Py_ssize_t 
                 v_merge_window(fill, source, starts, index) if fills else v_window(source, starts, index))
 
 
+cdef inline void permute_steadily(Permuter permuter, Rows rows, int count) noexcept nogil:
+    """With the first vector's table in registers. `count` is a constant."""
+    cdef vec[4] indexes
+    cdef int32_t[8] starts
+    cdef char* result
+    cdef char* source
+    cdef const char* moved
+    cdef Py_ssize_t vector
+    cdef vec value
+    cdef int row, i
+    for i in range(count):
+        indexes[i] = v_load(permuter.windows.index + i * VECTOR_BYTES)
+    for i in range(count * SEGMENTS):
+        starts[i] = permuter.windows.starts[i]
+    for row in range(rows.count):
+        result = rows.result[row] + permuter.block.result_offset
+        moved = source = rows.source[row] + permuter.block.source_offset
+        for vector in range(permuter.steady):
+            value = v_window(moved, starts, indexes[0])
+            for i in range(1, count):
+                value = v_merge_window(value, moved, &starts[i * SEGMENTS], indexes[i])
+            v_store(result + vector * VECTOR_BYTES, value)
+            moved += permuter.advance
+        for vector in range(permuter.steady, permuter.windows.vectors):
+            permute_vector(&permuter, &result, &source, 1, vector,
+                           min(vector * VECTOR_BYTES, permuter.size - VECTOR_BYTES), count, False)
+
+
 cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
     cdef Py_ssize_t vector
     cdef int row = 0
@@ -196,7 +246,15 @@ cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint f
 
 cdef void permute_rows(const Permuter* permuter, const Rows* rows) noexcept nogil:
     cdef int count = permuter.windows.count
-    if permuter.fill and count == 1:
+    if permuter.steady and count == 1:
+        permute_steadily(permuter[0], rows[0], 1)
+    elif permuter.steady and count == 2:
+        permute_steadily(permuter[0], rows[0], 2)
+    elif permuter.steady and count == 3:
+        permute_steadily(permuter[0], rows[0], 3)
+    elif permuter.steady:
+        permute_steadily(permuter[0], rows[0], 4)
+    elif permuter.fill and count == 1:
         permute_periods(permuter[0], rows[0], 1, True)
     elif permuter.fill:
         permute_periods(permuter[0], rows[0], count, True)

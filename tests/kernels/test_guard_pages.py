@@ -1,5 +1,7 @@
 """No kernel reads or writes outside its arrays. One that does ends the process here."""
 
+import functools
+import math
 import sys
 
 import numpy as np
@@ -9,7 +11,7 @@ import pyresize as pr
 
 from ..calls import every_call
 from ..memory import VIEWS, GuardedBuffer
-from ..support import MODES, NUMBERS, assert_same, cases, describe, length, noise, pick, resized_lengths
+from ..support import MODES, NUMBERS, PAD_MODES, assert_same, cases, describe, length, noise, pick, resized_lengths
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 
@@ -61,3 +63,40 @@ def test_random_resizes(target, guarded, like):
             options["dtype"] = "float32"
         call = describe(pr.resize, x, **options)
         guarded(lambda x, options=options, **out: pr.resize(x, **options, **out), x, call)
+
+
+def many_rows(rng, dtypes):
+    """Enough planes or rows that the paths which first build a table pay off, in any view."""
+    batch, height = pick(rng, ((1, 300), (5, 40), (70, 5)))
+    shape = (batch, length(rng, height, height // 2), length(rng, 30 if batch > 5 else 200), pick(rng, CHANNELS[:8]))
+    return VIEWS[pick(rng, ("contiguous",) * 8 + tuple(VIEWS))](noise(rng, shape, pick(rng, dtypes)))
+
+
+@pytest.mark.parametrize("mode", PAD_MODES)
+def test_pads_of_many_rows(target, guarded, mode):
+    for rng in cases(("guarded pads", mode), 60):
+        x = many_rows(rng, ("uint8", "uint8", "int16", "float32", "float64"))
+        widths = ((0, 0), *rng.integers(0, pick(rng, (3, 30)), (2, 2)).tolist(), (0, 0))
+        fill = {"constant_values": 7} if mode == "constant" else {}
+        call = functools.partial(pr.pad, widths=widths, mode=mode, fill=7 if fill else 0)
+        assert_same(call(x), np.pad(x, widths, mode, **fill), f"{x.shape} {x.strides} {widths}")
+        guarded(call, x, f"{x.shape} {x.strides} {widths}")
+
+
+def test_patches_of_many_rows(target, guarded):
+    for rng in cases("guarded patches", 100):
+        x, order = many_rows(rng, ("uint8", "int16", "float32")), pick(rng, ("hwc", "chw"))
+        kernel, stride = rng.integers(1, 5, 2).tolist()
+        call = functools.partial(pr.patches, kernel=kernel, stride=stride, padding="same", order=order, layout="NHWC")
+        guarded(call, x, f"{x.shape} {x.strides} {call}")
+        assert_same(call(x)[-1:], call(x[-1:].copy()), f"{x.shape} {x.strides} {call}")
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+def test_resizes_of_many_rows(target, guarded, mode):
+    for rng in cases(("guarded rows", mode), 80):
+        x, like = many_rows(rng, ("uint8", "uint8", "float16", "float32", "float64")), pick(rng, ("pillow", "torch"))
+        size = [math.ceil(n * pick(rng, (0.25, 0.5, 0.7, 1.3, 2, 2))) for n in x.shape[1:3]]
+        call = functools.partial(pr.resize, size=size, mode=mode, like=like, layout="NHWC")
+        guarded(call, x, f"{x.shape} {x.strides} {call}")
+        assert_same(call(x)[-1:], call(x[-1:].copy()), f"{x.shape} {x.strides} {call}")
