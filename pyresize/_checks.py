@@ -17,6 +17,16 @@ DType = np.dtype[Any]
 
 MAX_LENGTH = 2**40
 NUMERIC_NAMES = "uint8, uint16, uint32, int8, int16, int32, float16, float32 or float64"
+# For these the nearest spelling would be bad advice.
+_OTHERS_WORDS = {
+    "replicate": "edge",
+    "circular": "wrap",
+    "zeros": "constant",
+    "border_replicate": "edge",
+    "border_reflect": "symmetric",
+    "cv2": "opencv",
+    "tf": "tensorflow",
+}
 
 
 def choice(where: str, value: object, accepted: Collection[str], context: str = "") -> str:
@@ -24,7 +34,8 @@ def choice(where: str, value: object, accepted: Collection[str], context: str = 
         return str(value)
     from difflib import get_close_matches  # slow to import
 
-    nearest = get_close_matches(str(value).lower(), accepted, n=1, cutoff=0.5)
+    word = str(getattr(value, "name", value)).lower().removeprefix("inter_")
+    nearest = get_close_matches(_OTHERS_WORDS.get(word, word), accepted, n=1, cutoff=0.5)
     advice = f"; did you mean {nearest[0]!r}?" if nearest else ""
     raise ValueError(f"{where} is {value!r}, but must be one of {', '.join(map(repr, accepted))}{context}{advice}")
 

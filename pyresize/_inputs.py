@@ -101,6 +101,8 @@ def as_array(x: Any, where: str = "x") -> Array:
         return _view_image(x)[0]
     if isinstance(x, np.ndarray) and hasattr(x, "mask"):
         raise TypeError(f"{where} is a masked array, whose mask would be lost; pass x.filled(value) or x.data")
+    if isinstance(x, list | tuple) and x and is_pil_image(x[0]):  # NumPy would take palette indexes for colours
+        raise TypeError(f"{where} is a {type(x).__name__} of PIL images; pass one, or give them to Pipeline.batch")
     if isinstance(x, str) or x is None or hasattr(x, "__fspath__"):
         raise TypeError(f"{where} must be an array, a CPU tensor or a PIL image, not {x!r}")
     try:

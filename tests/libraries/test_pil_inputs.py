@@ -119,3 +119,8 @@ def test_the_other_functions_take_images(rng, image_mode):
     assert_same(pr.pad(image, 2, "reflect", layout=layout), pr.pad(x, 2, "reflect", layout=layout))
     assert_same(pr.patches(image, 3, 2), pr.patches(x, 3, 2))
     assert_same(pr.normalize(image, 0.5, 0.25, layout=layout), pr.normalize(x, 0.5, 0.25, layout=layout))
+
+
+def test_a_list_of_images_is_refused():
+    with pytest.raises(TypeError, match=r"list of PIL images.*batch"):
+        pr.resize([Image.new("P", (9, 8))] * 2, (4, 4), layout="NHW")
