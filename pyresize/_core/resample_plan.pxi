@@ -265,6 +265,20 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
     return 0
 
 
+cdef void plan_prefetching(Resample* job, const Resampling* problem) noexcept nogil:
+    cdef Level* level = &job.levels[job.level_count - 1]
+    cdef double read = turns(&problem.plain), written = read
+    cdef int i
+    for i in range(problem.pass_count):
+        read *= min(problem.passes[i].taps.source_size, problem.passes[i].taps.size * problem.passes[i].taps.width)
+        written *= problem.passes[i].taps.size
+    if read * problem.source.size > FAR_BYTES and not level.ring_pitch and level.size < level.high[level.size - 1]:
+        level.down.fresh_rows = divide_up(level.high[level.size - 1], level.size)
+        level.down.fresh_offset = 2 * (level.source_index[level.high[level.size - 1] - 1] // level.size + 1)
+        level.down.fresh_offset *= level.source_step
+    job.levels[0].down.writes_far = written * problem.result.size > FAR_BYTES and not job.levels[0].after.count
+
+
 cdef Resample* plan_tile(Planner* planner, Resample shared, const Resampling* problem, const Roles* roles,
                          const Taps* columns, Py_ssize_t source_width, Py_ssize_t* scratch_bytes) except NULL nogil:
     cdef Resample* job = <Resample*>keep(planner, &shared, sizeof(Resample))
@@ -288,6 +302,7 @@ cdef Resample* plan_tile(Planner* planner, Resample shared, const Resampling* pr
         plan_plane(planner, job, &scratch, &builder, problem, roles, columns)
         if job.level_count > 1:
             plan_slabs(planner, job, &scratch, builder.format, problem, roles)
+        plan_prefetching(job, problem)
     job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
     job.cleared_bytes *= job.kernel_scratch
     scratch_bytes[0] = scratch.buffer_bytes

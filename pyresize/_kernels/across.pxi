@@ -21,6 +21,7 @@ cdef struct Across:
     Py_ssize_t block_pixels  # outputs whose source is transposed at once
     Py_ssize_t* block_ranges  # each block's first source pixel, and the one after its last
     Py_ssize_t sums_offset  # in scratch memory, after the transposed source
+    bint reads_far
 
 
 cdef inline bint is_fixed(Arithmetic arithmetic) noexcept nogil:
@@ -108,6 +109,7 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
     set_source(across, format)
     across.width = taps.size
     across.wide = arithmetic != FIXED_BYTES
+    across.reads_far = not format.in_scratch and <double>total_rows * format.width * magnitude(format.pixel_step) > FAR_BYTES
     step.table, step.batch = across, 4
     if format.channels * (8 if arithmetic == DOUBLE else 4) >= VECTOR_BYTES and not (
         arithmetic == FIXED_BYTES and format.channels == 4

@@ -47,7 +47,8 @@ cdef inline void transpose_pixels(char* packed, char** rows, Py_ssize_t offset, 
 
 cdef inline void transpose_strip(const Across* across, char* packed, char** rows, Py_ssize_t x, Py_ssize_t stop,
                                  vec index, Py_ssize_t lowest, int channels, int limbs) noexcept nogil:
-    cdef int pixels = 4 // channels * 4
+    cdef int pixels = 4 // channels * 4, i
+    cdef bint reads_far = across.reads_far and GROUP == 2
     cdef Py_ssize_t step = across.source.pixel_step, offset = x * step + lowest, moved
     cdef Py_ssize_t first_offset = across.span_start, last_offset = across.span_stop - 16
     cdef vec moved_index
@@ -56,6 +57,8 @@ cdef inline void transpose_strip(const Across* across, char* packed, char** rows
         if not first_offset <= offset <= last_offset:  # read the row's last bytes; the pixels beyond have no weight
             moved = max(min(offset, last_offset), first_offset)
             moved_index = v_add8(index, v_set32(<int32_t>(<uint8_t>(offset - moved) * 0x01010101U)))
+        for i in range(4 if reads_far else 0):  # the rows take turns
+            v_prefetch(<size_t>rows[(<size_t>x // pixels * 4 + i) % BYTE_STRIP] + offset + pixels * step * 32)
         transpose_pixels(packed, rows, moved, moved_index, channels, limbs)
         packed += pixels // GROUP * channels * group_vectors(limbs) * VECTOR_BYTES
         x += pixels

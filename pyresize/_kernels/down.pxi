@@ -128,9 +128,16 @@ cdef inline void store_sums(char* result, const vec* sums, int n, int dtype, bin
         store_lanes(result, sums, n, dtype, ties_away)
 
 
+cdef inline void prefetch(size_t address, int size) noexcept nogil:
+    cdef int i
+    for i in range(0, size, 64):
+        v_prefetch(address + i)
+
+
 cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t* positions, const real* weights,
-                            int few, Py_ssize_t count, int given, int wanted, bint ties_away) noexcept nogil:
-    """`few` is `count` as a constant, or 0."""
+                            int few, Py_ssize_t count, int given, int wanted, bint ties_away,
+                            const Down* far) noexcept nogil:
+    """`few` is `count` as a constant, or 0. `far` says what to prefetch, or is NULL."""
     cdef Py_ssize_t[4] near_addresses  # copies that the stores cannot alias stay in registers
     cdef real[4] near_weights
     cdef Py_ssize_t* addresses = <Py_ssize_t*>rows.scratch
@@ -147,6 +154,11 @@ cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t
     while x + 4 * lanes <= size:
         for k in range(4):
             columns[k] = (x + k * lanes) * size_of(given)
+        if far:
+            for k in range(count - min(count, far.fresh_rows), count):
+                prefetch(addresses[k] + far.fresh_offset + columns[0], 4 * lanes * size_of(given))
+            if far.writes_far:
+                prefetch(<size_t>result + x * result_item + 4096, 4 * VECTOR_BYTES)
         sum_real(sums, 4, columns, addresses, weights, count, given)
         store_sums(result + x * result_item, sums, 4, wanted, ties_away, <real>0)
         x += 4 * lanes
@@ -166,17 +178,22 @@ cdef inline void down_real(const Down* down, DownRows rows, int given, int wante
     cdef Terms terms = (<const Terms*>down.table)[0]
     cdef Py_ssize_t begin, count, end = terms.begin[rows.start]
     cdef const real* weights
-    cdef bint ties_away = down.ties_away
+    cdef const Py_ssize_t* positions
+    cdef char* result
+    cdef bint ties_away = down.ties_away, is_far = down.fresh_rows or down.writes_far
     cdef int row
     for row in range(rows.count):
         begin, end = end, terms.begin[rows.start + row + 1]
         count, weights = end - begin, <const real*>terms.weights + begin
-        if count == 2:
-            blend_real(rows.result[row], &rows, terms.offsets + begin, weights, 2, 2, given, wanted, ties_away)
+        result, positions = rows.result[row], terms.offsets + begin
+        if is_far and not is_narrow(given):
+            blend_real(result, &rows, positions, weights, 0, count, given, wanted, ties_away, down)
+        elif count == 2:
+            blend_real(result, &rows, positions, weights, 2, 2, given, wanted, ties_away, NULL)
         elif count == 4 and not is_narrow(given):
-            blend_real(rows.result[row], &rows, terms.offsets + begin, weights, 4, 4, given, wanted, ties_away)
+            blend_real(result, &rows, positions, weights, 4, 4, given, wanted, ties_away, NULL)
         else:
-            blend_real(rows.result[row], &rows, terms.offsets + begin, weights, 0, count, given, wanted, ties_away)
+            blend_real(result, &rows, positions, weights, 0, count, given, wanted, ties_away, NULL)
 
 
 cdef void down_from_narrow(const Down* down, const DownRows* rows) noexcept nogil:

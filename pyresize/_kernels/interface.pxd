@@ -8,6 +8,7 @@ cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
     TAPS_SLACK = 8  # entries after a table of taps, as its rows are written in whole vectors
     MAX_STRETCH_DIMS = 6
+    FAR_BYTES = 12 << 20  # a larger array is probably not in a cache, and pays for prefetching
     SLACK_BYTES = 320  # how far a kernel may read past a row in scratch memory
 
 cdef enum Arithmetic:
@@ -95,6 +96,9 @@ cdef struct Down:
     Py_ssize_t width, scratch_bytes
     int from_dtype, to_dtype  # the sums' own, or one that converts_in_place to it
     bint ties_away
+    # For arrays beyond the caches: how many new rows an output reads, and how far on a later output's are.
+    Py_ssize_t fresh_rows, fresh_offset
+    bint writes_far
 
 cdef struct DownRows:
     char** ring  # position p is ring[p & mask]

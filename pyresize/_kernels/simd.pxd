@@ -28,6 +28,7 @@ cdef extern from * nogil:
     vec v_load(const char* p)
     vec v_load_once(const char* p)  # and keep it in a register
     void v_store(char* p, vec v)
+    void v_prefetch(size_t address)  # which need not be valid
     # Fewer bytes than a vector has.
     vec v_load_part(const char* p, Py_ssize_t size)
     void v_store_part(char* p, vec v, Py_ssize_t size)

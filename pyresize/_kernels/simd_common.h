@@ -10,9 +10,11 @@
 #if defined(_MSC_VER) && !defined(__clang__)
 #define CYTHON_INLINE __forceinline
 #define UNALIGNED
+#define v_prefetch(p) ((void)(p))
 #else
 #define CYTHON_INLINE inline __attribute__((always_inline))
 #define UNALIGNED __attribute__((aligned(1), may_alias))
+#define v_prefetch(p) __builtin_prefetch((const void *)(p), 0, 3)
 #endif
 #define OP static CYTHON_INLINE
 
