@@ -2,7 +2,7 @@
 # of columns at a time; the sums then need no shuffles, and their results are transposed back.
 
 cdef enum:
-    BLOCK_BYTES = 20000  # a block's source and sums stay in the first cache
+    BLOCK_BYTES = 8000 + 192 * VECTOR_BYTES  # a block's source and sums stay in the first cache
 
 
 cdef inline int strip_rows(Arithmetic arithmetic) noexcept nogil:
