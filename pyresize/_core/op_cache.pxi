@@ -2,6 +2,7 @@
 
 cdef enum:
     RECENT_OPS = 8
+    MOST_ENTRIES = 4096  # enough for a constant for each channel, or a small window
 
 
 cdef bint describe(list key, tuple values) except -1:
@@ -12,7 +13,7 @@ cdef bint describe(list key, tuple values) except -1:
             key.append(value)
         elif kind is tuple or kind is list:
             key.append(tuple)
-            if len(value) > MAX_DIMS or len(key) > 1000 or not describe(key, tuple(value)):
+            if len(key) + len(value) > MOST_ENTRIES or not describe(key, tuple(value)):
                 return False
             key.append(Ellipsis)
         elif kind is float or kind is bool:
@@ -21,7 +22,7 @@ cdef bint describe(list key, tuple values) except -1:
         elif kind is type or getattr(kind, "_immutable", False) or isinstance(value, np.dtype):
             key.append(kind)
             key.append(value)
-        elif isinstance(value, (ndarray, np.generic)) and value.size <= MAX_DIMS and value.dtype.kind in "iuf":
+        elif isinstance(value, (ndarray, np.generic)) and value.size <= MOST_ENTRIES and value.dtype.kind in "iuf":
             key.append((kind, value.dtype, value.shape, value.tobytes()))
         else:
             return False

@@ -17,30 +17,48 @@ cdef inline void widen(real* result, const integer* source, Py_ssize_t count) no
         result[i] = <real>source[i]
 
 
-cdef inline void narrow(integer* result, const any_f64* source, Py_ssize_t count, double least, double most,
-                        bint ties_away) noexcept nogil:
-    # Beyond this value the spacing of floats is 1, so adding it rounds to a whole number, ties to even.
-    cdef double value, half = 0.5, rounder = 6755399441055744.0
-    cdef Py_ssize_t i
-    for i in range(count):
-        value = source[i] if source[i] == source[i] else 0
-        value = value if value > least else least
-        value = value if value < most else most
-        value = value + (half if value >= 0 else -half) if ties_away else (value + rounder) - rounder
-        if integer is any_u32:
-            result[i] = <integer>value
-        else:
-            result[i] = <integer><int32_t>value
+cdef inline void narrow_lanes(char* result, const char* source, int item_bytes, double least, double most,
+                              bint ties_away) noexcept nogil:
+    cdef vec[2] halves
+    cdef vec value
+    cdef int i
+    for i in range(2):
+        value = v_clamp_f64(v_load(source + i * VECTOR_BYTES), v_set_f64(least), v_set_f64(most))
+        if ties_away:
+            value = v_whole_f64(v_add_f64(value, v_add32(v_and(value, v_set_f64(-0.0)), v_set_f64(0.5))))
+        # Floats this large are 1 apart, so the sum rounds, ties to even, and has the integer in its low bits.
+        halves[i] = v_add_f64(value, v_set_f64(6755399441055744.0))
+    value = v_low_halves(halves[0], halves[1])
+    if item_bytes == 1:
+        v_store_u8(result, v_and(value, v_set32(0xff)))
+    elif item_bytes == 2:
+        v_store_u16(result, v_and(value, v_set32(0xffff)))
+    else:
+        v_store(result, value)
+
+
+cdef void narrow(const Step* step, char* result, const char* source, double least, double most) noexcept nogil:
+    cdef Py_ssize_t i, at, count = step.elements
+    cdef int item_bytes = size_of(step.to_dtype)
+    cdef bint ties_away = step.ties_away
+    cdef char[3][VECTOR_BYTES] spare
+    if count < LANES:
+        memset(spare, 0, sizeof(spare))
+        memcpy(spare, source, count * 8)
+        narrow_lanes(spare[2], <const char*>spare, item_bytes, least, most, ties_away)
+        copy_short(result, spare[2], count * item_bytes)
+        return
+    for i in range(divide_up(count, LANES)):
+        at = min(i * LANES, count - LANES)
+        narrow_lanes(result + at * item_bytes, source + at * 8, item_bytes, least, most, ties_away)
 
 
 cdef inline void convert_integers(const Step* step, char* integers, any_f64* reals, bint to_real, integer _type,
                                   double least, double most) noexcept nogil:
     if to_real:
         widen(reals, <const integer*>integers, step.elements)
-    elif step.ties_away:
-        narrow(<integer*>integers, reals, step.elements, least, most, True)
     else:
-        narrow(<integer*>integers, reals, step.elements, least, most, False)
+        narrow(step, integers, <const char*>reals, least, most)
 
 
 cdef void convert_doubles(const Step* step, char* other, int dtype, any_f64* reals, bint to_real) noexcept nogil:

@@ -88,6 +88,10 @@ cdef extern from * nogil:
     # For float32. A NaN becomes `other`, or `least`.
     vec v_numbers(vec v, vec other)
     vec v_clamp(vec v, vec least, vec most)
+    # For float64: clamped, with 0 for NaN; rounded towards zero; and the low 32 bits of each of a, then of b.
+    vec v_clamp_f64(vec v, vec least, vec most)
+    vec v_whole_f64(vec v)
+    vec v_low_halves(vec a, vec b)
     vec v_add_f32(vec a, vec b)
     vec v_add_f64(vec a, vec b)
     vec v_mul_f32(vec a, vec b)

@@ -70,6 +70,9 @@ OP vec v_round(vec v) { return _mm256_cvtps_epi32(F(v)); }
 OP vec v_truncate(vec v) { return _mm256_cvttps_epi32(F(v)); }
 OP vec v_numbers(vec v, vec other) { return VF(_mm256_blendv_ps(F(other), F(v), _mm256_cmp_ps(F(v), F(v), _CMP_ORD_Q))); }
 OP vec v_clamp(vec v, vec least, vec most) { return VF(_mm256_min_ps(_mm256_max_ps(F(v), F(least)), F(most))); }
+OP vec v_clamp_f64(vec v, vec least, vec most) { return VD(_mm256_min_pd(_mm256_max_pd(_mm256_and_pd(D(v), _mm256_cmp_pd(D(v), D(v), _CMP_ORD_Q)), D(least)), D(most))); }
+OP vec v_whole_f64(vec v) { return VD(_mm256_round_pd(D(v), _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)); }
+OP vec v_low_halves(vec a, vec b) { return _mm256_permute4x64_epi64(VF(_mm256_shuffle_ps(F(a), F(b), 0x88)), 0xd8); }
 OP vec v_add_f32(vec a, vec b) { return VF(_mm256_add_ps(F(a), F(b))); }
 OP vec v_add_f64(vec a, vec b) { return VD(_mm256_add_pd(D(a), D(b))); }
 OP vec v_mul_f32(vec a, vec b) { return VF(_mm256_mul_ps(F(a), F(b))); }

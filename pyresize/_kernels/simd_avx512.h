@@ -69,6 +69,9 @@ OP vec v_round(vec v) { return _mm512_cvtps_epi32(F(v)); }
 OP vec v_truncate(vec v) { return _mm512_cvttps_epi32(F(v)); }
 OP vec v_numbers(vec v, vec other) { return _mm512_mask_mov_epi32(other, _mm512_cmp_ps_mask(F(v), F(v), _CMP_ORD_Q), v); }
 OP vec v_clamp(vec v, vec least, vec most) { return VF(_mm512_min_ps(_mm512_max_ps(F(v), F(least)), F(most))); }
+OP vec v_clamp_f64(vec v, vec least, vec most) { return VD(_mm512_min_pd(_mm512_max_pd(_mm512_maskz_mov_pd(_mm512_cmp_pd_mask(D(v), D(v), _CMP_ORD_Q), D(v)), D(least)), D(most))); }
+OP vec v_whole_f64(vec v) { return VD(_mm512_roundscale_pd(D(v), _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)); }
+OP vec v_low_halves(vec a, vec b) { return _mm512_permutex2var_epi32(a, _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30), b); }
 OP vec v_add_f32(vec a, vec b) { return VF(_mm512_add_ps(F(a), F(b))); }
 OP vec v_add_f64(vec a, vec b) { return VD(_mm512_add_pd(D(a), D(b))); }
 OP vec v_mul_f32(vec a, vec b) { return VF(_mm512_mul_ps(F(a), F(b))); }

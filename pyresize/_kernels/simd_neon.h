@@ -72,6 +72,9 @@ OP vec v_round(vec v) { return VI(vcvtnq_s32_f32(F(v))); }
 OP vec v_truncate(vec v) { return VI(vcvtq_s32_f32(F(v))); }
 OP vec v_numbers(vec v, vec other) { return vbslq_u8(vreinterpretq_u8_u32(vceqq_f32(F(v), F(v))), v, other); }
 OP vec v_clamp(vec v, vec least, vec most) { return VF(vminq_f32(vmaxq_f32(F(v_numbers(v, least)), F(least)), F(most))); }
+OP vec v_clamp_f64(vec v, vec least, vec most) { return VD(vminq_f64(vmaxq_f64(D(vandq_u8(v, vreinterpretq_u8_u64(vceqq_f64(D(v), D(v))))), D(least)), D(most))); }
+OP vec v_whole_f64(vec v) { return VD(vrndq_f64(D(v))); }
+OP vec v_low_halves(vec a, vec b) { return VI(vuzp1q_s32(I(a), I(b))); }
 OP vec v_add_f32(vec a, vec b) { return VF(vaddq_f32(F(a), F(b))); }
 OP vec v_add_f64(vec a, vec b) { return VD(vaddq_f64(D(a), D(b))); }
 OP vec v_mul_f32(vec a, vec b) { return VF(vmulq_f32(F(a), F(b))); }

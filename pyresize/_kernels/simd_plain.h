@@ -67,6 +67,9 @@ OP vec v_round(vec v) { EACH(i, (int32_t)((v.f[k] + 12582912.0f) - 12582912.0f))
 OP vec v_truncate(vec v) { EACH(i, (int32_t)v.f[k]); }
 OP vec v_numbers(vec v, vec other) { EACH(i, v.f[k] == v.f[k] ? v.i[k] : other.i[k]); }
 OP vec v_clamp(vec v, vec least, vec most) { EACH(f, v.f[k] > least.f[k] ? (v.f[k] < most.f[k] ? v.f[k] : most.f[k]) : least.f[k]); }
+OP vec v_clamp_f64(vec v, vec least, vec most) { EACH(d, v.d[k] == v.d[k] ? CLAMP(v.d[k], least.d[k], most.d[k]) : 0); }
+OP vec v_whole_f64(vec v) { EACH(d, trunc(v.d[k])); }
+OP vec v_low_halves(vec a, vec b) { EACH(u, (uint32_t)(k < 2 ? a.l : b.l)[k & 1]); }
 OP vec v_add_f32(vec a, vec b) { EACH(f, a.f[k] + b.f[k]); }
 OP vec v_add_f64(vec a, vec b) { EACH(d, a.d[k] + b.d[k]); }
 OP vec v_mul_f32(vec a, vec b) { EACH(f, a.f[k] * b.f[k]); }

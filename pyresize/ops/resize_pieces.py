@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from pyresize._checks import Array
@@ -9,8 +10,8 @@ from pyresize.ops.base import Piece
 from pyresize.ops.resize import Axis, Resize
 from pyresize.ops.resize_region import ResizeRegion, needed_range
 
-MOST_WEIGHTS = 1 << 22  # about what the cache of plans can keep
-PIECE_WEIGHTS = 1 << 17
+MOST_TABLE_BYTES = 32 << 20  # what the cache of plans can keep
+PIECE_TABLE_BYTES = 1 << 20
 
 
 def in_pieces(resize: Resize, axes: list[Axis], x: Array, out: Array) -> Iterator[Piece] | None:
@@ -21,9 +22,11 @@ def in_pieces(resize: Resize, axes: list[Axis], x: Array, out: Array) -> Iterato
     axis, _, size, *_ = max(axes, key=lambda axis: max(axis[1:3]))
     middle = range(size // 2, min(size // 2 + 3, size))
     width = max(high - low for low, high in [needed_range(resize, x.shape, x.dtype, axis, d, d + 1) for d in middle])
-    if size * width <= MOST_WEIGHTS:
+    channels = math.prod(x.shape[axis + 1 :])  # a few of them each get their own copy of the weights
+    bytes_per_output = (width + 1) * (channels if channels < 8 else 3) * max(x.itemsize, 4)
+    if size * bytes_per_output <= MOST_TABLE_BYTES:
         return None
-    length = max(PIECE_WEIGHTS // width, 1)
+    length = max(PIECE_TABLE_BYTES // bytes_per_output, 1)
 
     def piece(start: int) -> Piece:
         region = [(0, n) for n in out.shape]

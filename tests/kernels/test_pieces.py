@@ -17,7 +17,7 @@ def test_a_long_axis_in_pieces_has_the_bytes_of_the_whole(monkeypatch, like, mod
         options |= {"box": [(1.5, n - 2) for n in shape]} if rng.random() < 0.3 else {}
         calls.append((x, options, pr.Resize(**options)(x)))
     monkeypatch.setattr(resize, "_LONG_AXIS", 0)
-    monkeypatch.setattr(resize_pieces, "MOST_WEIGHTS", 0)
-    monkeypatch.setattr(resize_pieces, "PIECE_WEIGHTS", 40)
+    monkeypatch.setattr(resize_pieces, "MOST_TABLE_BYTES", 0)
+    monkeypatch.setattr(resize_pieces, "PIECE_TABLE_BYTES", 500)
     for x, options, whole in calls:
         assert_same(pr.Resize(**options)(x), whole, f"{x.dtype} {x.shape} {options}")
