@@ -14,7 +14,7 @@ test: .venv/built .venv/has-test
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $$(find pyresize examples tests -name '*.pyx' -o -name '*.px[di]')
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find pyresize examples tests -name '*.pyx' -o -name '*.px[di]')
 	$(BIN)/mypy
 
 bench: .venv/built .venv/has-test .venv/has-benchmark build/pillow-simd
