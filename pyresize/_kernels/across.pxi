@@ -109,7 +109,7 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
     set_source(across, format)
     across.width = taps.size
     across.wide = arithmetic != FIXED_BYTES
-    across.reads_far = not format.in_scratch and <double>total_rows * format.width * magnitude(format.pixel_step) > FAR_BYTES
+    across.reads_far = not format.in_scratch and <double>total_rows * (across.span_stop - across.span_start) > FAR_BYTES
     step.table, step.batch = across, 4
     if format.channels * (8 if arithmetic == DOUBLE else 4) >= VECTOR_BYTES and not (
         arithmetic == FIXED_BYTES and format.channels == 4
