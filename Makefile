@@ -41,7 +41,8 @@ $(BIN)/python:
 	@touch $@
 
 .venv/built: $(NATIVE) .venv/has-build
-	$(BIN)/python -m pip install -q --no-build-isolation --editable .
+	@echo "Compiling; this takes a minute or two."
+	PYTHONWARNINGS=ignore $(BIN)/python -m pip install -q --no-build-isolation --editable .
 	@touch $@
 
 # It would replace Pillow, so it gets a folder of its own. Without it the benchmark runs, and says that it is missing.
