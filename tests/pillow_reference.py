@@ -5,7 +5,7 @@ from PIL import Image
 
 import pyresize as pr
 
-from .support import expect, noise, resized_lengths
+from .support import ON_ARM, expect, noise, resized_lengths
 
 _NAMES = {"linear": "BILINEAR", "cubic": "BICUBIC"}
 # Pillow premultiplies none of these.
@@ -27,6 +27,13 @@ def pillow_resize(x, size, mode, box=None, alpha=False):
     corners = box and (box[1][0], box[0][0], box[1][1], box[0][1])
     resized = image.resize(size[::-1], pillow_filter(mode), corners)
     return np.frombuffer(resized.tobytes(), x.dtype).reshape(*size, channels)
+
+
+def arm_rounding(expected):
+    """None for the same bytes. On Arm, Pillow's own float64 sums can end on the next value, in each of two passes."""
+    if not ON_ARM or expected.dtype == np.uint8:
+        return None
+    return 2 * np.spacing(np.abs(expected).max()) if expected.dtype.kind == "f" else 2
 
 
 def draw_box(rng, shape):
@@ -54,4 +61,4 @@ def expect_pillows_bytes(rng, mode, like, dtype="uint8", channels=1, longest=600
     if alpha:
         x[..., -1][rng.random(shape) < 0.3] = rng.choice([0, 1, 255])
     expected = pillow_resize(x, size, mode, box, alpha)
-    expect(expected, pr.resize, x, size, mode=mode, like=like, box=box, alpha=alpha)
+    expect(expected, pr.resize, x, size, mode=mode, like=like, box=box, alpha=alpha, tolerance=arm_rounding(expected))

@@ -9,7 +9,7 @@ sanitizers=-fsanitize=address,undefined,float-cast-overflow
 
 CC=gcc LDFLAGS=$sanitizers PYRESIZE_CFLAGS="-O1 -g1 -fno-wrapv $sanitizers -fno-sanitize-recover=all" \
     "$python" setup.py -q build --build-lib "$tree" --build-temp build/sanitize/objects
-cp -r tests benchmarks docs examples include README.md pyproject.toml "$tree"
+cp -r tests benchmarks docs examples include LICENSE README.md pyproject.toml "$tree"
 cd "$tree"
 
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)"

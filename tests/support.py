@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import platform
 import zlib
 
 import numpy as np
@@ -10,6 +11,9 @@ import pyresize as pr
 from pyresize._core import available_targets, select_target
 
 TARGETS = tuple(available_targets())
+
+# We give the bytes of the libraries' x86-64 builds. Their Arm builds fuse multiplications and additions.
+ON_ARM = platform.machine().lower() in ("aarch64", "arm64")
 
 INTEGERS = ("uint8", "uint16", "uint32", "int8", "int16", "int32")
 FLOATS = ("float16", "float32", "float64")

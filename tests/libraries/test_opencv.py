@@ -4,7 +4,7 @@ import pytest
 
 import pyresize as pr
 
-from ..support import FLOAT32_SUMS, cases, expect, noise, pick, resized_lengths
+from ..support import FLOAT32_SUMS, ON_ARM, cases, expect, noise, pick, resized_lengths
 
 FLAGS = {
     "nearest": cv2.INTER_NEAREST,
@@ -27,14 +27,21 @@ def without_ipp():
     cv2.ipp.setUseIPP(used)
 
 
+def is_arms_own(mode, dtype):
+    """Arm builds have other kernels for these, which cannot be switched off, and which ignore a given scale."""
+    return ON_ARM and dtype == "uint8" and mode in ("linear", "area")
+
+
 def tolerance(mode, dtype):
-    if "nearest" in mode or (dtype == "uint8" and mode != "cubic"):
+    if "nearest" in mode or (dtype == "uint8" and mode != "cubic" and not is_arms_own(mode, dtype)):
         return None
     # OpenCV's vector and scalar loops sum in different orders, and its weights are float32 for float64 too.
     return FLOAT32_SUMS if np.dtype(dtype).kind == "f" else 1
 
 
 def opencv_resize(x, mode, size=None, scale=(0, 0)):
+    if is_arms_own(mode, x.dtype):
+        return opencv_resize(x.astype(np.int16), mode, size, scale).astype(np.uint8)
     resized = cv2.resize(x, size and size[::-1], fx=scale[1], fy=scale[0], interpolation=FLAGS[mode])
     return resized.reshape(*resized.shape[:2], *x.shape[2:])
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 import pyresize as pr
 
-from ..pillow_reference import pillow_filter
+from ..pillow_reference import arm_rounding, pillow_filter
 from ..support import assert_same, expect, noise
 
 DIRECT_MODES = ("L", "LA", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "I", "F", "I;16")
@@ -23,7 +23,8 @@ def noise_image(rng, mode, size=(37, 23)):
 
 def expect_as(converted, image, size=(31, 19), mode="cubic"):
     __tracebackhide__ = True
-    expect(np.asarray(converted.resize(size[::-1], pillow_filter(mode))), pr.resize, image, size, mode=mode)
+    expected = np.asarray(converted.resize(size[::-1], pillow_filter(mode)))
+    expect(expected, pr.resize, image, size, mode=mode, tolerance=arm_rounding(expected))
 
 
 @pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])

@@ -3,7 +3,7 @@ import pytest
 
 import pyresize as pr
 
-from ..pillow_reference import expect_pillows_bytes, pillow_resize
+from ..pillow_reference import arm_rounding, expect_pillows_bytes, pillow_resize
 from ..support import MODES, cases, expect, noise, pick, resized_lengths, to_layout
 
 FILTERS = [mode for mode in MODES["pillow"] if mode != "area"]
@@ -42,7 +42,8 @@ def test_each_plane_of_a_batch_is_what_pillow_gives_it(layout, dtype):
         x = noise(rng, (2, pick(rng, (1, 3, 5, 16, 33)), *shape), dtype)
         planes = np.array([[pillow_resize(p[..., None], size, mode)[..., 0] for p in image] for image in x])
         expected = to_layout(planes, "NCHW", layout)
-        expect(expected, pr.resize, to_layout(x, "NCHW", layout), size, mode=mode, layout=layout)
+        options = {"mode": mode, "layout": layout, "tolerance": arm_rounding(expected)}
+        expect(expected, pr.resize, to_layout(x, "NCHW", layout), size, **options)
 
 
 @every_filter

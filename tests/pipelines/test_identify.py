@@ -22,7 +22,8 @@ def by_torch(**options):
     ("resized", "expected"),
     [
         (Image.fromarray(PHOTO).resize((71, 50), Image.Resampling.LANCZOS), {"like": "pillow", "mode": "lanczos"}),
-        (cv2.resize(PHOTO, (71, 50)), {"like": "opencv", "mode": "linear"}),
+        # Up to four channels, Arm builds have other bytes.
+        (cv2.resize(np.dstack([PHOTO] * 2), (71, 50))[..., :3], {"like": "opencv", "mode": "linear"}),
         (cv2.resize(PHOTO, (71, 50), interpolation=cv2.INTER_AREA), {"like": "opencv", "mode": "area"}),
         (by_torch(mode="bicubic", align_corners=True), {"like": "torch", "coordinates": "align_corners"}),
         (ndimage.zoom(PHOTO, (50 / 120, 71 / 170, 1)), {"like": "scipy", "mode": "cubic"}),
