@@ -253,12 +253,24 @@ class Fold(Windows):
         window = None if isinstance(self.reduce, str) else self.reduce.astype(x.dtype).tobytes()
         return self._plan_between(out, x, self._kernel_of(x.shape), adds=True, window=window)
 
-    def _coverage(self, patches: Array, image: Array, threads: int | None) -> Array:
-        """The total weight at each place of the image, shaped to broadcast against it."""
+    def _divide_by_coverage(self, image: Array, kernel: tuple[int, ...], threads: int | None) -> None:
+        """Between its first and last rows the total weight repeats, so a shorter image's stands for it."""
         spatial = self.image_axes(image.ndim)[1]
-        plane = tuple([size if axis in spatial else 1 for axis, size in enumerate(image.shape)])
-        ones = np.broadcast_to(image.dtype.type(1), self._patches_shape(plane, self._kernel_of(patches.shape)))
-        return native.execute(self, ones, None, threads)
+        stride, dilation = (self._each(value, len(spatial))[0] for value in (self.stride, self.dilation))
+        margin = kernel[0] * dilation + stride
+        band = math.ceil(_BAND_ITEMS / math.prod(self.size[1:]) / stride) * stride
+        skipped = max(self.size[0] - 2 * margin - band, 0) // stride * stride
+        op = _resized_folds.get((self, (self.size[0] - skipped, *self.size[1:]))) if skipped else self
+        plane = tuple([op.size[spatial.index(axis)] if axis in spatial else 1 for axis in range(image.ndim)])
+        ones = np.broadcast_to(image.dtype.type(1), op._patches_shape(plane, kernel))
+        coverage = native.execute(op, ones, None, threads).swapaxes(0, spatial[0])
+        coverage[coverage == 0] = 1
+        rows = image.swapaxes(0, spatial[0])
+        rows[:margin] /= coverage[:margin]
+        for start in range(margin, margin + skipped, band):
+            count = min(band, margin + skipped - start)
+            rows[start : start + count] /= coverage[margin : margin + count]
+        rows[margin + skipped :] /= coverage[margin:]
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Fold the patches `x`. `out`, if given, is written and returned."""
@@ -270,9 +282,7 @@ class Fold(Windows):
         sums = patches.astype(sum_dtype(dtype), copy=False)
         image = native.execute(self, sums, out if sums is patches else None, threads)
         if not is_sum:
-            coverage = self._coverage(patches, image, threads)
-            coverage[coverage == 0] = 1
-            image /= coverage
+            self._divide_by_coverage(image, self._kernel_of(patches.shape), threads)
         return image if sums is patches else deliver(self, image, dtype, out)
 
     def grad(self, spec: Spec) -> Op:
@@ -289,6 +299,10 @@ class Fold(Windows):
             layout=self.layout,
             order=self.order,
         )
+
+
+_BAND_ITEMS = 1 << 16
+_resized_folds: native.OpCache[Fold] = native.OpCache(lambda op, size: op.replace(size=size))
 
 
 def _window(window: Any) -> Array:

@@ -3,7 +3,7 @@ import pytest
 
 import pyresize as pr
 
-from ..support import FLOATS, cases, expect, noise, pick, rounding_of, to_layout
+from ..support import FLOATS, assert_same, cases, expect, noise, pick, rounding_of, to_layout
 from ..windows import ORDERS, draw_windows, layouts
 
 
@@ -81,3 +81,15 @@ def test_leading_axes_are_a_batch(rng):
     expected = np.array([[pr.fold(one, (5, 6)) for one in row] for row in patches])
     assert expected.shape == (2, 3, 5, 6, 3)
     expect(expected, pr.fold, patches, (5, 6))
+
+
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_a_mean_in_bands_has_the_bytes_of_the_whole(monkeypatch, rank):
+    for rng in cases(("fold bands", rank), 150):
+        windows, layout = draw_windows(rng, rank), pick(rng, layouts(rank))
+        patches = noise(rng, (2, *windows.grid, *windows.kernel, 2), "float32")
+        options = windows.options | {"layout": layout, "reduce": pick(rng, ("mean", rng.random(windows.kernel)))}
+        whole = pr.fold(patches, windows.spatial, **options)
+        with monkeypatch.context() as patched:
+            patched.setattr("pyresize.ops.patches._BAND_ITEMS", pick(rng, (1, 20)))
+            assert_same(pr.fold(patches, windows.spatial, **options), whole, f"{windows.spatial} {options}")
