@@ -265,12 +265,16 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
     return 0
 
 
+cdef inline double samples_read(const Taps* taps) noexcept nogil:
+    return min(taps.source_size, taps.size * taps.width)
+
+
 cdef void plan_prefetching(Resample* job, const Resampling* problem) noexcept nogil:
     cdef Level* level = &job.levels[job.level_count - 1]
     cdef double read = turns(&problem.plain), written = read
     cdef int i
     for i in range(problem.pass_count):
-        read *= min(problem.passes[i].taps.source_size, problem.passes[i].taps.size * problem.passes[i].taps.width)
+        read *= samples_read(&problem.passes[i].taps)
         written *= problem.passes[i].taps.size
     if read * problem.source.size > FAR_BYTES and not level.ring_pitch and level.size < level.high[level.size - 1]:
         level.down.fresh_rows = divide_up(level.high[level.size - 1], level.size)
@@ -331,12 +335,11 @@ cdef double estimate_nanoseconds(const Resampling* problem) noexcept nogil:
     cdef const Taps* taps
     cdef int i
     for i in range(problem.pass_count):
-        taps = &problem.passes[i].taps
-        items *= min(taps.source_size, taps.size * taps.width)
+        items *= samples_read(&problem.passes[i].taps)
     total = items * problem.source.size
     for i in range(problem.pass_count - 1, -1, -1):
         taps = &problem.passes[i].taps
-        items *= <double>taps.size / min(taps.source_size, taps.size * taps.width)
+        items *= taps.size / samples_read(taps)
         total += items * taps.width * (0.8 if problem.arithmetic != DOUBLE else 2.5)
     return 0.025 * (total + items * problem.result.size)
 

@@ -49,7 +49,7 @@ cdef void narrow(const Step* step, char* result, const char* source, double leas
         copy_short(result, spare[2], count * item_bytes)
         return
     for i in range(divide_up(count, LANES)):
-        at = min(i * LANES, count - LANES)
+        at = inside(i * LANES, LANES, count)
         narrow_lanes(result + at * item_bytes, source + at * 8, item_bytes, least, most, ties_away)
 
 

@@ -74,24 +74,25 @@ cdef int plan_fill_vectors(Arena* arena, Permuter* permuter, const Stretch* stre
     return 0
 
 
+cdef bint is_like_the_first(const Windows* windows, Py_ssize_t vector, Py_ssize_t advance) noexcept nogil:
+    cdef Py_ssize_t i, starts = windows.count * SEGMENTS, size = windows.count * VECTOR_BYTES
+    for i in range(starts):
+        if windows.starts[vector * starts + i] != windows.starts[i] + vector * advance:
+            return False
+    return memcmp(windows.index + vector * size, windows.index, size) == 0
+
+
 cdef void find_steady(Permuter* permuter) noexcept nogil:
-    cdef Windows windows = permuter.windows
-    cdef Py_ssize_t vector, size = windows.count * VECTOR_BYTES, i, starts = windows.count * SEGMENTS
+    cdef const Windows* windows = &permuter.windows
+    cdef Py_ssize_t steady = 1, whole_vectors = permuter.size // VECTOR_BYTES
     permuter.steady = 0
     if windows.vectors < 8 or windows.count > 4 or permuter.fill:
         return
-    permuter.advance = windows.starts[starts] - windows.starts[0]
-    for vector in range(1, windows.vectors + 1):
-        for i in range(starts if vector * VECTOR_BYTES < permuter.size else 0):
-            if windows.starts[vector * starts + i] != windows.starts[i] + vector * permuter.advance:
-                break
-        else:
-            if (vector + 1) * VECTOR_BYTES <= permuter.size and not memcmp(windows.index + vector * size,
-                                                                           windows.index, size):
-                continue
-        break
-    if 4 * vector >= 3 * windows.vectors:
-        permuter.steady = vector
+    permuter.advance = windows.starts[windows.count * SEGMENTS] - windows.starts[0]
+    while steady < whole_vectors and is_like_the_first(windows, steady, permuter.advance):
+        steady += 1
+    if 4 * steady >= 3 * windows.vectors:
+        permuter.steady = steady
 
 
 cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pyresize._checks import Array
 from pyresize.ops.base import Piece
 from pyresize.ops.resize import Axis, Resize
-from pyresize.ops.resize_region import ResizeRegion, needed_range
+from pyresize.ops.resize_region import ResizeRegion, index_of, narrowed, needed_range, whole
 
 MOST_TABLE_BYTES = 32 << 20  # what the cache of plans can keep
 PIECE_TABLE_BYTES = 1 << 20
@@ -29,9 +29,7 @@ def in_pieces(resize: Resize, axes: list[Axis], x: Array, out: Array) -> Iterato
     length = max(PIECE_TABLE_BYTES // bytes_per_output, 1)
 
     def piece(start: int) -> Piece:
-        region = [(0, n) for n in out.shape]
-        region[axis] = start, min(start + length, size)
-        op = ResizeRegion(resize, x.shape, tuple(region), [0] * x.ndim, axes=axes)
-        return op, out[tuple([slice(*bounds) for bounds in region])]
+        region = narrowed(whole(out.shape), axis, start, min(start + length, size))
+        return ResizeRegion(resize, x.shape, region, [0] * x.ndim, axes=axes), out[index_of(region)]
 
     return map(piece, range(0, size, length))

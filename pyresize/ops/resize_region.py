@@ -14,6 +14,22 @@ from pyresize.ops.resize import Axis, Resize, trailing_items
 Region = tuple[tuple[int, int], ...]  # a (start, stop) for every axis of an array
 
 
+def whole(shape: Shape) -> Region:
+    return tuple([(0, size) for size in shape])
+
+
+def index_of(region: Region) -> tuple[Any, ...]:
+    return (*[slice(*bounds) for bounds in region], ...)
+
+
+def shape_of(region: Region) -> Shape:
+    return tuple([stop - start for start, stop in region])
+
+
+def narrowed(region: Region, axis: int, start: int, stop: int) -> Region:
+    return (*region[:axis], (start, stop), *region[axis + 1 :])
+
+
 def needed_range(resize: Resize, shape: Shape, dtype: DType, axis: int, start: int, stop: int) -> tuple[int, int]:
     """The samples along `axis`, of an input with this shape and dtype, that the outputs from start to stop read."""
     axes = resize._resolve(shape)
@@ -62,8 +78,7 @@ class ResizeRegion(NativeOp):
         return dtype if self.resize.dtype is None else self.resize.dtype
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        shape = tuple([stop - start for start, stop in self.region])
-        return shape, self._resized_dtype(dtype) if self.scale is None else self.scale.dtype
+        return shape_of(self.region), self._resized_dtype(dtype) if self.scale is None else self.scale.dtype
 
     def _size_argument(self) -> str:
         return self.resize._size_argument()

@@ -23,7 +23,7 @@ from pyresize.ops.normalize import Normalize, Scale
 from pyresize.ops.pad import Padding
 from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Resize
-from pyresize.ops.resize_region import Region, ResizeRegion, needed_range
+from pyresize.ops.resize_region import Region, ResizeRegion, index_of, narrowed, needed_range, shape_of, whole
 
 STRIP_BYTES = 1 << 20
 Write = Callable[[Array, Array, Any], object]  # takes the pass's input, the region's memory, and threads
@@ -34,22 +34,6 @@ def can_follow(earlier: Op, later: Op) -> bool:
     return isinstance(earlier, Resize | Padding | Normalize) and isinstance(
         later, Resize | Padding | Normalize | Patches
     )
-
-
-def whole(shape: Shape) -> Region:
-    return tuple([(0, size) for size in shape])
-
-
-def _index(region: Region) -> tuple[Any, ...]:
-    return (*[slice(*bounds) for bounds in region], ...)
-
-
-def _shape(region: Region) -> Shape:
-    return tuple([stop - start for start, stop in region])
-
-
-def _with(region: Region, axis: int, start: int, stop: int) -> Region:
-    return (*region[:axis], (start, stop), *region[axis + 1 :])
 
 
 def _in_parts(parts: Sequence[tuple[Any, Write]]) -> Write:
@@ -80,13 +64,13 @@ class Source:
 
     def view(self, region: Region) -> tuple[Any, ...] | None:
         """The index into the pass's input that gives this region, if there is one."""
-        return _index(region)
+        return index_of(region)
 
     def reader(self, region: Region) -> Read:
         index = self.view(region)
         if index is not None:
             return lambda x, threads: x[index]
-        shape, dtype, write = _shape(region), self.dtype, self.writer(region, None)
+        shape, dtype, write = shape_of(region), self.dtype, self.writer(region, None)
 
         def read(x: Array, threads: Any) -> Array:
             strip = np.empty(shape, dtype)
@@ -98,7 +82,7 @@ class Source:
     def strips(self, region: Region, needed: Region, axis: int, least: int = 4) -> Iterator[tuple[int, int]]:
         """Ranges of `region` along an axis, if what it reads here, `needed`, must be made and is large."""
         start, stop = region[axis]
-        size = 0 if self.view(needed) is not None else math.prod(_shape(needed)) * self.dtype.itemsize
+        size = 0 if self.view(needed) is not None else math.prod(shape_of(needed)) * self.dtype.itemsize
         rows = max((stop - start) * STRIP_BYTES // max(size, 1), least)
         return ((first, min(first + rows, stop)) for first in range(start, stop, rows))
 
@@ -109,12 +93,12 @@ class Source:
         """Reads the region, and copies or normalises it."""
         axis = -1 if scaled is None else scaled.axis
         finish = scaled.of(region) if scaled else None
-        longest = max(range(len(region)), key=lambda i: (i != axis, _shape(region)[i] > 16, -i))
+        longest = max(range(len(region)), key=lambda i: (i != axis, shape_of(region)[i] > 16, -i))
         ranges = self.strips(region, region, longest) if longest != axis else [region[axis]]
         origin = region[longest][0]
 
         def part(start: int, stop: int) -> tuple[Any, Write]:
-            read = self.reader(_with(region, longest, start, stop))
+            read = self.reader(narrowed(region, longest, start, stop))
             index = (*[slice(None)] * longest, slice(start - origin, stop - origin))
             if finish is None:
                 return index, lambda x, out, threads: pad(read(x, threads), 0, out=out, threads=threads)
@@ -139,7 +123,7 @@ class Resized(Source):
             return self.through_strips(region, scaled)
         channel = _axes.channel_axis(op.layout, len(region))
         if uses_channels and channel not in resized and region[channel] != (0, self.shape[channel]):
-            read = self.reader(_with(region, channel, 0, self.shape[channel]))
+            read = self.reader(narrowed(region, channel, 0, self.shape[channel]))
             kept = (*[slice(None)] * channel, slice(*region[channel]))
             return lambda x, out, threads: np.copyto(out, read(x, threads)[kept])
 
@@ -151,7 +135,7 @@ class Resized(Source):
         first = min(resized)
         parts = []
         for start, stop in source.strips(region, self._needed(region), first):
-            strip = _with(region, first, start, stop)
+            strip = narrowed(region, first, start, stop)
             index = (*[slice(None)] * first, slice(start - region[first][0], stop - region[first][0]))
             parts.append((index, self._part(strip, self._needed(strip), scaled)))
         return _in_parts(parts)
@@ -225,9 +209,9 @@ class Padded(Source):
         if axis >= 0:
             values = values[(*[slice(None)] * axis, slice(*region[axis]))]
         if scaled:
-            varying = [size if i in (axis, scaled.axis) else 1 for i, size in enumerate(_shape(region))]
+            varying = [size if i in (axis, scaled.axis) else 1 for i, size in enumerate(shape_of(region))]
             values = scaled.of(region)(np.broadcast_to(values, varying))
-        filler = np.broadcast_to(values, _shape(region))
+        filler = np.broadcast_to(values, shape_of(region))
         return lambda x, out, threads: pad(filler, 0, out=out, threads=threads)
 
     def _piece(self, runs: Sequence[Run], scaled: Scaled | None) -> Write:
@@ -255,7 +239,7 @@ class Padded(Source):
             return self.source.writer(inner, scaled)
         runs = [self._runs(axis, *bounds) for axis, bounds in enumerate(region)]
         if math.prod(map(len, runs)) > 125:  # padding many times wider than its axis
-            read, kept = self.source.reader(whole(self.source.shape)), _index(region)
+            read, kept = self.source.reader(whole(self.source.shape)), index_of(region)
             finish = scaled.of(region) if scaled else Identity()
             return lambda x, out, threads: finish(self.op(read(x, threads))[kept], out=out, threads=threads)
         parts = []
