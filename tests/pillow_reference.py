@@ -29,9 +29,9 @@ def pillow_resize(x, size, mode, box=None, alpha=False):
     return np.frombuffer(resized.tobytes(), x.dtype).reshape(*size, channels)
 
 
-def arm_rounding(expected):
+def arm_rounding(expected, mode):
     """None for the same bytes. On Arm, Pillow's own float64 sums can end on the next value, in each of two passes."""
-    if not ON_ARM or expected.dtype == np.uint8:
+    if not ON_ARM or expected.dtype == np.uint8 or mode == "nearest":
         return None
     return 2 * np.spacing(np.abs(expected).max()) if expected.dtype.kind == "f" else 2
 
@@ -61,4 +61,6 @@ def expect_pillows_bytes(rng, mode, like, dtype="uint8", channels=1, longest=600
     if alpha:
         x[..., -1][rng.random(shape) < 0.3] = rng.choice([0, 1, 255])
     expected = pillow_resize(x, size, mode, box, alpha)
-    expect(expected, pr.resize, x, size, mode=mode, like=like, box=box, alpha=alpha, tolerance=arm_rounding(expected))
+    expect(
+        expected, pr.resize, x, size, mode=mode, like=like, box=box, alpha=alpha, tolerance=arm_rounding(expected, mode)
+    )

@@ -1,32 +1,14 @@
 """What a fresh interpreter chooses from its surroundings."""
 
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import pyresize as pr
 from pyresize._core.threads import cpu_quota
 
+from .processes import printed_by
 from .support import TARGETS
-
-
-def printed_by(code, **variables):
-    inherited = {
-        name: value for name, value in os.environ.items() if name not in ("OMP_NUM_THREADS", "PYRESIZE_TARGET")
-    }
-    process = subprocess.run(
-        [sys.executable, "-c", code],
-        cwd=Path(pr.__file__).parents[1],
-        env=inherited | variables,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert process.returncode == 0, process.stderr
-    return process.stdout.strip()
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -1,24 +1,20 @@
 """In a fresh process with a cap on its memory and on its processor time."""
 
-import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
-import pyresize as pr
+from ..processes import printed_by
 
 pytestmark = [pytest.mark.large, pytest.mark.skipif(sys.platform != "linux", reason="relies on Linux's limits")]
 
 PRELUDE = """
 import resource, numpy as np, pyresize as pr
-
-def megabytes(name):
-    return int(open("/proc/self/status").read().split(name + ":")[1].split()[0]) / 1024
+from benchmarks.memory import status_bytes
 
 def allow(spare_megabytes):
-    limit = int((megabytes("VmSize") + spare_megabytes) * 2**20)
+    limit = status_bytes("VmSize") + spare_megabytes * 2**20
     resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
 
 def lazy(*shape, dtype="uint8"):
@@ -26,14 +22,10 @@ def lazy(*shape, dtype="uint8"):
 """
 
 
-def printed_by(code, cpu_seconds):
-    __tracebackhide__ = True
-    code = f"{PRELUDE}resource.setrlimit(resource.RLIMIT_CPU, ({cpu_seconds},) * 2)\n{textwrap.dedent(code)}"
-    process = subprocess.run(
-        [sys.executable, "-c", code], cwd=Path(pr.__file__).parents[1], capture_output=True, text=True, check=False
+def printed_within(code, cpu_seconds):
+    return printed_by(
+        f"{PRELUDE}resource.setrlimit(resource.RLIMIT_CPU, ({cpu_seconds},) * 2)\n{textwrap.dedent(code)}"
     )
-    assert process.returncode == 0, process.stderr
-    return process.stdout.strip()
 
 
 @pytest.mark.parametrize(
@@ -63,7 +55,7 @@ def test_a_call_past_a_limit_is_refused_at_once(call, words):
         except ValueError as error:
             print(error)
     """
-    assert words in printed_by(code, cpu_seconds=10)
+    assert words in printed_within(code, cpu_seconds=10)
 
 
 @pytest.mark.parametrize(
@@ -78,14 +70,14 @@ def test_a_call_past_a_limit_is_refused_at_once(call, words):
     ],
 )
 def test_a_small_job_on_an_array_at_a_limit_is_small(call, shape):
-    assert printed_by(f"allow(100); print({call}.shape)", cpu_seconds=10) == str(shape)
+    assert printed_within(f"allow(100); print({call}.shape)", cpu_seconds=10) == str(shape)
 
 
 def test_a_long_signal_needs_no_table_for_all_of_it():
     code = (
         "allow(100); print(pr.resize(lazy(10**7, dtype='f8'), 6 * 10**6, like='scipy', mode='cubic', threads=1).size)"
     )
-    assert printed_by(code, cpu_seconds=60) == "6000000"
+    assert printed_within(code, cpu_seconds=60) == "6000000"
 
 
 @pytest.mark.parametrize(
@@ -113,7 +105,7 @@ def test_a_failed_allocation_is_a_memory_error_and_harms_nothing(call):
                 outcomes.append(None)
         print(outcomes[0], len(set(outcomes)))
     """
-    assert printed_by(code, cpu_seconds=60) == "None 2"
+    assert printed_within(code, cpu_seconds=60) == "None 2"
 
 
 def test_a_million_calls_with_changing_shapes_do_not_grow_memory():
@@ -126,9 +118,9 @@ def test_a_million_calls_with_changing_shapes_do_not_grow_memory():
         def run(numbers):
             for number in numbers:
                 calls[number % 50](x[: number // 1000 + 1, : number % 1000 + 1])
-            return megabytes("VmRSS")
+            return status_bytes("VmRSS") / 2**20
 
         settled = run(range(1_000_000, 1_100_000))
         print(run(range(1_000_000)) - settled)
     """
-    assert float(printed_by(code, cpu_seconds=300)) < 8  # a leak of one object for each call would show
+    assert float(printed_within(code, cpu_seconds=300)) < 8  # a leak of one object for each call would show

@@ -1,6 +1,5 @@
 """One op and one pipeline, used by many threads at once and across a fork."""
 
-import multiprocessing
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +9,9 @@ import pytest
 
 import pyresize as pr
 
+from ..processes import holds_in_a_forked_child
 from ..support import assert_same, noise
 
-PATIENCE_SECONDS = 300  # Reached only by a hang.
 OP = pr.Resize(pr.Shortest(24), mode="cubic")
 PIPELINE = pr.presets.imagenet(16, 20)
 
@@ -66,12 +65,7 @@ def test_a_child_forked_while_threads_work_can_do_the_same_work(rng):
         busy = [pool.submit(keep_working) for _ in range(3)]
         try:
             for _ in range(20):
-                child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(not all_are_right()))
-                child.start()
-                child.join(PATIENCE_SECONDS)
-                exit_code = child.exitcode
-                child.kill()
-                assert exit_code == 0
+                assert holds_in_a_forked_child(all_are_right)
         finally:
             stop.set()
     for future in busy:

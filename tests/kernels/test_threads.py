@@ -1,4 +1,3 @@
-import multiprocessing
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +8,8 @@ import pytest
 import pyresize as pr
 
 from ..calls import CALLS, every_call
+from ..processes import PATIENCE_SECONDS, holds_in_a_forked_child
 from ..support import assert_same, noise
-
-PATIENCE_SECONDS = 300  # Reached only by a hang.
 
 
 @every_call
@@ -68,14 +66,7 @@ def test_threads_work_in_a_child_forked_after_threads(rng):
         return pr.resize(x, (700, 800), mode="lanczos", threads=4)
 
     expected = run()
-    child = multiprocessing.get_context("fork").Process(
-        target=lambda: sys.exit(0 if np.array_equal(run(), expected) else 1)
-    )
-    child.start()
-    child.join(PATIENCE_SECONDS)
-    exit_code = child.exitcode
-    child.kill()
-    assert exit_code == 0
+    assert holds_in_a_forked_child(lambda: np.array_equal(run(), expected))
     assert_same(run(), expected)
 
 

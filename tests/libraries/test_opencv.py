@@ -27,20 +27,20 @@ def without_ipp():
     cv2.ipp.setUseIPP(used)
 
 
-def is_arms_own(mode, dtype):
+def is_arms_own(mode, dtype, channels):
     """Arm builds have other kernels for these, which cannot be switched off, and which ignore a given scale."""
-    return ON_ARM and dtype == "uint8" and mode in ("linear", "area")
+    return ON_ARM and dtype == "uint8" and mode in ("linear", "area") and channels <= 4
 
 
-def tolerance(mode, dtype):
-    if "nearest" in mode or (dtype == "uint8" and mode != "cubic" and not is_arms_own(mode, dtype)):
+def tolerance(mode, dtype, channels):
+    if "nearest" in mode or (dtype == "uint8" and mode != "cubic" and not is_arms_own(mode, dtype, channels)):
         return None
     # OpenCV's vector and scalar loops sum in different orders, and its weights are float32 for float64 too.
     return FLOAT32_SUMS if np.dtype(dtype).kind == "f" else 1
 
 
 def opencv_resize(x, mode, size=None, scale=(0, 0)):
-    if is_arms_own(mode, x.dtype):
+    if is_arms_own(mode, x.dtype, np.atleast_3d(x).shape[2]):
         return opencv_resize(x.astype(np.int16), mode, size, scale).astype(np.uint8)
     resized = cv2.resize(x, size and size[::-1], fx=scale[1], fy=scale[0], interpolation=FLAGS[mode])
     return resized.reshape(*resized.shape[:2], *x.shape[2:])
@@ -48,7 +48,7 @@ def opencv_resize(x, mode, size=None, scale=(0, 0)):
 
 def expect_opencv(x, mode, **target):
     __tracebackhide__ = True
-    options = {"mode": mode, "like": "opencv", "layout": "HWC", "tolerance": tolerance(mode, x.dtype)}
+    options = {"mode": mode, "like": "opencv", "layout": "HWC", "tolerance": tolerance(mode, x.dtype, x.shape[2])}
     expect(opencv_resize(x, mode, **target), pr.resize, x, **target, **options)
 
 
@@ -88,7 +88,7 @@ def test_each_plane_of_a_batch_is_what_opencv_gives_it(mode):
         shape, size = resized_lengths(rng, 2, 80)
         x = noise(rng, (2, 3, *shape), "uint8")
         expected = np.array([[opencv_resize(plane, mode, size) for plane in image] for image in x])
-        options = {"mode": mode, "like": "opencv", "layout": "NCHW", "tolerance": tolerance(mode, "uint8")}
+        options = {"mode": mode, "like": "opencv", "layout": "NCHW", "tolerance": tolerance(mode, "uint8", 1)}
         expect(expected, pr.resize, x, size, **options)
 
 

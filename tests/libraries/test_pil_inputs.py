@@ -24,7 +24,7 @@ def noise_image(rng, mode, size=(37, 23)):
 def expect_as(converted, image, size=(31, 19), mode="cubic"):
     __tracebackhide__ = True
     expected = np.asarray(converted.resize(size[::-1], pillow_filter(mode)))
-    expect(expected, pr.resize, image, size, mode=mode, tolerance=arm_rounding(expected))
+    expect(expected, pr.resize, image, size, mode=mode, tolerance=arm_rounding(expected, mode))
 
 
 @pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])

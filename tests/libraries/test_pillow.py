@@ -42,7 +42,7 @@ def test_each_plane_of_a_batch_is_what_pillow_gives_it(layout, dtype):
         x = noise(rng, (2, pick(rng, (1, 3, 5, 16, 33)), *shape), dtype)
         planes = np.array([[pillow_resize(p[..., None], size, mode)[..., 0] for p in image] for image in x])
         expected = to_layout(planes, "NCHW", layout)
-        options = {"mode": mode, "layout": layout, "tolerance": arm_rounding(expected)}
+        options = {"mode": mode, "layout": layout, "tolerance": arm_rounding(expected, mode)}
         expect(expected, pr.resize, to_layout(x, "NCHW", layout), size, **options)
 
 

@@ -88,9 +88,8 @@ def test_qwens_rows_are_patches_in_blocks(image):
     ],
 )
 def test_letterbox_is_opencvs_resize_in_a_gray_border(image, options, size, above, below):
-    pixels = cv2.resize(np.dstack([image] * 2), size[::-1])[
-        ..., :3
-    ]  # Up to four channels, Arm builds have other bytes.
+    # Up to four channels, Arm builds have other bytes.
+    pixels = cv2.resize(np.dstack([image] * 2), size[::-1])[..., :3]
     expected = normalized(np.pad(pixels, ((above, below), (0, 0), (0, 0)), constant_values=114), (0, 1))
     assert_same(presets.letterbox(**options)(image), expected)
     assert_same(presets.letterbox(bgr=True, **options)(np.asarray(image)[..., ::-1].copy()), expected)
