@@ -1,0 +1,1 @@
+"""What released versions left with their users: pickles, and programs that follow their docs."""

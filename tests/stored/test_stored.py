@@ -1,0 +1,41 @@
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+import pyresize as pr
+
+from ..support import assert_same
+
+HERE = Path(__file__).parent
+ENTRIES = [entry for path in sorted(HERE.glob("pickles-*.pickle")) for entry in pickle.loads(path.read_bytes())]
+PAGES = [page for path in sorted(HERE.glob("docs-*.txt")) for page in path.read_text().split("\n## ")[1:]]
+
+
+def assert_same_results(got, expected):
+    if isinstance(expected, dict):
+        assert list(got) == list(expected)
+        for name in expected:
+            assert_same(got[name], expected[name])
+    else:
+        assert_same(got, expected)
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_a_released_pickle_opens_and_gives_the_same(entry):
+    value = pickle.loads(entry["pickle"])
+    for copy in (value, pickle.loads(pickle.dumps(value))):
+        if "text" in entry:
+            assert repr(copy) == entry["text"]
+        else:
+            assert_same_results((copy.run if isinstance(copy, pr.Graph) else copy)(*entry["inputs"]), entry["result"])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.split()[0])
+def test_the_code_in_released_docs_runs_unchanged(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
+        exec(code, names)
+    assert "pr" in names or "pyresize" in names
