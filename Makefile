@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv; PYTHON names the interpreter to start from.
 PYTHON ?= python3
 BIN := .venv/bin
-NATIVE := $(wildcard pyresize/*.pxd pyresize/_*/*.p[xy][xid] pyresize/_kernels/*.h include/*.h) setup.py
+NATIVE := $(shell find pyresize include -name '*.pyx' -o -name '*.px[di]' -o -name '*.h') setup.py
 
 .PHONY: demo test lint bench sweep wheel sanitize aarch64
 

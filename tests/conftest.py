@@ -1,8 +1,13 @@
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
 from .support import TARGETS, on_target
+
+if find_spec("torchvision"):  # the kernel tests also run without it
+    import benchmarks.peers.torchvision_ops  # noqa: F401
 
 collect_ignore = ["optional"]
 

@@ -38,6 +38,24 @@ MODES_OF = {
 }
 
 
+class Library:
+    """What Python knows of a library."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.code, self.modes = name, LIKES.index(name), MODES_OF[name]
+        self.channels_first = name in ("torch", "onnx")  # its batches are NCHW
+        self.scales_every_axis = name == "scipy"  # a bare scale is for the channels too
+
+    def scaled_size(self, size: Any, scale: float) -> Any:
+        return scaled_size(self.name, size, scale)
+
+    def kept_scale(self, scale: float) -> float:
+        return kept_scale(self.name, scale)
+
+
+LIBRARIES = {name: Library(name) for name in LIKES}
+
+
 def scaled_size(like: str, size: Any, scale: float) -> Any:
     if scale == 1:
         return size
