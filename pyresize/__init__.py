@@ -4,6 +4,8 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from pyresize._base.sizes import Fit, Longest, Shortest
+from pyresize._base.spec import Spec
 from pyresize._core import cpu_target
 from pyresize._core.threads import get_num_threads, set_num_threads, set_thread_affinity
 from pyresize.functions import fold, normalize, pad, patches, resize
@@ -12,17 +14,15 @@ from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Crop, Pad
 from pyresize.ops.patches import Fold, Patches
 from pyresize.ops.resize import Resize
-from pyresize.patch_stream import PatchStream
-from pyresize.sizes import Fit, Longest, Shortest
-from pyresize.spec import Spec
+from pyresize.tools.patch_stream import PatchStream
 
 if TYPE_CHECKING:
     from pyresize import presets
-    from pyresize._identify import identify
     from pyresize.graph import Graph
     from pyresize.ops.create import create_op
     from pyresize.ops.identity import Add, Identity, IdentityLoss
     from pyresize.pipeline import Pipeline
+    from pyresize.tools.identify import identify
 
 # Imported on first use, so that a program that only resizes starts quickly.
 _LAZY_NAMES = {
@@ -32,7 +32,7 @@ _LAZY_NAMES = {
     "IdentityLoss": "ops.identity",
     "Pipeline": "pipeline",
     "create_op": "ops.create",
-    "identify": "_identify",
+    "identify": "tools.identify",
 }
 _LAZY_MODULES = ("dask", "onnx", "presets", "torch")
 

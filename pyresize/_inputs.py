@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyresize._checks import Array, DType
+from pyresize._base.checks import Array, DType
 from pyresize._core import native
 
 _U1 = np.dtype(np.uint8)

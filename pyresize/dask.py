@@ -13,13 +13,13 @@ import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from pyresize import _axes
-from pyresize._checks import Array
+from pyresize._base import layouts
+from pyresize._base.checks import Array
+from pyresize._base.spec import Spec
 from pyresize._inputs import as_array
 from pyresize.ops.base import Shape
 from pyresize.ops.resize import Resize, Size
 from pyresize.ops.resize_region import ResizeRegion, needed_range
-from pyresize.spec import Spec
 
 
 class _Piece(NamedTuple):
@@ -61,7 +61,7 @@ def resize(x: da.Array, size: Size | None = None, *, chunks: Any = None, threads
     chunks = list(
         da.core.normalize_chunks(tuple(chunks) if isinstance(chunks, list) else chunks, shape, dtype=result.dtype)
     )
-    channel = _axes.channel_axis(op.layout, x.ndim)
+    channel = layouts.channel_axis(op.layout, x.ndim)
     if channel >= 0 and (op.alpha or isinstance(op.fill, tuple)):  # these need all the channels together
         chunks[channel] = (shape[channel],)
     chunks = [tuple(size for size in sizes if size) for sizes in chunks]

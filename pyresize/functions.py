@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pyresize._checks import Array
+from pyresize._base.checks import Array
 from pyresize._core.native import OpCache
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad, Widths

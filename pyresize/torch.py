@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch.autograd.forward_ad import unpack_dual
 
-from pyresize import _checks
+from pyresize._base import checks
+from pyresize._base.spec import Spec
 from pyresize._core import native
 from pyresize.ops import conventions
 from pyresize.ops.base import Op
 from pyresize.ops.resize import Resize
-from pyresize.spec import Spec
 
 _RANK_OF_MODE = {"linear": 3, "bilinear": 4, "bicubic": 4, "lanczos": 4, "trilinear": 5}
 _CHANNELS_LAST = {4: ((0, 2, 3, 1), (0, 3, 1, 2)), 5: ((0, 2, 3, 4, 1), (0, 4, 1, 2, 3))}
@@ -90,7 +90,7 @@ def _make_op(
     align_corners: bool,
     antialias: bool,
     channels_last: bool,
-    dtype: _checks.DType,
+    dtype: checks.DType,
 ) -> Op:
     spatial = "DHW"[-len(source) :]
     op = Resize(

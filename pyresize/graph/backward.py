@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from pyresize._base.spec import Spec
 from pyresize.graph.nodes import Node, needed_by
 from pyresize.ops.identity import Add
 from pyresize.ops.late import Describe, Late, LateGradient, Zeros
-from pyresize.spec import Spec
 
 if TYPE_CHECKING:
     from pyresize.graph.graph import Graph

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
-from pyresize._checks import Array
+from pyresize._base import checks
+from pyresize._base.checks import Array
+from pyresize._base.spec import Spec
+from pyresize._base.value import public
 from pyresize._inputs import as_array
-from pyresize._value import public
 from pyresize.graph.backward import add_gradients
 from pyresize.graph.nodes import Node, needed_by, passes_through
 from pyresize.graph.schedule import Schedule
 from pyresize.ops.base import Op
-from pyresize.spec import Spec
 
 
 def _check_name(where: str, name: object, taken: Mapping[str, Node]) -> None:
@@ -148,8 +148,8 @@ class Graph:
         """
         wrt = list(self.inputs) if wrt is None else wrt
         of, wrt = ([names] if isinstance(names, str) else names for names in (of, wrt))
-        outputs = _checks.each("grad: of", of, lambda where, name: _checks.choice(where, name, self._outputs))
-        sources = _checks.each("grad: wrt", wrt, lambda where, name: _checks.choice(where, name, self._named))
+        outputs = checks.each("grad: of", of, lambda where, name: checks.choice(where, name, self._outputs))
+        sources = checks.each("grad: wrt", wrt, lambda where, name: checks.choice(where, name, self._named))
         needed = [self._outputs[name] for name in outputs] + [self._named[name] for name in sources]
         graph, copies = self._copy(needed, simplify=False)
         seeds = []

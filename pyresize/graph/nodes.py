@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from pyresize._base.spec import Spec
 from pyresize.ops.base import Op
-from pyresize.spec import Spec
 
 
 class Node:

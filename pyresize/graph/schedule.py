@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
+from pyresize._base import checks
+from pyresize._base.spec import Spec, mismatch
 from pyresize._inputs import as_array
 from pyresize.graph.nodes import Node, needed_by, passes_through
-from pyresize.spec import Spec, mismatch
 
 
 class Schedule:
@@ -49,7 +49,7 @@ class Schedule:
                 f"run: inputs must be a dict from {sorted(self._names)} to arrays, not a {type(given).__name__}"
             )
         for name in given:
-            _checks.choice("run: the name of an input", name, self._names)
+            checks.choice("run: the name of an input", name, self._names)
         if missing := [name for name, _, _ in self._inputs if name not in given]:
             raise ValueError(f"run: the inputs {missing} are missing")
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from onnx.helper import tensor_dtype_to_np_dtype
 
-from pyresize._checks import Array
+from pyresize._base.checks import Array
 
 Attributes = Mapping[str, Any]
 MAX_MADE_ITEMS = 1 << 20  # sizes are a handful of numbers, and a model must not conjure gigabytes

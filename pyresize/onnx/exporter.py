@@ -10,7 +10,8 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from pyresize import _symbols
+from pyresize._base import symbols
+from pyresize._base.spec import Spec
 from pyresize.graph import Graph
 from pyresize.graph.nodes import Node
 from pyresize.onnx.export_resize import write_resize
@@ -21,7 +22,6 @@ from pyresize.ops.pad import Pad, Padding
 from pyresize.ops.patches import Fold, Patches
 from pyresize.ops.resize import Resize
 from pyresize.pipeline import Pipeline
-from pyresize.spec import Spec
 
 OPSET, IR_VERSION = 19, 9
 
@@ -43,7 +43,7 @@ def _extended_indexes(writer: Writer, mode: str, before: int, after: int, size: 
     if mode == "edge":
         indexes = writer.node("Min", writer.node("Max", indexes, number(0)), number(kept - 1))
     else:
-        period = {"wrap": kept, "symmetric": kept * 2, "reflect": _symbols.call("max", kept * 2 - 2, 1)}[mode]
+        period = {"wrap": kept, "symmetric": kept * 2, "reflect": symbols.call("max", kept * 2 - 2, 1)}[mode]
         indexes = writer.node("Mod", indexes, number(period))
         if mode != "wrap":
             indexes = writer.node(
@@ -186,7 +186,7 @@ def export(
         except Inexpressible as reason:
             raise ValueError(f"export: cannot express {node!r}: {reason}") from None
         assert node.spec is not None
-        shape = [n if isinstance(n, int) else _symbols.lift(f"axis{i}") for i, n in enumerate(node.spec.shape)]
+        shape = [n if isinstance(n, int) else symbols.lift(f"axis{i}") for i, n in enumerate(node.spec.shape)]
         tensors[node] = Tensor(name, tuple(shape), node.spec.dtype)
     for name, node in graph._outputs.items():
         if name in graph._named:

@@ -10,11 +10,11 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
-from pyresize import _checks
+from pyresize._base import checks
+from pyresize._base.spec import Spec
 from pyresize.graph import Graph, Node
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.onnx.nodes import IMAGE_OPS, Arithmetic, LateNode, input_names, make_op
-from pyresize.spec import Spec
 
 _OWN_DOMAINS = ("", "ai.onnx")
 _UNREADABLE = (DecodeError, onnx.checker.ValidationError, onnx.shape_inference.InferenceError)
@@ -44,7 +44,7 @@ def _attribute(attribute: onnx.AttributeProto) -> Any:
 
 def _constant(attributes: dict[str, Any]) -> Any:
     [(name, value)] = attributes.items()
-    kind = _checks.choice("the value", name.removesuffix("s"), ("value", "value_float", "value_int"))
+    kind = checks.choice("the value", name.removesuffix("s"), ("value", "value_float", "value_int"))
     return np.asarray(value, {"value": None, "value_float": np.float32, "value_int": np.int64}[kind])
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
-from pyresize._checks import Array
+from pyresize._base import checks
+from pyresize._base.checks import Array
+from pyresize._base.spec import Spec
 from pyresize._core.native import OpCache
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.ops.base import Op
@@ -16,7 +17,6 @@ from pyresize.ops.create import create_op
 from pyresize.ops.late import Late
 from pyresize.ops.pad import Crop
 from pyresize.ops.patches import Fold
-from pyresize.spec import Spec
 
 Attributes = tuple[tuple[str, Any], ...]
 IMAGE_OPS = ("Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im")
@@ -35,7 +35,7 @@ def input_names(op_type: str, opset: int) -> Sequence[str]:
 
 
 def _col2im(image_shape: Any, block_shape: Any, strides: Any = 1, dilations: Any = 1, pads: Any = None) -> Op:
-    count = len(_checks.each("Col2Im: image_shape", image_shape, _checks.count))
+    count = len(checks.each("Col2Im: image_shape", image_shape, checks.count))
     padding = "valid" if pads is None else list(zip(pads[:count], pads[count:], strict=True))
     layout = "NC" + "DHW"[-count:]
     options = {"padding": padding, "dilation": dilations, "layout": layout, "order": "unfold"}

@@ -10,8 +10,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from pyresize import _symbols
-from pyresize._checks import DType
+from pyresize._base import symbols
+from pyresize._base.checks import DType
 
 _OPERATORS = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div"}
 
@@ -56,7 +56,7 @@ class Writer:
         """An int64 vector of numbers, or of expressions in the sizes of `x`."""
         if all(isinstance(value, int) for value in values):
             return self.constant(values)
-        texts = [str(_symbols.lower(value)) for value in values]
+        texts = [str(symbols.lower(value)) for value in values]
         if "None" in texts:
             raise Inexpressible("its sizes follow a rule that needs the input's size fixed in the spec")
         shape = self.cast(self.node("Shape", x.name), np.float64)

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks, _symbols
-from pyresize._checks import Array, DType
+from pyresize._base import checks, symbols
+from pyresize._base.checks import Array, DType
+from pyresize._base.spec import Spec, shapes_match
+from pyresize._base.value import Value
 from pyresize._core import native
 from pyresize._inputs import as_array
-from pyresize._value import Value
-from pyresize.spec import Spec, shapes_match
 
 Shape = tuple[Any, ...]  # of ints, and of Symbols when inferring
 Piece = tuple["NativeOp", Array]  # an op on the same input, and the part of the result that it writes
@@ -41,7 +41,7 @@ class Op(Value):
     def infer(self, spec: Spec) -> Spec:
         """The spec of the result, or the error that such an input would raise."""
         shape, dtype = self._result(self._lifted(spec), spec.dtype)
-        return Spec([_symbols.lower(size) for size in shape], dtype)
+        return Spec([symbols.lower(size) for size in shape], dtype)
 
     def _partial_result(self, dtype: DType | None) -> Spec | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
@@ -50,7 +50,7 @@ class Op(Value):
     def _lifted(self, spec: Spec) -> Shape:
         if not isinstance(spec, Spec):
             raise TypeError(f"{self._name}: spec must be a pyresize.Spec, not {type(spec).__name__}")
-        return tuple([_symbols.lift(dim) for dim in spec.shape])
+        return tuple([symbols.lift(dim) for dim in spec.shape])
 
     def grad(self, spec: Spec) -> Op:
         """The op that takes the gradient of the result to that of an input with this spec."""
@@ -166,17 +166,17 @@ class Transpose(Op):
         raise NotImplementedError
 
     def _result(self, shape: Shape, dtype: DType, inferring: bool = False) -> tuple[Shape, DType]:
-        if not _checks.is_float(dtype):
+        if not checks.is_float(dtype):
             raise TypeError(f"{self._name}: dy has dtype {dtype}, but must be float16, float32 or float64")
         result = self._dx_shape(shape)
-        if not inferring and _symbols.Symbol in map(type, result):
+        if not inferring and symbols.Symbol in map(type, result):
             raise ValueError(f"{self._name}: dy does not settle the shape {result} of dx; pass shape=")
         return result, dtype
 
     def infer(self, spec: Spec) -> Spec:
         """The spec of dx."""
         shape, dtype = self._result(self._lifted(spec), spec.dtype, inferring=True)
-        return Spec([_symbols.lower(size) for size in shape], dtype)
+        return Spec([symbols.lower(size) for size in shape], dtype)
 
     def grad(self, spec: Spec) -> Op:
         """The forward op, without the constants that it adds."""
@@ -204,7 +204,7 @@ class Gradient(Transpose, NativeOp):
     op: NativeOp
 
     def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
-        if self.op._gradient_adds and dy.dtype not in SUM_DTYPES and _checks.is_float(dy.dtype):
+        if self.op._gradient_adds and dy.dtype not in SUM_DTYPES and checks.is_float(dy.dtype):
             sums = native.execute(self, dy.astype(sum_dtype(dy.dtype)), None, threads)
             return deliver(self, sums, dy.dtype, out)
         return native.execute(self, dy, out, threads)

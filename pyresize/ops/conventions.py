@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from pyresize._base.symbols import call
 from pyresize._core import native
-from pyresize._symbols import call
 
 LIKES = ("pillow", "pillow-12", "opencv", "torch", "tensorflow", "onnx", "scipy")
 MODES = (

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
+from pyresize._base import checks
+from pyresize._base.sizes import Fit
 from pyresize.ops import conventions
 from pyresize.ops.base import Op
 from pyresize.ops.identity import Identity, IdentityLoss
 from pyresize.ops.pad import Pad
 from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Resize
-from pyresize.sizes import Fit
 
 
 class Attributes:
@@ -39,25 +39,25 @@ class Attributes:
     def choice(self, name: str, accepted: tuple[str, ...], since: int = 1) -> str:
         """The first accepted value is the default."""
         value = self.get(name, accepted[0], since)
-        return _checks.choice(self.where(name), value, accepted, f" at opset {self.opset}")
+        return checks.choice(self.where(name), value, accepted, f" at opset {self.opset}")
 
     def numbers(
         self, name: str, check: Callable[[str, Any], Any], dtypes: tuple[str, ...], since: int = 1
     ) -> tuple[Any, ...] | None:
         """An empty tensor counts as absent, since exporters write one for each input that they skip."""
         values = self.get(name, since=since)
-        if values is None or (_checks.is_sequence(values) and len(values) == 0):
+        if values is None or (checks.is_sequence(values) and len(values) == 0):
             return None
         if isinstance(values, np.ndarray) and values.dtype.name not in dtypes:
             raise TypeError(f"{self.where(name)} has dtype {values.dtype}, but must be {' or '.join(dtypes)}")
-        return _checks.each(self.where(name), values, check)
+        return checks.each(self.where(name), values, check)
 
     def whole_numbers(self, name: str, since: int = 1) -> tuple[int, ...] | None:
-        return self.numbers(name, _checks.whole, ("int32", "int64"), since)
+        return self.numbers(name, checks.whole, ("int32", "int64"), since)
 
     def check_all_used(self) -> None:
         for name in self._given:
-            _checks.choice(self.where("an attribute"), name, self._accepted, f" at opset {self.opset}")
+            checks.choice(self.where("an attribute"), name, self._accepted, f" at opset {self.opset}")
 
 
 def _pairs(where: str, values: tuple[Any, ...], count: int) -> list[tuple[Any, Any]]:
@@ -80,7 +80,7 @@ def _resize_convention(given: Attributes) -> dict[str, Any]:
         "mode": given.choice("mode", ("nearest", "linear", "cubic")),
         "coordinates": given.choice("coordinate_transformation_mode", coordinates),
         "nearest_mode": given.choice("nearest_mode", conventions.NEAREST_MODES),
-        "cubic_a": _checks.finite(given.where("cubic_coeff_a"), given.get("cubic_coeff_a", -0.75)),
+        "cubic_a": checks.finite(given.where("cubic_coeff_a"), given.get("cubic_coeff_a", -0.75)),
         "exclude_outside": given.get("exclude_outside", 0),
         "antialias": given.get("antialias", 0, since=18),
         "fill": given.get("extrapolation_value", 0),
@@ -89,9 +89,9 @@ def _resize_convention(given: Attributes) -> dict[str, Any]:
 
 def _resize(given: Attributes) -> Op:
     options = _resize_convention(given)
-    scales = given.numbers("scales", _checks.positive, ("float16", "float32"))
+    scales = given.numbers("scales", checks.positive, ("float16", "float32"))
     sizes = given.whole_numbers("sizes", since=11)
-    roi = given.numbers("roi", _checks.finite, ("float16", "float32", "float64"), since=11)
+    roi = given.numbers("roi", checks.finite, ("float16", "float32", "float64"), since=11)
     axes = given.whole_numbers("axes", since=18)
     policy = given.choice("keep_aspect_ratio_policy", ("stretch", "not_larger", "not_smaller"), since=18)
     given.check_all_used()
@@ -177,8 +177,8 @@ def create_op(op_type: str, /, opset: int = 19, **attributes: Any) -> Op:
     "Resize", "Upsample", "Pad" and "Identity" take ONNX's at that opset. "Patches", or "ExtractImagePatches",
     takes TensorFlow's `ksizes`, `strides`, `rates`, `padding` and `data_format`. "IdentityLoss" takes `reduction`.
     """
-    op_type = _checks.choice("create_op: op_type", op_type, _MAKERS)
-    given = Attributes(op_type, _checks.whole(f"{op_type}: opset", opset, 10 if op_type == "Resize" else 1), attributes)
+    op_type = checks.choice("create_op: op_type", op_type, _MAKERS)
+    given = Attributes(op_type, checks.whole(f"{op_type}: opset", opset, 10 if op_type == "Resize" else 1), attributes)
     op = _MAKERS[op_type](given)
     given.check_all_used()
     return op

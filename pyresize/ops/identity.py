@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks, _symbols
-from pyresize._checks import Array, DType
+from pyresize._base import checks, symbols
+from pyresize._base.checks import Array, DType
+from pyresize._base.spec import Spec, shapes_match
+from pyresize._base.value import public
 from pyresize._inputs import as_array
-from pyresize._value import public
 from pyresize.ops.base import Op, Shape, Transpose, store
-from pyresize.spec import Spec, shapes_match
 
 
 @public
@@ -25,7 +25,7 @@ class Identity(Op):
     inplace: bool
 
     def __init__(self, *, inplace: bool = False) -> None:
-        self._set(inplace=_checks.flag("identity: inplace", inplace))
+        self._set(inplace=checks.flag("identity: inplace", inplace))
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """`x` or its copy. `out`, if given, is written and returned."""
@@ -53,7 +53,7 @@ class IdentityLoss(Op):
     reduction: str
 
     def __init__(self, reduction: str = "mean") -> None:
-        self._set(reduction=_checks.choice("identity loss: reduction", reduction, ("sum", "mean", "none")))
+        self._set(reduction=checks.choice("identity loss: reduction", reduction, ("sum", "mean", "none")))
 
     def _reduces(self, shape: Shape) -> bool:
         return self.reduction != "none" and shape != ()
@@ -89,11 +89,11 @@ class IdentityLoss(Op):
 
         def elements(where: str, shard: Any) -> int:
             sizes = getattr(shard, "shape", shard)
-            if not _checks.is_sequence(sizes):
+            if not checks.is_sequence(sizes):
                 raise TypeError(f"{where} takes arrays, specs or shapes, not {shard!r}")
-            return math.prod([_checks.whole(where, size, 0) for size in sizes])
+            return math.prod([checks.whole(where, size, 0) for size in sizes])
 
-        counts = _checks.each("identity loss: shards", shards, elements)
+        counts = checks.each("identity loss: shards", shards, elements)
         total = sum(counts) or 1
         return tuple([count / total if self.reduction == "mean" else 1.0 for count in counts])
 
@@ -148,7 +148,7 @@ class Add(Op):
             if term.dtype.kind != "f" or not shapes_match(spec.shape, term.shape):
                 raise ValueError(f"add: the inputs must be floats of one shape, not {(spec, *others)}")
         dtype = functools.reduce(np.promote_types, [term.dtype for term in others], spec.dtype)
-        return Spec([_symbols.lower(size) for size in self._lifted(spec)], dtype)
+        return Spec([symbols.lower(size) for size in self._lifted(spec)], dtype)
 
     def grad(self, spec: Spec) -> Op:
         """Each input gets the gradient of the sum."""

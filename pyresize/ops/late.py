@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pyresize._checks import Array
+from pyresize._base.checks import Array
+from pyresize._base.spec import Spec
 from pyresize.ops.base import Op, gradients
-from pyresize.spec import Spec
 
 
 class Late(Op):

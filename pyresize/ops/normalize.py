@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _axes, _checks
-from pyresize._checks import Array, DType
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array, DType
+from pyresize._base.spec import Spec
+from pyresize._base.value import public
 from pyresize._core import native
-from pyresize._value import public
 from pyresize.ops.base import NativeOp, Op, Shape
-from pyresize.spec import Spec
 
 _NO_RESIZE = (0, 0, 0, 0, 0, 0, 0, math.nan)
 
 
 def _single(where: str, value: Any) -> float:
-    if not abs(_checks.finite(where, value)) < 3e38:
+    if not abs(checks.finite(where, value)) < 3e38:
         raise ValueError(f"{where} has {value!r}, which does not fit float32")
     return float(value)
 
@@ -33,7 +33,7 @@ def _divisor(where: str, value: Any) -> float:
 
 def _input_layout(layout: str | None, to: str | None, rank: int) -> str | None:
     if layout or not to:
-        _axes.named_axes("normalize", layout, None, rank)
+        layouts.named_axes("normalize", layout, None, rank)
         return layout
     letters = "".join(sorted(to, key="NDHWC".index))
     if rank == len(letters) - 1 and "C" in letters and "N" not in letters:  # a gray image
@@ -47,7 +47,7 @@ def _input_layout(layout: str | None, to: str | None, rank: int) -> str | None:
 def _arrangement(layout: str | None, to: str | None, rank: int) -> tuple[tuple[int | None, ...], int]:
     """The input's axis for each of the result's, and the input's channel axis."""
     layout = _input_layout(layout, to, rank)
-    channel = _axes.channel_axis(layout, rank)
+    channel = layouts.channel_axis(layout, rank)
     if not (layout and to):
         return tuple(range(rank)), channel
     batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
@@ -83,14 +83,14 @@ class Normalize(NativeOp):
         dtype: Any = "float32",
     ) -> None:
         if max_value is not None:
-            max_value = _divisor("normalize: max_value", _checks.positive("normalize: max_value", max_value))
+            max_value = _divisor("normalize: max_value", checks.positive("normalize: max_value", max_value))
         self._set(
-            mean=_checks.one_or_each("normalize: mean", mean, _single),
-            std=_checks.one_or_each("normalize: std", std, _divisor),
+            mean=checks.one_or_each("normalize: mean", mean, _single),
+            std=checks.one_or_each("normalize: std", std, _divisor),
             max_value=max_value,
-            layout=_axes.check_layout("normalize: layout", layout),
-            to=_axes.check_layout("normalize: to", to),
-            dtype=_checks.dtype_of("normalize: dtype", dtype),
+            layout=layouts.check_layout("normalize: layout", layout),
+            to=layouts.check_layout("normalize: to", to),
+            dtype=checks.dtype_of("normalize: dtype", dtype),
         )
         if self.dtype not in (np.float32, np.float16):
             raise TypeError(f"normalize: dtype is {self.dtype}, but must be float32 or float16")
@@ -115,8 +115,8 @@ class Normalize(NativeOp):
 
     def _scaling(self, shape: Shape, dtype: DType) -> tuple[int, float, bytes, bytes]:
         """The core's arguments for an input of this kind, which is checked. The axis is -1 for a single mean."""
-        if not _checks.is_numeric(dtype):
-            raise TypeError(f"normalize: x has dtype {dtype}, but must be {_checks.NUMERIC_NAMES}")
+        if not checks.is_numeric(dtype):
+            raise TypeError(f"normalize: x has dtype {dtype}, but must be {checks.NUMERIC_NAMES}")
         if self.max_value is None and dtype.char != "B":
             raise ValueError(
                 f"normalize: max_value must be given for {dtype}, as 1 for values in 0..1 or 255 for 0..255; "

@@ -6,31 +6,31 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from pyresize import _axes, _checks
-from pyresize._checks import Array, DType
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array, DType
+from pyresize._base.sizes import SizeRule
+from pyresize._base.spec import Spec
+from pyresize._base.symbols import Symbol, call
+from pyresize._base.value import public
 from pyresize._core import native
-from pyresize._symbols import Symbol, call
-from pyresize._value import public
 from pyresize.ops.base import NativeOp, Op, Shape
-from pyresize.sizes import SizeRule
-from pyresize.spec import Spec
 
 MODES = ("constant", "edge", "reflect", "symmetric", "wrap")  # in the order of pyresize_pad_mode
 Widths = int | Sequence[int] | Sequence[Sequence[int]]
 Pair = tuple[int, int]
 
 
-def check_widths(where: str, widths: Any, least: int = -_checks.MAX_LENGTH) -> tuple[Pair, ...]:
+def check_widths(where: str, widths: Any, least: int = -checks.MAX_LENGTH) -> tuple[Pair, ...]:
     """A (before, after) for each axis, or a single one for all, from any of numpy.pad's spellings."""
 
     def pair(where: str, entry: Any) -> Pair:
-        values = list(entry) if _checks.is_sequence(entry) else [entry]
+        values = list(entry) if checks.is_sequence(entry) else [entry]
         if len(values) not in (1, 2):
             raise ValueError(f"{where} is {widths!r}; give a number, (before, after), or such a pair for each axis")
-        return _checks.whole(where, values[0], least), _checks.whole(where, values[-1], least)
+        return checks.whole(where, values[0], least), checks.whole(where, values[-1], least)
 
-    is_nested = _checks.is_sequence(widths) and any(_checks.is_sequence(entry) for entry in widths)
-    return _checks.each(where, widths if is_nested else [widths], pair)
+    is_nested = checks.is_sequence(widths) and any(checks.is_sequence(entry) for entry in widths)
+    return checks.each(where, widths if is_nested else [widths], pair)
 
 
 class Padding(NativeOp):
@@ -48,8 +48,8 @@ class Padding(NativeOp):
     def _fill(self, shape: Shape, dtype: DType) -> tuple[bytes | None, int]:
         if self.mode != "constant":
             return None, -1
-        axis = _axes.channel_axis(self.layout, len(shape))
-        items = _checks.fill_items(f"{self._name}: fill", self.fill, dtype, shape[axis] if axis >= 0 else 1)
+        axis = layouts.channel_axis(self.layout, len(shape))
+        items = checks.fill_items(f"{self._name}: fill", self.fill, dtype, shape[axis] if axis >= 0 else 1)
         return items, axis if items and len(items) > dtype.itemsize else -1
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
@@ -99,18 +99,18 @@ class Pad(Padding):
         rank: int | None = None,
     ) -> None:
         if isinstance(widths, Mapping) and layout is None and axes is None:
-            pairs: list[Any] = [entry if _checks.is_sequence(entry) else [entry] for entry in widths.values()]
+            pairs: list[Any] = [entry if checks.is_sequence(entry) else [entry] for entry in widths.values()]
             axes, widths = tuple(widths), pairs
-        layout, axes = _axes.check_selection("pad", layout, axes)
+        layout, axes = layouts.check_selection("pad", layout, axes)
         self._set(
             widths=check_widths("pad: widths", widths),
-            mode=_checks.choice("pad: mode", mode, MODES),
-            fill=_checks.fill_value("pad: fill", fill),
+            mode=checks.choice("pad: mode", mode, MODES),
+            fill=checks.fill_value("pad: fill", fill),
             layout=layout,
             axes=axes,
-            rank=None if rank is None else _checks.count("pad: rank", rank),
+            rank=None if rank is None else checks.count("pad: rank", rank),
         )
-        named = _axes.count_named(layout, axes)
+        named = layouts.count_named(layout, axes)
         if named and len(self.widths) not in (1, named, len(layout or "")):
             raise ValueError(f"pad: widths has {len(self.widths)} pairs, but layout or axes names {named} axes")
 
@@ -119,13 +119,11 @@ class Pad(Padding):
 
     def widths_by_axis(self, shape: Shape) -> Iterable[tuple[int, Pair]]:
         """Each padded axis of an input with this shape, and its (before, after)."""
-        _axes.check_rank("pad", self.rank, "pads", shape)
-        axes = _axes.named_axes("pad", self.layout, self.axes, len(shape))
+        layouts.check_rank("pad", self.rank, "pads", shape)
+        axes = layouts.named_axes("pad", self.layout, self.axes, len(shape))
         if axes is None or (self.layout and len(self.widths) == len(shape)):
             axes = tuple(range(len(shape)))
-        widths = (
-            self.widths * len(axes) if len(self.widths) == 1 else _checks.per_axis("pad: widths", self.widths, axes)
-        )
+        widths = self.widths * len(axes) if len(self.widths) == 1 else checks.per_axis("pad: widths", self.widths, axes)
         return zip(axes, widths, strict=True)
 
     def extents(self, shape: Shape) -> list[tuple[Any, Any]]:
@@ -170,19 +168,19 @@ class Crop(Padding):
         layout: str | None = None,
         axes: int | Sequence[int] | None = None,
     ) -> None:
-        layout, axes = _axes.check_selection("crop", layout, axes)
+        layout, axes = layouts.check_selection("crop", layout, axes)
         if isinstance(size, int):
             raise TypeError(f"crop: size={size} needs an entry for each axis, such as ({size}, {size})")
         self._set(
-            size=size if isinstance(size, SizeRule) else _checks.each("crop: size", size, _checks.count),
-            offset=None if offset is None else _checks.each("crop: offset", offset, _checks.whole),
-            rounding=_checks.choice("crop: rounding", rounding, _ROUNDINGS),
-            pad_rounding=_checks.choice("crop: pad_rounding", pad_rounding, _ROUNDINGS),
-            fill=_checks.fill_value("crop: fill", fill),
+            size=size if isinstance(size, SizeRule) else checks.each("crop: size", size, checks.count),
+            offset=None if offset is None else checks.each("crop: offset", offset, checks.whole),
+            rounding=checks.choice("crop: rounding", rounding, _ROUNDINGS),
+            pad_rounding=checks.choice("crop: pad_rounding", pad_rounding, _ROUNDINGS),
+            fill=checks.fill_value("crop: fill", fill),
             layout=layout,
             axes=axes,
         )
-        counts = {_axes.count_named(layout, axes), self._entries, self.offset and len(self.offset)} - {None}
+        counts = {layouts.count_named(layout, axes), self._entries, self.offset and len(self.offset)} - {None}
         if len(counts) > 1:
             raise ValueError(
                 f"crop: size={size}, offset={offset} and layout or axes must be for the same number of axes"
@@ -197,8 +195,8 @@ class Crop(Padding):
 
     def cropped_axes(self, shape: Shape) -> tuple[int, ...]:
         """The axes of an input with this shape that `size` applies to, in their order."""
-        named = _axes.named_axes("crop", self.layout, self.axes, len(shape))
-        return named or _axes.implied_axes("crop", self._entries or min(len(shape), 2) or 1, shape)
+        named = layouts.named_axes("crop", self.layout, self.axes, len(shape))
+        return named or layouts.implied_axes("crop", self._entries or min(len(shape), 2) or 1, shape)
 
     def _centred_before(self, source: Any, size: Any) -> Any:
         slack = source - size
@@ -211,7 +209,7 @@ class Crop(Padding):
         """For every axis of an input: the width before it, which is negative for a crop, and its new size."""
         axes = self.cropped_axes(shape)
         sizes = self.size.sizes([shape[axis] for axis in axes]) if isinstance(self.size, SizeRule) else self.size
-        offsets = self.offset and _checks.per_axis("crop: offset", self.offset, axes)
+        offsets = self.offset and checks.per_axis("crop: offset", self.offset, axes)
         extents = [(0, size) for size in shape]
         for i, (axis, size) in enumerate(zip(axes, sizes, strict=True)):
             source = shape[axis]

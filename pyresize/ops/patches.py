@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _axes, _checks
-from pyresize._checks import Array, DType
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array, DType
+from pyresize._base.spec import Spec, shapes_match
+from pyresize._base.symbols import call
+from pyresize._base.value import public
 from pyresize._core import native
 from pyresize._inputs import as_array
-from pyresize._symbols import call
-from pyresize._value import public
 from pyresize.ops.base import SUM_DTYPES, NativeOp, Op, Shape, deliver, sum_dtype
 from pyresize.ops.pad import Pair, Widths, check_widths
-from pyresize.spec import Spec, shapes_match
 
 PADDINGS = ("valid", "same", "same_lower")
 ORDERS = ("hwc", "chw", "unfold")
@@ -26,13 +26,13 @@ Ints = int | Sequence[int]
 def _window_arguments(name: str, stride: Any, padding: Any, dilation: Any, layout: Any, order: Any) -> dict[str, Any]:
     where = f"{name}: padding"
     return {
-        "stride": _checks.one_or_each(f"{name}: stride", stride, _checks.count),
-        "padding": _checks.choice(where, padding, PADDINGS)
+        "stride": checks.one_or_each(f"{name}: stride", stride, checks.count),
+        "padding": checks.choice(where, padding, PADDINGS)
         if isinstance(padding, str)
         else check_widths(where, padding, 0),
-        "dilation": _checks.one_or_each(f"{name}: dilation", dilation, _checks.count),
-        "layout": _axes.check_layout(f"{name}: layout", layout),
-        "order": _checks.choice(f"{name}: order", order, ORDERS),
+        "dilation": checks.one_or_each(f"{name}: dilation", dilation, checks.count),
+        "layout": layouts.check_layout(f"{name}: layout", layout),
+        "order": checks.choice(f"{name}: order", order, ORDERS),
     }
 
 
@@ -52,7 +52,7 @@ class Windows(NativeOp):
         if isinstance(self.padding, tuple) and len(self.padding) > 1:
             counts["padding"] = len(self.padding)
         if self.layout:
-            counts["layout"] = len(_axes.spatial_axes(self.layout))
+            counts["layout"] = len(layouts.spatial_axes(self.layout))
         if len(set(counts.values())) > 1 or max(counts.values(), default=1) > 3:
             said = ", ".join(f"{name} is for {count}" for name, count in counts.items())
             raise ValueError(f"{self._name}: the arguments must agree on 1 to 3 spatial axes, but {said}")
@@ -61,7 +61,7 @@ class Windows(NativeOp):
     def image_axes(self, rank: int) -> tuple[list[int], list[int], int]:
         """The batch axes, the spatial axes and the channel axis (-1 if there is none) of an image of this rank."""
         if self.layout:
-            spatial = _axes.named_axes(self._name, self.layout, None, rank) or ()
+            spatial = layouts.named_axes(self._name, self.layout, None, rank) or ()
             return (
                 [axis for axis in range(rank) if self.layout[axis] == "N"],
                 list(spatial),
@@ -146,9 +146,9 @@ class Patches(Windows):
         order: str = "hwc",
     ) -> None:
         self._set(
-            kernel=_checks.one_or_each("patches: kernel", kernel, _checks.count),
+            kernel=checks.one_or_each("patches: kernel", kernel, checks.count),
             **_window_arguments("patches", stride, padding, dilation, layout, order),
-            fill=_checks.fill_value("patches: fill", fill),
+            fill=checks.fill_value("patches: fill", fill),
         )
         self._settle_rank(kernel=self.kernel)
 
@@ -157,7 +157,7 @@ class Patches(Windows):
 
     def _fill(self, shape: Shape, dtype: DType) -> bytes | None:
         channel = self.image_axes(len(shape))[2]
-        return _checks.fill_items("patches: fill", self.fill, dtype, shape[channel] if channel >= 0 else 1)
+        return checks.fill_items("patches: fill", self.fill, dtype, shape[channel] if channel >= 0 else 1)
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         self._check_input(shape, dtype)
@@ -196,14 +196,14 @@ class Fold(Windows):
         order: str = "hwc",
         kernel: Ints | None = None,
     ) -> None:
-        size = _checks.each("fold: size", size if _checks.is_sequence(size) else [size], _checks.count)
+        size = checks.each("fold: size", size if checks.is_sequence(size) else [size], checks.count)
         self._set(
             size=size,
             **_window_arguments("fold", stride, padding, dilation, layout, order),
-            reduce=_checks.choice("fold: reduce", reduce, ("sum", "mean"))
+            reduce=checks.choice("fold: reduce", reduce, ("sum", "mean"))
             if isinstance(reduce, str)
             else _window(reduce),
-            kernel=None if kernel is None else _checks.one_or_each("fold: kernel", kernel, _checks.count),
+            kernel=None if kernel is None else checks.one_or_each("fold: kernel", kernel, checks.count),
         )
         self._settle_rank(size=size, kernel=self.kernel)
         if order == "unfold" and kernel is None and isinstance(self.reduce, str):
@@ -224,8 +224,8 @@ class Fold(Windows):
         return kernel
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        if not _checks.is_numeric(dtype):
-            raise TypeError(f"fold: patches has dtype {dtype}, but must be {_checks.NUMERIC_NAMES}")
+        if not checks.is_numeric(dtype):
+            raise TypeError(f"fold: patches has dtype {dtype}, but must be {checks.NUMERIC_NAMES}")
         count = len(self.size)
         lead = len(shape) - (2 if self.order == "unfold" else 2 * count + 1)
         layout = self.layout or "N" * lead + "DHW"[-count:] + "C"
@@ -277,7 +277,7 @@ class Fold(Windows):
         patches = as_array(x, "fold: patches")
         dtype = patches.dtype
         is_sum = isinstance(self.reduce, str) and self.reduce == "sum"
-        if (is_sum and dtype in SUM_DTYPES) or not _checks.is_numeric(dtype):
+        if (is_sum and dtype in SUM_DTYPES) or not checks.is_numeric(dtype):
             return native.execute(self, patches, out, threads)
         sums = patches.astype(sum_dtype(dtype), copy=False)
         image = native.execute(self, sums, out if sums is patches else None, threads)

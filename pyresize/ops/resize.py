@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _axes, _checks
-from pyresize._checks import Array, DType
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array, DType
+from pyresize._base.sizes import SizeRule
+from pyresize._base.spec import Spec
+from pyresize._base.symbols import lower
+from pyresize._base.value import public
 from pyresize._core import native
 from pyresize._inputs import as_image
-from pyresize._symbols import lower
-from pyresize._value import public
 from pyresize.ops import conventions
 from pyresize.ops.base import NativeOp, Op, Piece, Prepared, Shape
-from pyresize.sizes import SizeRule
-from pyresize.spec import Spec
 
 Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
@@ -30,20 +30,20 @@ _ZEROS, _NO_BOXES = itertools.repeat(0), itertools.repeat(None)
 
 
 def _range(where: str, pair: Any) -> tuple[float, float]:
-    if not _checks.is_sequence(pair) or len(pair) != 2:
+    if not checks.is_sequence(pair) or len(pair) != 2:
         raise ValueError(f"{where} needs one (start, stop) for each resized axis, as in ((top, bottom), (left, right))")
-    return _checks.finite(where, pair[0]), _checks.finite(where, pair[1])
+    return checks.finite(where, pair[0]), checks.finite(where, pair[1])
 
 
 def _ranges(where: str, ranges: Any) -> tuple[tuple[float, float], ...] | None:
     if ranges is None:
         return None
-    is_single = _checks.is_sequence(ranges) and len(ranges) == 2 and not _checks.is_sequence(ranges[0])
-    return _checks.each(where, [ranges] if is_single else ranges, _range)
+    is_single = checks.is_sequence(ranges) and len(ranges) == 2 and not checks.is_sequence(ranges[0])
+    return checks.each(where, [ranges] if is_single else ranges, _range)
 
 
 def _code(where: str, name: str | None, names: tuple[str, ...]) -> int:
-    return 0 if name is None else names.index(_checks.choice(where, name, names)) + 1
+    return 0 if name is None else names.index(checks.choice(where, name, names)) + 1
 
 
 def _bare_int_error(size: int) -> ValueError:
@@ -110,31 +110,31 @@ class Resize(NativeOp):
         if (size is None) == (scale is None):
             raise ValueError(f"resize: give exactly one of size and scale, not size={size!r} and scale={scale!r}")
         if size is not None and not isinstance(size, SizeRule):
-            size = _checks.one_or_each("resize: size", size, _checks.count)
-        like = _checks.choice("resize: like", like, conventions.LIKES)
+            size = checks.one_or_each("resize: size", size, checks.count)
+        like = checks.choice("resize: like", like, conventions.LIKES)
         mode = conventions.MODE_ALIASES.get(mode, mode) if isinstance(mode, str) else mode
-        layout, axes = _axes.check_selection("resize", layout, axes)
+        layout, axes = layouts.check_selection("resize", layout, axes)
         self._set(
             size=size,
-            scale=None if scale is None else _checks.one_or_each("resize: scale", scale, _checks.positive),
-            mode=_checks.choice("resize: mode", mode, conventions.MODES_OF[like], f" with like={like!r}"),
+            scale=None if scale is None else checks.one_or_each("resize: scale", scale, checks.positive),
+            mode=checks.choice("resize: mode", mode, conventions.MODES_OF[like], f" with like={like!r}"),
             like=like,
             layout=layout,
             axes=axes,
-            antialias=None if antialias is None else _checks.flag("resize: antialias", antialias),
+            antialias=None if antialias is None else checks.flag("resize: antialias", antialias),
             coordinates=coordinates,
             nearest_mode=nearest_mode,
-            cubic_a=None if cubic_a is None else _checks.finite("resize: cubic_a", cubic_a),
+            cubic_a=None if cubic_a is None else checks.finite("resize: cubic_a", cubic_a),
             exclude_outside=None
             if exclude_outside is None
-            else _checks.flag("resize: exclude_outside", exclude_outside),
+            else checks.flag("resize: exclude_outside", exclude_outside),
             box=_ranges("resize: box", box),
-            fill=fill if type(fill) is int else _checks.fill_value("resize: fill", fill),
-            alpha=alpha is not False and _checks.flag("resize: alpha", alpha),
-            dtype=None if dtype is None else _checks.dtype_of("resize: dtype", dtype),
+            fill=fill if type(fill) is int else checks.fill_value("resize: fill", fill),
+            alpha=alpha is not False and checks.flag("resize: alpha", alpha),
+            dtype=None if dtype is None else checks.dtype_of("resize: dtype", dtype),
             edge=edge,
             roi=_ranges("resize: roi", roi),
-            rank=None if rank is None else _checks.count("resize: rank", rank),
+            rank=None if rank is None else checks.count("resize: rank", rank),
         )
         options = (
             conventions.LIKES.index(like),
@@ -158,7 +158,7 @@ class Resize(NativeOp):
         return len(given) if isinstance(given, tuple) else None if self.size is None else 1
 
     def _check_together(self) -> None:
-        named = _axes.count_named(self.layout, self.axes)
+        named = layouts.count_named(self.layout, self.axes)
         if named and self._entries not in (None, named):
             if isinstance(self.size, int):
                 raise _bare_int_error(self.size)
@@ -169,8 +169,8 @@ class Resize(NativeOp):
             )
         if self.cubic_a is not None and abs(self.cubic_a) > 10:
             raise ValueError(f"resize: cubic_a is {self.cubic_a}, but must be from -10 to 10; -0.5 and -0.75 are usual")
-        if self.dtype is not None and not _checks.is_numeric(self.dtype) and "nearest" not in self.mode:
-            raise TypeError(f"resize: dtype is {self.dtype}, but must be {_checks.NUMERIC_NAMES}")
+        if self.dtype is not None and not checks.is_numeric(self.dtype) and "nearest" not in self.mode:
+            raise TypeError(f"resize: dtype is {self.dtype}, but must be {checks.NUMERIC_NAMES}")
         if self.roi is not None and (self.box is not None or not self._extrapolates):
             raise ValueError("resize: roi needs coordinates='tf_crop_and_resize', and takes the place of box")
         for start, stop in () if self._extrapolates else self.box or ():
@@ -206,21 +206,21 @@ class Resize(NativeOp):
     def resized_axes(self, shape: Shape) -> tuple[int, ...]:
         """The axes of an input with this shape that `size` or `scale` applies to, in their order."""
         if self.rank:
-            _axes.check_rank("resize", self.rank, "scales or sizes", shape)
+            layouts.check_rank("resize", self.rank, "scales or sizes", shape)
         if self.layout or self.axes:
-            return _axes.named_axes("resize", self.layout, self.axes, len(shape)) or ()
+            return layouts.named_axes("resize", self.layout, self.axes, len(shape)) or ()
         if isinstance(self.size, int) and (len(shape) > 2 or (len(shape) == 2 and not _is_short(shape[1]))):
             raise _bare_int_error(self.size)
-        return _axes.implied_axes("resize", self._entries or (1 if len(shape) == 1 else 2), shape)
+        return layouts.implied_axes("resize", self._entries or (1 if len(shape) == 1 else 2), shape)
 
     def _boxes(self, axes: tuple[int, ...], source: list[Any]) -> Sequence[tuple[Any, Any] | None]:
         if self.roi is not None:
-            fractions = _checks.per_axis("resize: roi", self.roi, axes)
+            fractions = checks.per_axis("resize: roi", self.roi, axes)
             return [
                 None if (start, stop) == (0, 1) else (start * (size - 1), stop * (size - 1) + 1)
                 for (start, stop), size in zip(fractions, source, strict=True)
             ]
-        boxes = _checks.per_axis("resize: box", self.box, axes)
+        boxes = checks.per_axis("resize: box", self.box, axes)
         for box, size in zip(boxes, source, strict=True):
             if isinstance(size, int) and box[1] > size and not self._extrapolates:
                 raise ValueError(f"resize: box has the range {box} on an axis of {size}; it must lie inside x")
@@ -243,8 +243,8 @@ class Resize(NativeOp):
         elif self.size is not None:
             sizes = self.size if isinstance(self.size, tuple) else (self.size,)
         else:
-            scales = _checks.per_axis("resize: scale", self.scale, axes)
-            if max(scales) > _checks.MAX_LENGTH:
+            scales = checks.per_axis("resize: scale", self.scale, axes)
+            if max(scales) > checks.MAX_LENGTH:
                 raise ValueError(f"resize: scale={self.scale} is past the limit of 2**40")
             sizes = [conventions.scaled_size(self.like, *pair) for pair in zip(extents, scales, strict=True)]
             kept = [conventions.kept_scale(self.like, scale) for scale in scales]
@@ -265,10 +265,10 @@ class Resize(NativeOp):
     def _result_of(self, axes: list[Axis], shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         self._check_input(shape, dtype)
         result_dtype = dtype if self.dtype is None else self.dtype
-        is_numeric = _checks.is_numeric(dtype) and (self.dtype is None or _checks.is_numeric(self.dtype))
+        is_numeric = checks.is_numeric(dtype) and (self.dtype is None or checks.is_numeric(self.dtype))
         if not (is_numeric or ("nearest" in self.mode and result_dtype == dtype)):
             raise TypeError(
-                f"resize: x has dtype {dtype} and the result {result_dtype}, but both must be {_checks.NUMERIC_NAMES}; "
+                f"resize: x has dtype {dtype} and the result {result_dtype}, but both must be {checks.NUMERIC_NAMES}; "
                 "only mode='nearest' without a change of dtype takes any other"
             )
         result = list(shape)
@@ -279,11 +279,11 @@ class Resize(NativeOp):
         return tuple(result), result_dtype
 
     def _check_channels(self, axes: list[Axis], shape: Shape, result_dtype: DType) -> None:
-        channel = _axes.channel_axis(self.layout, len(shape))
+        channel = layouts.channel_axis(self.layout, len(shape))
         if self.alpha and (channel < 0 or channel in [axis[0] for axis in axes] or shape[channel] in (0, 1)):
             raise ValueError(f"resize: alpha=True needs an axis of 2 or more channels, but x has shape {shape}")
         if self._extrapolates:
-            _checks.fill_items("resize: fill", self.fill, result_dtype, shape[channel])
+            checks.fill_items("resize: fill", self.fill, result_dtype, shape[channel])
 
     def _prepare(self, shape: Shape, dtype: DType) -> Prepared:
         axes = self._resolve(shape)
@@ -302,10 +302,10 @@ class Resize(NativeOp):
     ) -> native.NativePlan:
         special: dict[str, Any] = {}
         if self._uses_channels:
-            channel = _axes.channel_axis(self.layout, x.ndim)
+            channel = layouts.channel_axis(self.layout, x.ndim)
             special["alpha_axis"] = channel if self.alpha else -1
         if self._extrapolates:
-            fill = _checks.fill_items("resize: fill", self.fill, out.dtype, x.shape[channel])
+            fill = checks.fill_items("resize: fill", self.fill, out.dtype, x.shape[channel])
             special.update(fill=fill, fill_axis=channel if fill and len(fill) > out.itemsize else -1)
         channels = trailing_items(axes, shape)
         return native.resize_plan(x, out, self._options, axes, channels, scaling, resized_dtype, **special)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from pyresize._checks import Array
+from pyresize._base.checks import Array
 from pyresize.ops.base import Piece
 from pyresize.ops.resize import Axis, Resize
 from pyresize.ops.resize_region import ResizeRegion, index_of, narrowed, needed_range, whole

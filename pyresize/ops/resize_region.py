@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyresize._checks import Array, DType
+from pyresize._base.checks import Array, DType
 from pyresize._core import native
 from pyresize.ops.base import NativeOp, Shape
 from pyresize.ops.normalize import Scale

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyresize._checks import Array, DType
+from pyresize._base.checks import Array, DType
 from pyresize._core import native
 from pyresize._inputs import as_array
 from pyresize.ops.base import Shape

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from pyresize._base.spec import Spec, mismatch
 from pyresize._inputs import as_array
 from pyresize.pipeline import trees
 from pyresize.pipeline.stages import OpStage, Ports, Stage
-from pyresize.spec import Spec, mismatch
 
 
 def _between(stages: Sequence[Stage], position: int) -> tuple[str, str]:

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyresize import _axes
-from pyresize._checks import Array, DType
+from pyresize._base import layouts
+from pyresize._base.checks import Array, DType
 from pyresize._core import native
 from pyresize.functions import pad
 from pyresize.ops.base import Op, Shape
@@ -121,7 +121,7 @@ class Resized(Source):
         uses_channels = op._uses_channels
         if scaled and (uses_channels or scaled.axis in resized):
             return self.through_strips(region, scaled)
-        channel = _axes.channel_axis(op.layout, len(region))
+        channel = layouts.channel_axis(op.layout, len(region))
         if uses_channels and channel not in resized and region[channel] != (0, self.shape[channel]):
             read = self.reader(narrowed(region, channel, 0, self.shape[channel]))
             kept = (*[slice(None)] * channel, slice(*region[channel]))

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
-from pyresize._checks import Array
+from pyresize._base import checks
+from pyresize._base.checks import Array
 from pyresize._inputs import as_array
 from pyresize.functions import pad, resize
 from pyresize.ops.base import Op, Shape
@@ -76,7 +76,7 @@ class Geometry:
         return tuple([line.size for line in self._lines])
 
     def _map(self, where: str, points: Any, order: str, inverse: bool) -> Array:
-        lines = self._lines[::-1] if _checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else self._lines
+        lines = self._lines[::-1] if checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else self._lines
         values = as_array(points, f"{where}: points").astype(np.float64)
         if values.shape == (0,):
             return values

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _axes, _checks
-from pyresize._checks import Array
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array
+from pyresize._base.spec import Spec
+from pyresize._base.value import Value, public
 from pyresize._core.threads import MAX_THREADS, get_num_threads
 from pyresize._inputs import as_array, as_image, is_pil_image
-from pyresize._value import Value, public
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, Shape, store
 from pyresize.ops.normalize import Normalize
@@ -25,7 +26,6 @@ from pyresize.pipeline.geometry import Geometry, Line, trace
 from pyresize.pipeline.stages import GraphStage, OpStage, Ports, Stage, make_stages
 from pyresize.pipeline.stream import SizedStream, Stream
 from pyresize.pipeline.workers import Workers
-from pyresize.spec import Spec
 
 Box = Sequence[Sequence[int]]
 
@@ -39,12 +39,12 @@ def _window(box: Box | None, flip: Any, axes: Sequence[int], shape: Shape) -> li
     """For every axis, the slice that cuts out the box and mirrors it."""
     index = [slice(0, size, 1) for size in shape]
     if box is not None:
-        ranges = _checks.each("Pipeline: box", box, lambda where, pair: _checks.each(where, pair, _checks.whole))
-        for axis, pair in zip(axes, _checks.per_axis("Pipeline: box", ranges, axes), strict=True):
+        ranges = checks.each("Pipeline: box", box, lambda where, pair: checks.each(where, pair, checks.whole))
+        for axis, pair in zip(axes, checks.per_axis("Pipeline: box", ranges, axes), strict=True):
             if len(pair) != 2 or not 0 <= pair[0] < pair[1] <= shape[axis]:
                 raise ValueError(f"Pipeline: box has {pair}, but needs 0 <= start < stop <= {shape[axis]}")
             index[axis] = slice(pair[0], pair[1], 1)
-    if _checks.flag("Pipeline: flip", flip):
+    if checks.flag("Pipeline: flip", flip):
         kept = index[axes[-1]]
         index[axes[-1]] = slice(kept.stop - 1, kept.start - 1 if kept.start else None, -1)
     return index
@@ -87,10 +87,10 @@ class Pipeline(Value):
         if spec is not None and not isinstance(spec, Spec):
             raise TypeError(f"Pipeline: spec must be a pyresize.Spec or None, not {spec!r}")
         self._set(
-            stages=_checks.each("Pipeline: stages", stages, lambda where, stage: stage),
+            stages=checks.each("Pipeline: stages", stages, lambda where, stage: stage),
             spec=spec,
-            threads=None if threads is None else _checks.count("Pipeline: threads", threads),
-            collate=None if collate is None else _checks.choice("Pipeline: collate", collate, COLLATES),
+            threads=None if threads is None else checks.count("Pipeline: threads", threads),
+            collate=None if collate is None else checks.choice("Pipeline: collate", collate, COLLATES),
         )
         parts: list[Any] = []
         for stage in self.stages:
@@ -152,7 +152,7 @@ class Pipeline(Value):
         if self._stages[0].inputs is None:
             return named["image"] if list(named) == ["image"] else dict(named)
         for name in named:
-            _checks.choice("Pipeline: the name of an input", name, self.inputs)
+            checks.choice("Pipeline: the name of an input", name, self.inputs)
         return dict(named)
 
     def run(self, inputs: Mapping[str, Any], *, threads: int | None = None) -> dict[str, Any]:
@@ -167,7 +167,7 @@ class Pipeline(Value):
                 return sorted(axes, key=lambda axis: "DHW".find(part.layout[axis]) if part.layout else axis)
             if not isinstance(part, Op) or getattr(part, "to", None):
                 break
-        return _axes.implied_axes("Pipeline", 2, shape)
+        return layouts.implied_axes("Pipeline", 2, shape)
 
     def _cut(self, image: Any, box: Box | None, flip: bool, threads: int | None) -> tuple[Any, int]:
         """The image's window, and the stage that it goes to."""
@@ -207,7 +207,7 @@ class Pipeline(Value):
         return self._batcher.finish(batch, items, threads)
 
     def _thread_count(self, where: str, threads: int | None) -> int | None:
-        return self._threads if threads is None else min(_checks.count(f"{where}: threads", threads), MAX_THREADS)
+        return self._threads if threads is None else min(checks.count(f"{where}: threads", threads), MAX_THREADS)
 
     def stream(
         self,
@@ -231,16 +231,16 @@ class Pipeline(Value):
         return (SizedStream if isinstance(items, Sized) else Stream)(
             self._batcher,
             items,
-            _checks.count("stream: batch_size", batch_size),
+            checks.count("stream: batch_size", batch_size),
             loader,
-            _checks.count("stream: prefetch", prefetch),
-            _checks.flag("stream: drop_last", drop_last),
+            checks.count("stream: prefetch", prefetch),
+            checks.flag("stream: drop_last", drop_last),
             self._thread_count("stream", threads),
         )
 
     def geometry(self, shape: Sequence[int], *, box: Box | None = None, flip: bool = False) -> Geometry:
         """How the ops before any model or patches move the pixels of an image with this shape."""
-        shape = _checks.each("geometry: shape", shape, _checks.count)
+        shape = checks.each("geometry: shape", shape, checks.count)
         ops: list[Op] = []
         for stage in self._stages[: self._batcher.count]:
             if not isinstance(stage, OpStage):

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from pyresize._checks import Array, DType
+from pyresize._base.checks import Array, DType
+from pyresize._base.spec import Spec
 from pyresize._core import native
 from pyresize._inputs import as_array, as_image, is_pil_image
 from pyresize.graph import Graph
@@ -20,7 +21,6 @@ from pyresize.ops.pad import Padding
 from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Resize
 from pyresize.pipeline import fusion, trees
-from pyresize.spec import Spec
 
 # The tensors that a stage takes or gives, by name. Of each, the spec, only the dtype, or nothing may be known.
 Ports = dict[str, Spec | DType | None]

@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pyresize import _checks
+from pyresize._base import checks
+from pyresize._base.sizes import Longest, Shortest
 from pyresize.ops.base import Op
 from pyresize.ops.pad import Crop
 from pyresize.pipeline import Pipeline
 from pyresize.presets import steps
 from pyresize.presets.ops import MergedPatches, ToRGB
 from pyresize.presets.sizes import AreaMultiple, CappedShortest, KeepRatio
-from pyresize.sizes import Longest, Shortest
 
 _FILTERS = ("nearest", "lanczos", "linear", "cubic", "box", "hamming")  # by Pillow's numbers
 
@@ -84,7 +84,7 @@ def _class_name(config: Mapping[str, Any], model_config: Path | None) -> str:
             return _known_class(key, config[key])
     if model_config and model_config.is_file():
         model_type = _read(model_config).get("model_type")
-        return _BY_MODEL_TYPE[_checks.choice("from_huggingface: model_type", model_type, _BY_MODEL_TYPE)]
+        return _BY_MODEL_TYPE[checks.choice("from_huggingface: model_type", model_type, _BY_MODEL_TYPE)]
     if config.keys() == {"do_normalize", "do_resize", "image_mean", "image_std", "size"}:
         return "ViT"  # the files from before classes were named
     raise ValueError(
@@ -95,13 +95,13 @@ def _class_name(config: Mapping[str, Any], model_config: Path | None) -> str:
 
 def _known_class(key: str, name: Any) -> str:
     stem = re.sub("(ImageProcessor|FeatureExtractor)(Fast|Pil)?$", "", name) if isinstance(name, str) else name
-    return _checks.choice(f"from_huggingface: {key}", stem, _DEFAULTS)
+    return checks.choice(f"from_huggingface: {key}", stem, _DEFAULTS)
 
 
 def _size_dict(key: str, size: Any) -> dict[str, int]:
     where = f"from_huggingface: {key}"
     if isinstance(size, Mapping):
-        return {name: _checks.count(f"{where}: {name}", n) for name, n in size.items() if n is not None}
+        return {name: checks.count(f"{where}: {name}", n) for name, n in size.items() if n is not None}
     return dict(zip(("height", "width"), steps.pair(where, size), strict=True))
 
 
@@ -127,7 +127,7 @@ class _Processor:
         return check(f"from_huggingface: {key}", self.settings[key])
 
     def on(self, key: str) -> bool:
-        return bool(self.checked(key, _checks.flag))
+        return bool(self.checked(key, checks.flag))
 
     def crop(self, size: Any) -> Op:
         return steps.crop(size, rounding="floor", pad_rounding="floor" if self.like == "torch" else "ceil")
@@ -140,7 +140,7 @@ class _Processor:
         if self.name == "Qwen2VL":
             least: Any = self.settings["min_pixels"] or sizes.get("min_pixels") or sizes.get("shortest_edge")
             most: Any = self.settings["max_pixels"] or sizes.get("max_pixels") or sizes.get("longest_edge")
-            unit = self.checked("patch_size", _checks.count) * self.checked("merge_size", _checks.count)
+            unit = self.checked("patch_size", checks.count) * self.checked("merge_size", checks.count)
             return AreaMultiple(unit, least, most)
         match sorted(sizes):
             case ["height", "width"] if self.name not in ("ConvNext", "Sam"):
@@ -156,7 +156,7 @@ class _Processor:
         raise ValueError(f"from_huggingface: cannot honour size={size!r} for {self.name}ImageProcessor")
 
     def resizing(self) -> list[Op]:
-        number = self.checked("resample", _checks.whole)
+        number = self.checked("resample", checks.whole)
         if not 0 <= number < (4 if self.like == "torch" else 6):
             raise ValueError(f"from_huggingface: cannot honour resample={number} with like={self.like!r}")
         rule, mode = self.size_rule(), _FILTERS[number]
@@ -164,11 +164,11 @@ class _Processor:
             return [steps.resize(rule, mode, self.like)]
         if rule.n >= 384:
             return [steps.resize((rule.n, rule.n), mode, self.like)]
-        enlarged = Shortest(int(min(rule.n / self.checked("crop_pct", _checks.positive), 2.0**41)))
+        enlarged = Shortest(int(min(rule.n / self.checked("crop_pct", checks.positive), 2.0**41)))
         return [steps.resize(enlarged, mode, self.like), self.crop((rule.n, rule.n))]
 
     def normalizing(self, dtype: Any) -> Op:
-        max_value = 1 / self.checked("rescale_factor", _checks.positive) if self.on("do_rescale") else 1
+        max_value = 1 / self.checked("rescale_factor", checks.positive) if self.on("do_rescale") else 1
         if not self.on("do_normalize"):
             return steps.normalize(0, 1, dtype, max_value)
         mean, std = self.settings["image_mean"], self.settings["image_std"]

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
-from pyresize._checks import Array, DType
+from pyresize._base import checks
+from pyresize._base.checks import Array, DType
+from pyresize._base.spec import Spec
 from pyresize._inputs import as_array, is_pil_image
 from pyresize.functions import pad
 from pyresize.ops.base import Op, Shape, store
-from pyresize.spec import Spec
 
 
 class ToRGB(Op):
@@ -29,8 +29,8 @@ class ToRGB(Op):
 
     def __init__(self, *, alpha: str = "drop", bgr: bool = False) -> None:
         self._set(
-            alpha=_checks.choice("preset: alpha", alpha, ("drop", "white")),
-            bgr=_checks.flag("preset: bgr", bgr),
+            alpha=checks.choice("preset: alpha", alpha, ("drop", "white")),
+            bgr=checks.flag("preset: bgr", bgr),
         )
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
@@ -80,7 +80,7 @@ class Clip(Op):
     high: float
 
     def __init__(self, low: float, high: float) -> None:
-        self._set(low=_checks.finite("clip: low", low), high=_checks.finite("clip: high", high))
+        self._set(low=checks.finite("clip: low", low), high=checks.finite("clip: high", high))
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         if dtype.kind != "f":
@@ -107,7 +107,7 @@ class MergedPatches(Op):
 
     def __init__(self, patch: int = 14, frames: int = 2, merge: int = 2) -> None:
         given = {"patch": patch, "frames": frames, "merge": merge}
-        self._set(**{name: _checks.count(f"{self._name}: {name}", value) for name, value in given.items()})
+        self._set(**{name: checks.count(f"{self._name}: {name}", value) for name, value in given.items()})
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
         block = self.patch * self.merge

@@ -9,7 +9,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pyresize import _checks
+from pyresize._base import checks
+from pyresize._base.sizes import Shortest
 from pyresize.ops.resize import Resize
 from pyresize.pipeline import Pipeline
 from pyresize.presets import steps
@@ -17,7 +18,6 @@ from pyresize.presets.huggingface import from_huggingface
 from pyresize.presets.ops import Clip, ToRGB
 from pyresize.presets.sizes import KeepRatio, StridePadded
 from pyresize.presets.steps import Pair
-from pyresize.sizes import Shortest
 
 
 def imagenet(
@@ -48,9 +48,9 @@ def timm(
 ) -> Pipeline:
     """timm's recipe. It takes the keys of `timm.data.resolve_model_data_config(model)`."""
     size = steps.pair("timm: input_size", input_size[-2:] if isinstance(input_size, Sequence) else input_size)
-    share = 0.875 if crop_pct is None else _checks.positive("timm: crop_pct", crop_pct)
+    share = 0.875 if crop_pct is None else checks.positive("timm: crop_pct", crop_pct)
     enlarged = [math.floor(n / share) for n in size]
-    crop_mode = _checks.choice("timm: crop_mode", crop_mode or "center", ("center", "squash", "border"))
+    crop_mode = checks.choice("timm: crop_mode", crop_mode or "center", ("center", "squash", "border"))
     normalize = steps.normalize(mean, std, dtype)
     rule: Any = enlarged
     fill: Any = 0
@@ -116,8 +116,8 @@ def letterbox(
     With `stride`, only as much is padded as the model's stride needs. `bgr=True` is for arrays from `cv2.imread`.
     """
     size = steps.pair("letterbox: size", size)
-    rule = KeepRatio(size, "yolo" if _checks.flag("letterbox: enlarge", enlarge) else "yolo-shrink")
-    offset = None if _checks.flag("letterbox: centre", centre) else (0, 0)
+    rule = KeepRatio(size, "yolo" if checks.flag("letterbox: enlarge", enlarge) else "yolo-shrink")
+    offset = None if checks.flag("letterbox: centre", centre) else (0, 0)
     border = steps.crop(size if stride is None else StridePadded(size, stride), offset=offset, fill=fill)
     resize = Resize(rule, like="opencv", axes=steps.SPATIAL)
     return Pipeline([ToRGB(bgr=bgr), resize, border, steps.normalize(0, 1, dtype)])

@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pyresize import _checks
-from pyresize._symbols import call
-from pyresize.sizes import SizeRule
+from pyresize._base import checks
+from pyresize._base.sizes import SizeRule
+from pyresize._base.symbols import call
 
 
 class CappedShortest(SizeRule):
@@ -19,8 +19,8 @@ class CappedShortest(SizeRule):
 
     def __init__(self, shortest: int, longest: int) -> None:
         self._set(
-            shortest=_checks.count("CappedShortest: shortest", shortest),
-            longest=_checks.count("CappedShortest: longest", longest),
+            shortest=checks.count("CappedShortest: shortest", shortest),
+            longest=checks.count("CappedShortest: longest", longest),
         )
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
@@ -44,8 +44,8 @@ class KeepRatio(SizeRule):
     def __init__(self, size: Sequence[int], rule: str) -> None:
         rules = ("timm-fit", "timm-cover", "yolo", "yolo-shrink", "transformers")
         self._set(
-            size=_checks.each("KeepRatio: size", size, _checks.count),
-            rule=_checks.choice("KeepRatio: rule", rule, rules),
+            size=checks.each("KeepRatio: size", size, checks.count),
+            rule=checks.choice("KeepRatio: rule", rule, rules),
         )
         self._derive(axis_count=len(self.size))
 
@@ -66,8 +66,8 @@ class StridePadded(SizeRule):
 
     def __init__(self, size: Sequence[int], stride: int) -> None:
         self._set(
-            size=_checks.each("StridePadded: size", size, _checks.count),
-            stride=_checks.count("StridePadded: stride", stride),
+            size=checks.each("StridePadded: size", size, checks.count),
+            stride=checks.count("StridePadded: stride", stride),
         )
         self._derive(axis_count=len(self.size))
 
@@ -85,9 +85,9 @@ class AreaMultiple(SizeRule):
 
     def __init__(self, multiple: int, min_pixels: int, max_pixels: int) -> None:
         self._set(
-            multiple=_checks.count("AreaMultiple: multiple", multiple),
-            min_pixels=_checks.count("AreaMultiple: min_pixels", min_pixels),
-            max_pixels=_checks.whole("AreaMultiple: max_pixels", max_pixels, min_pixels),
+            multiple=checks.count("AreaMultiple: multiple", multiple),
+            min_pixels=checks.count("AreaMultiple: min_pixels", min_pixels),
+            max_pixels=checks.whole("AreaMultiple: max_pixels", max_pixels, min_pixels),
         )
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
+from pyresize._base import checks
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Crop
 from pyresize.ops.resize import Resize
@@ -21,12 +21,12 @@ Pair = int | Sequence[int]
 
 def pair(where: str, size: Pair) -> tuple[int, ...]:
     """(height, width), of which a bare number is both."""
-    return _checks.per_axis(where, _checks.one_or_each(where, size, _checks.count), (0, 1))
+    return checks.per_axis(where, checks.one_or_each(where, size, checks.count), (0, 1))
 
 
 def resize(size: Any, mode: str, like: str) -> Resize:
     """With like="torch", as torchvision resizes a uint8 tensor."""
-    if _checks.choice("preset: like", like, ("pillow", "pillow-12", "torch")) != "torch":
+    if checks.choice("preset: like", like, ("pillow", "pillow-12", "torch")) != "torch":
         return Resize(size, mode=mode, like=like, axes=SPATIAL)
     if mode == "nearest":
         return Resize(size, mode="nearest-exact", like=like, axes=SPATIAL)

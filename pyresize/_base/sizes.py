@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pyresize import _checks
-from pyresize._symbols import Symbol, call
-from pyresize._value import Value, public
+from pyresize._base import checks
+from pyresize._base.symbols import Symbol, call
+from pyresize._base.value import Value, public
 
 
 class SizeRule(Value):
@@ -38,7 +38,7 @@ class Shortest(SizeRule):
     n: int
 
     def __init__(self, n: int) -> None:
-        self._set(n=_checks.count("Shortest: n", n))
+        self._set(n=checks.count("Shortest: n", n))
 
     def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
         shortest = call("min", *source)
@@ -52,7 +52,7 @@ class Longest(SizeRule):
     n: int
 
     def __init__(self, n: int) -> None:
-        self._set(n=_checks.count("Longest: n", n))
+        self._set(n=checks.count("Longest: n", n))
 
     def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
         longest = call("max", *source)
@@ -68,8 +68,8 @@ class Fit(SizeRule):
 
     def __init__(self, size: Sequence[int], policy: str = "not_larger") -> None:
         self._set(
-            size=_checks.each("Fit: size", size, _checks.count),
-            policy=_checks.choice("Fit: policy", policy, ("not_larger", "not_smaller")),
+            size=checks.each("Fit: size", size, checks.count),
+            policy=checks.choice("Fit: policy", policy, ("not_larger", "not_smaller")),
         )
         self._derive(axis_count=len(self.size))
 

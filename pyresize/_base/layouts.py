@@ -6,7 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from pyresize import _checks
+from pyresize._base import checks
 
 SPATIAL = "DHW"
 
@@ -32,7 +32,7 @@ def check_selection(name: str, layout: object, axes: Any) -> tuple[str | None, t
         return check_layout(f"{name}: layout", layout), None
     if layout is not None:
         raise ValueError(f"{name}: give layout or axes, not both (layout={layout!r}, axes={axes!r})")
-    chosen = _checks.each(f"{name}: axes", axes if _checks.is_sequence(axes) else (axes,), _checks.whole)
+    chosen = checks.each(f"{name}: axes", axes if checks.is_sequence(axes) else (axes,), checks.whole)
     if len(set(chosen)) != len(chosen):
         raise ValueError(f"{name}: axes={chosen} names an axis twice")
     return None, chosen

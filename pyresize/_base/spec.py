@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pyresize import _checks, _symbols
-from pyresize._checks import DType
-from pyresize._value import Value, public
+from pyresize._base import checks, symbols
+from pyresize._base.checks import DType
+from pyresize._base.value import Value, public
 
 Dim = int | str | None
 
@@ -15,7 +15,7 @@ Dim = int | str | None
 def _dim(where: str, dim: Any) -> Dim:
     if dim is None or (isinstance(dim, str) and dim):
         return dim
-    return _checks.whole(where, dim, 0)
+    return checks.whole(where, dim, 0)
 
 
 @public
@@ -26,11 +26,11 @@ class Spec(Value):
     dtype: DType
 
     def __init__(self, shape: Sequence[Dim], dtype: Any) -> None:
-        if not _checks.is_sequence(shape):
+        if not checks.is_sequence(shape):
             raise TypeError(f"Spec: shape must be a sequence of ints, names and None, not {shape!r}")
         self._set(
             shape=tuple([_dim("Spec: shape", dim) for dim in shape]),
-            dtype=_checks.dtype_of("Spec: dtype", dtype),
+            dtype=checks.dtype_of("Spec: dtype", dtype),
         )
 
     @classmethod
@@ -41,7 +41,7 @@ class Spec(Value):
     def evaluate(self, sizes: Mapping[str, int] | None = None, /, **named: int) -> Spec:
         """This spec with the given names replaced by their sizes, and its expressions worked out."""
         known = {**(sizes or {}), **named}
-        return Spec([_symbols.evaluate(dim, known) for dim in self.shape], self.dtype)
+        return Spec([symbols.evaluate(dim, known) for dim in self.shape], self.dtype)
 
     def __repr__(self) -> str:
         return f"Spec({self.shape!r}, {self.dtype})"

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pyresize import _checks
-from pyresize._checks import Array
+from pyresize._base import checks
+from pyresize._base.checks import Array
 from pyresize._core import native
 from pyresize._inputs import as_array
 from pyresize.ops.pad import Widths
@@ -38,8 +38,8 @@ class PatchStream:
         length: int | None = None,
     ) -> None:
         self._op = Patches(kernel, stride, padding=padding, dilation=dilation, fill=fill, layout=layout, order=order)
-        self._axis = _checks.whole("PatchStream: axis", axis, 0)
-        self._length = None if length is None else _checks.count("PatchStream: length", length)
+        self._axis = checks.whole("PatchStream: axis", axis, 0)
+        self._length = None if length is None else checks.count("PatchStream: length", length)
         count = self._op._spatial_rank or 2
         if self._axis >= count:
             raise ValueError(f"PatchStream: axis is {axis}, but counts among the {count} spatial axes, from 0")

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyresize import _axes, _checks
-from pyresize._checks import Array
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array
 from pyresize._inputs import as_array
 from pyresize.ops import conventions
 from pyresize.ops.resize import Resize
@@ -67,9 +67,9 @@ def identify(source: Any, resized: Any, *, layout: str | None = None, axes: Sequ
     if x.ndim != y.ndim or x.ndim == 0 or 0 in (x.size, y.size):
         raise ValueError(f"identify: source has shape {x.shape} and resized {y.shape}; they need one rank, and pixels")
     x, y = (image.view(np.uint8) if image.dtype == bool else image for image in (x, y))
-    if not (_checks.is_numeric(x.dtype) and _checks.is_numeric(y.dtype)):
-        raise TypeError(f"identify: the dtypes are {x.dtype} and {y.dtype}, but must be {_checks.NUMERIC_NAMES}")
-    chosen = _axes.named_axes("identify", *_axes.check_selection("identify", layout, axes), x.ndim)
+    if not (checks.is_numeric(x.dtype) and checks.is_numeric(y.dtype)):
+        raise TypeError(f"identify: the dtypes are {x.dtype} and {y.dtype}, but must be {checks.NUMERIC_NAMES}")
+    chosen = layouts.named_axes("identify", *layouts.check_selection("identify", layout, axes), x.ndim)
     chosen = chosen or _resized_axes(x, y)
     if any(x.shape[axis] != y.shape[axis] for axis in range(x.ndim) if axis not in chosen):
         raise ValueError(f"identify: the shapes {x.shape} and {y.shape} differ outside the axes {chosen}")
