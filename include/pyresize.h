@@ -42,7 +42,10 @@ typedef enum {
 } pyresize_coordinates;
 
 typedef enum {
-    PYRESIZE_ROUND_PREFER_FLOOR = 1, PYRESIZE_ROUND_PREFER_CEIL, PYRESIZE_FLOOR, PYRESIZE_CEIL, PYRESIZE_PYTORCH
+    PYRESIZE_ROUND_PREFER_FLOOR = 1, PYRESIZE_ROUND_PREFER_CEIL, PYRESIZE_FLOOR, PYRESIZE_CEIL, PYRESIZE_PYTORCH,
+    /* The first four again, on ONNX Runtime's float32 coordinates. */
+    PYRESIZE_ROUND_PREFER_FLOOR_FLOAT32, PYRESIZE_ROUND_PREFER_CEIL_FLOAT32, PYRESIZE_FLOOR_FLOAT32,
+    PYRESIZE_CEIL_FLOAT32
 } pyresize_nearest_mode;
 
 /* SciPy's names: its "mirror" is numpy.pad's "reflect", and its "reflect" is numpy.pad's "symmetric". */

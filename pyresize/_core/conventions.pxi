@@ -39,6 +39,8 @@ cdef struct Convention:
     Filter filter
     bint single_coordinates  # torch holds the step in the image's precision
     bint torch_small_nearest
+    bint runtime_nearest  # on ONNX Runtime's float32 coordinates
+    bint keeps_shape
     OpenCvArea opencv_area
     bint normalize  # weights that the library leaves a little off 1 would change an integer constant
     bint ties_away, round_between
@@ -135,7 +137,10 @@ cdef void choose_options(Convention* convention, const ResizeRequest* request) n
     if not isnan(given.cubic_a):
         own.cubic_a = given.cubic_a
     convention.options = own
+    convention.runtime_nearest = own.nearest_mode >= PYRESIZE_ROUND_PREFER_FLOOR_FLOAT32
+    convention.keeps_shape = True
     for i in range(request.axis_count):
+        convention.keeps_shape &= request.axes[i].size == request.axes[i].source_size
         changed |= request.axes[i].boxed and not like_pillow(convention)
     convention.native = not changed and given.like != PYRESIZE_ONNX
 
@@ -230,6 +235,8 @@ cdef bint is_unchanged(const Convention* convention, const Axis* axis) noexcept 
     cdef const Options* options = &convention.options
     if axis.size != axis.source_size or not is_whole_box(axis):
         return False
+    if convention.runtime_nearest:
+        return convention.keeps_shape or axis.scale in (0, 1)
     if options.coordinates == PYRESIZE_TF_HALF_PIXEL_FOR_NN or options.mode in (PYRESIZE_GAUSSIAN,
                                                                                 PYRESIZE_MITCHELLCUBIC):
         return False

@@ -32,7 +32,39 @@ cdef inline double snapped(double x, double tolerance) noexcept nogil:
     return nearest_half if fabs(x - nearest_half) <= tolerance else x
 
 
+cdef double runtime_coordinate(int coordinates, const Axis* axis, float d) noexcept nogil:
+    """ONNX Runtime's coordinates, which it rounds to float32 at every step."""
+    cdef float extent = box_extent(axis), size = axis.size, one = 1, half = 0.5, last = axis.source_size - 1
+    cdef float scale = axis.scale if axis.scale else size / extent, first_fraction = 0, last_fraction = 1
+    cdef double start = axis.box_start if axis.boxed else 0
+    if coordinates == PYRESIZE_TF_CROP_AND_RESIZE and last:
+        if axis.boxed:
+            first_fraction, last_fraction = axis.box_start / last, (axis.box_stop - 1) / last
+        if size == 1:
+            return half * (first_fraction + last_fraction) * last
+        return first_fraction * last + d * (last_fraction - first_fraction) * last / (size - one)
+    if coordinates == PYRESIZE_TF_CROP_AND_RESIZE or coordinates == PYRESIZE_PYTORCH_HALF_PIXEL and size == 1:
+        return exact_coordinate(coordinates, axis, d)
+    if coordinates == PYRESIZE_ALIGN_CORNERS:
+        return start + d * (extent - one) / max(size - one, one)
+    if coordinates == PYRESIZE_ASYMMETRIC:
+        return start + d / scale
+    if coordinates == PYRESIZE_TF_HALF_PIXEL_FOR_NN:
+        return start + (d + half) / scale
+    if coordinates == PYRESIZE_HALF_PIXEL_SYMMETRIC:
+        return start + held(extent * half * (one - size / (scale * extent)) + (<double>d + 0.5) / scale - 0.5, True)
+    return start + ((d + half) / scale - half)
+
+
+cdef inline double runtime_position(int nearest_mode, double x) noexcept nogil:
+    if nearest_mode in (PYRESIZE_FLOOR_FLOAT32, PYRESIZE_CEIL_FLOAT32):
+        return x if nearest_mode == PYRESIZE_FLOOR_FLOAT32 else ceil_index(x)
+    return x + 0.5 + (1e-6 if nearest_mode == PYRESIZE_ROUND_PREFER_CEIL_FLOAT32 else -1e-6)  # so near is a tie
+
+
 cdef inline double general_coordinate(const Convention* convention, const Axis* axis, double d) noexcept nogil:
+    if convention.runtime_nearest:
+        return runtime_coordinate(convention.options.coordinates, axis, d)
     cdef double x = exact_coordinate(convention.options.coordinates, axis, d)
     return snapped(x, 8 * DBL_EPSILON * axis.source_size) if axis.boxed else x
 
@@ -95,6 +127,8 @@ cdef inline double nearest_position(const Convention* convention, const Axis* ax
         return held(held(d, True) / x, True) + (axis.box_start if axis.boxed else 0)
     if not convention.native:
         x = general_coordinate(convention, axis, d)
+        if convention.runtime_nearest:
+            return runtime_position(options.nearest_mode, x)
         if options.nearest_mode == PYRESIZE_ROUND_PREFER_FLOOR:
             return ceil_index(x - 0.5)
         if options.nearest_mode == PYRESIZE_ROUND_PREFER_CEIL:

@@ -50,7 +50,7 @@ def _attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
     return {
         "mode": mode,
         "coordinate_transformation_mode": own["coordinates"],
-        "nearest_mode": own["nearest_mode"] if mode == "nearest" else "floor",
+        "nearest_mode": own["nearest_mode"].removesuffix("_float32") if mode == "nearest" else "floor",
         "cubic_coeff_a": own["cubic_a"],
         "antialias": int(own["antialias"] and mode != "nearest"),
         "exclude_outside": int(

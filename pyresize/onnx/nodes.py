@@ -13,6 +13,7 @@ from pyresize._base.spec import Spec
 from pyresize._core.native import OpCache
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.ops.base import Op
+from pyresize.ops.conventions import ONNX_NEAREST_MODES
 from pyresize.ops.create import create_op
 from pyresize.ops.late import Late
 from pyresize.ops.pad import Crop
@@ -58,10 +59,11 @@ def make_op(op_type: str, opset: int, attributes: Attributes) -> Op:
     if op_type == "CenterCropPad":
         shape = given["shape"]
         return Crop(shape, rounding="floor", axes=given.get("axes", range(len(shape))))
-    if op_type == "Resize" and opset < 11 and given.get("mode", b"nearest") == b"nearest":
-        given["nearest_mode"] = _runtime_nearest_mode(given["scales"])
-    if op_type == "Upsample":
-        given["nearest_mode"] = "floor"
+    if op_type in ("Resize", "Upsample") and given.get("mode", b"nearest") == b"nearest":
+        rule = given.get("nearest_mode", b"round_prefer_floor").decode(errors="replace")
+        if op_type == "Upsample" or opset < 11:
+            rule = _runtime_nearest_mode(given["scales"])
+        given["nearest_mode"] = f"{rule}_float32" if rule in ONNX_NEAREST_MODES else rule
     return create_op(op_type, opset, **given)
 
 

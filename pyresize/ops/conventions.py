@@ -29,7 +29,8 @@ COORDINATES = (
     *("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"),
     *("tf_crop_and_resize", "tf_half_pixel_for_nn"),
 )
-NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "pytorch")
+ONNX_NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
+NEAREST_MODES = (*ONNX_NEAREST_MODES, "pytorch", *[f"{name}_float32" for name in ONNX_NEAREST_MODES])
 EDGES = ("nearest", "mirror", "reflect")
 
 MODES_OF = {

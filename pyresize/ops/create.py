@@ -36,9 +36,9 @@ class Attributes:
             return value.decode(errors="replace")
         return default if value is None else value
 
-    def choice(self, name: str, accepted: tuple[str, ...], since: int = 1) -> str:
-        """The first accepted value is the default."""
-        value = self.get(name, accepted[0], since)
+    def choice(self, name: str, accepted: tuple[str, ...], since: int = 1, default: str | None = None) -> str:
+        """Without a `default`, it is the first accepted value."""
+        value = self.get(name, default or accepted[0], since)
         return checks.choice(self.where(name), value, accepted, f" at opset {self.opset}")
 
     def numbers(
@@ -72,7 +72,7 @@ def _resize_convention(given: Attributes) -> dict[str, Any]:
         return {
             "mode": given.choice("mode", ("nearest", "linear", "bilinear")),
             "coordinates": "asymmetric",
-            "nearest_mode": given.choice("nearest_mode", ("pytorch", *conventions.NEAREST_MODES[:-1])),
+            "nearest_mode": given.choice("nearest_mode", conventions.NEAREST_MODES, default="pytorch"),
         }
     absent = {"half_pixel_symmetric": given.opset < 19, "tf_half_pixel_for_nn": given.opset >= 13}
     coordinates = tuple([name for name in conventions.COORDINATES if not absent.get(name)])

@@ -34,7 +34,7 @@ def _variants(like: str, mode: str) -> Iterator[dict[str, Any]]:
     elif like == "scipy":
         yield from ({"coordinates": "half_pixel", "edge": edge} for edge in conventions.EDGES)
     elif like == "onnx":
-        choices = [{"nearest_mode": name} for name in conventions.NEAREST_MODES[:-1]] if mode == "nearest" else [{}]
+        choices = [{"nearest_mode": name} for name in conventions.ONNX_NEAREST_MODES] if mode == "nearest" else [{}]
         for coordinates in ("half_pixel", "asymmetric", "align_corners"):
             yield from ({"coordinates": coordinates, **choice} for choice in choices)
         if mode == "cubic":

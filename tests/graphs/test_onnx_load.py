@@ -11,6 +11,10 @@ from onnx import helper
 from onnx.backend.test.case.node import collect_testcases
 
 import pyresize as pr
+from pyresize.ops.conventions import COORDINATES, ONNX_NEAREST_MODES
+
+from ..support import assert_same, cases, length
+from .runtime import run_in_runtime
 
 OPS = {"Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im"}
 
@@ -106,6 +110,52 @@ def test_nearest_at_opset_10_agrees_with_the_runtime(rng, scale, tmp_path):
     inputs = {"x": rng.random((1, 1, 7, 8), np.float32)}
     [expected] = onnxruntime.InferenceSession(model.SerializeToString()).run(None, inputs)
     np.testing.assert_array_equal(pr.onnx.load(tmp_path / "model.onnx").run(inputs)["y"], expected)
+
+
+def assert_picks_the_runtimes_samples(model, shape):
+    inputs = {"x": np.arange(np.prod(shape), dtype=np.float32).reshape(shape)}
+    [expected] = run_in_runtime(model, inputs)
+    assert_same(pr.onnx.load(model).run(inputs)["y"], expected, f"{shape} {onnx.printer.to_text(model)}")
+
+
+@pytest.mark.parametrize("nearest_mode", ONNX_NEAREST_MODES)
+@pytest.mark.parametrize("coordinates", COORDINATES)
+def test_nearest_picks_the_runtimes_samples(coordinates, nearest_mode):
+    attributes = {"coordinate_transformation_mode": coordinates, "nearest_mode": nearest_mode}
+    for rng in cases(("load nearest", coordinates, nearest_mode), 25):
+        # Small fractions put many outputs on ties, which float32 then moves to either side.
+        scales = np.float32([1, 1, *rng.integers(1, 13, 2) / rng.integers(1, 13, 2)])
+        shape = (2, 2, *[length(rng, 200, 13) for _ in "HW"])
+        sizes = np.int64(shape * scales)
+        constants = {"scales": scales} if rng.random() < 0.5 else {"sizes": sizes}
+        if coordinates == "tf_crop_and_resize":
+            sizes[2:] += sizes[2:] == shape[2:]  # the runtime ignores the region of an axis that keeps its size
+            region = [0, 0, *rng.integers(-2, 5, 2) / 10, 1, 1, *rng.integers(6, 13, 2) / 10]
+            constants = {"sizes": sizes, "roi": np.float32(region)}
+        opset = 11 if coordinates == "tf_half_pixel_for_nn" else 19
+        constants = dict.fromkeys(("roi", "scales") if opset == 11 else (), np.float32([])) | constants
+        names = [name if name in constants else "" for name in ("roi", "scales", "sizes")]
+        node = helper.make_node("Resize", ["x", *names], ["y"], extrapolation_value=-1.0, **attributes)
+        assert_picks_the_runtimes_samples(model_of([node], opset, **constants), shape)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 6, 7), (1, 1, 6, 30)])
+def test_nearest_copies_only_when_the_whole_shape_stays(shape):
+    node = helper.make_node("Resize", ["x", "", "s"], ["y"], nearest_mode="floor")
+    assert_picks_the_runtimes_samples(model_of([node], s=np.float32([1, 1, 1.1, 1.1])), shape)
+
+
+# torch multiplies by 1/scale and the runtime divides, so at the last three they differ from each other.
+@pytest.mark.parametrize("scale", [1 / 3, 0.1, 0.3, 5 / 3, 1 / 7, 0.6, 1.2])
+def test_nearest_from_torch_picks_torchs_samples_wherever_the_runtime_does(scale):
+    def function(x):
+        return F.interpolate(x, scale_factor=scale)
+
+    x = torch.arange(3.0 * 12 * 30).reshape(1, 3, 12, 30)
+    model = onnx.load_from_string(exported(function, 13, False))
+    assert_picks_the_runtimes_samples(model, x.shape)
+    agrees = np.array_equal(pr.onnx.load(model).run({"x": x.numpy()})["y"], function(x))
+    assert agrees == (scale not in (1 / 7, 0.6, 1.2))
 
 
 def test_other_ops_are_named():

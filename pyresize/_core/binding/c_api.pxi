@@ -40,7 +40,7 @@ cdef int import_resize(Planner* planner, Layout* source, Layout* result, const v
     if not 0 <= own.like <= PYRESIZE_SCIPY or not has_mode(own.like, own.mode):
         invalid("resize: like {} has no mode {}", own.like, own.mode)
     if not (0 <= own.antialias <= PYRESIZE_ON and 0 <= own.exclude_outside <= PYRESIZE_ON
-            and 0 <= own.coordinates <= PYRESIZE_TF_HALF_PIXEL_FOR_NN and 0 <= own.nearest_mode <= PYRESIZE_PYTORCH
+            and 0 <= own.coordinates <= PYRESIZE_TF_HALF_PIXEL_FOR_NN and 0 <= own.nearest_mode <= PYRESIZE_CEIL_FLOAT32
             and 0 <= own.edge <= PYRESIZE_EDGE_REFLECT and not fabs(cubic_a) > 10):
         invalid("resize: antialias, exclude_outside, coordinates, nearest_mode, edge or cubic_a is out of range")
     if not 0 < own.axis_count <= min(source.rank, result.rank) or own.axes == NULL:
