@@ -54,8 +54,8 @@ def extension(name: str) -> Extension:
     return Extension(
         name,
         [source.as_posix()],
-        include_dirs=["include", "pyresize/_kernels"],
-        depends=[path.as_posix() for path in [*source.parent.glob("*.h"), Path("include/pyresize.h")]],
+        include_dirs=["include", "pyresize/_kernels/vectors"],
+        depends=[path.as_posix() for path in [*source.parent.rglob("*.h"), Path("include/pyresize.h")]],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
     )

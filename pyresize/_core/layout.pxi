@@ -1,25 +1,6 @@
 # How an array lies in memory, and the loops that walk two arrays together.
 
-cdef enum:
-    MAX_DIMS = PYRESIZE_MAX_RANK + 8  # patches has more axes than its input
-
 cdef Py_ssize_t MAX_AXIS = <Py_ssize_t>1 << 40
-
-cdef struct Item:
-    int dtype
-    Py_ssize_t size
-    bint swapped  # not in the machine's byte order
-
-cdef struct Layout:
-    Item item
-    int rank
-    Py_ssize_t offset  # of index (0, ..., 0), from the pointer that a plan is run on
-    Py_ssize_t shape[MAX_DIMS]
-    Py_ssize_t strides[MAX_DIMS]
-
-cdef struct Loops:
-    int count
-    Loop items[MAX_DIMS]
 
 
 cdef int invalid(const char* message, Py_ssize_t a=0, Py_ssize_t b=0, Py_ssize_t c=0) except -1 with gil:

@@ -12,6 +12,8 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
+from pyresize._core.plans cimport *
+from pyresize._core.requests cimport *
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
@@ -29,24 +31,32 @@ import numpy as np
 from pyresize._core import threads as _threads
 
 include "layout.pxi"
-include "plan.pxi"
-include "remap.pxi"
-include "remap_plan.pxi"
-include "stretch.pxi"
-include "copies.pxi"
-include "staging.pxi"
-include "taps.pxi"
-include "conventions.pxi"
-include "coordinates.pxi"
-include "weights.pxi"
-include "chain.pxi"
-include "resample.pxi"
-include "resample_plan.pxi"
-include "small_planes.pxi"
-include "resize.pxi"
-include "parallel.pxi"
+
+include "running/plan.pxi"
+include "running/chain.pxi"
+include "running/resample.pxi"
+include "running/remap.pxi"
+include "running/parallel.pxi"
+
+include "taps/tables.pxi"
+include "libraries/conventions.pxi"
+include "taps/coordinates.pxi"
+include "taps/weights.pxi"
+
+include "planning/rows.pxi"
+include "planning/stretch.pxi"
+include "planning/mapping.pxi"
+include "planning/copies.pxi"
+include "planning/staging.pxi"
+include "planning/patches.pxi"
+include "planning/chain.pxi"
+include "planning/resample.pxi"
+include "planning/small_planes.pxi"
+include "planning/resize.pxi"
+
 include "binding/planners.pxi"
 include "binding/dispatch.pxi"
+include "binding/target.pxi"
 include "binding/op_cache.pxi"
 include "binding/arrow.pxi"
 include "binding/c_api.pxi"

@@ -128,8 +128,8 @@ cdef int try_planning(Planning planning, Planner* planner, const pyresize_layout
     return planning(planner, &layouts[0], &layouts[1], options)
 
 
-cdef int make_plan(Planning planning, pyresize_plan** plan, const pyresize_layout* source,
-                   const pyresize_layout* result, const void* options, pyresize_error* error) noexcept with gil:
+cdef int plan_for_c(Planning planning, pyresize_plan** plan, const pyresize_layout* source,
+                    const pyresize_layout* result, const void* options, pyresize_error* error) noexcept with gil:
     # Entering with the GIL gives a thread that Python has never seen somewhere to keep an exception.
     cdef Planner planner
     cdef bytes message
@@ -156,22 +156,22 @@ cdef int make_plan(Planning planning, pyresize_plan** plan, const pyresize_layou
 
 cdef int api_plan_resize(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
                          const pyresize_resize_options* options, pyresize_error* error) noexcept nogil:
-    return make_plan(import_resize, plan, source, result, options, error)
+    return plan_for_c(import_resize, plan, source, result, options, error)
 
 
 cdef int api_plan_pad(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
                       const pyresize_pad_options* options, pyresize_error* error) noexcept nogil:
-    return make_plan(import_pad, plan, source, result, options, error)
+    return plan_for_c(import_pad, plan, source, result, options, error)
 
 
 cdef int api_plan_patches(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
                           const pyresize_patches_options* options, pyresize_error* error) noexcept nogil:
-    return make_plan(import_patches, plan, source, result, options, error)
+    return plan_for_c(import_patches, plan, source, result, options, error)
 
 
 cdef int api_plan_normalize(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
                             const pyresize_normalize_options* options, pyresize_error* error) noexcept nogil:
-    return make_plan(import_normalize, plan, source, result, options, error)
+    return plan_for_c(import_normalize, plan, source, result, options, error)
 
 
 cdef size_t api_scratch_bytes(const pyresize_plan* plan) noexcept nogil:

@@ -176,9 +176,3 @@ def patches_plan(image, patches, stride, dilation, before, *, bytes fill=None, b
     plan_patches(&plan.planner, &plan.layouts[0], &plan.layouts[1], &request)
     plan.needs_zeros = adds
     return plan.finished()
-
-
-def use_kernels(capsule) -> None:
-    global chosen_kernels
-    chosen_kernels = <const Kernels*>PyCapsule_GetPointer(capsule, "pyresize.kernels")
-    clear_plans()

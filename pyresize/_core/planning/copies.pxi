@@ -1,14 +1,5 @@
 # Pad and patches, forwards and transposed, as mappings. When adding, `image` is the plan's result, and must be zero.
 
-cdef struct PatchesRequest:
-    int spatial_rank
-    Py_ssize_t stride[3]
-    Py_ssize_t dilation[3]
-    Py_ssize_t before[3]
-    Fill fill
-    bint adds
-    const char* window  # when adding: a weight for each place in the kernel, in C order
-
 
 cdef int check_copy(const Layout* image, const Layout* copy, int extra_rank, bint adds) except -1 nogil:
     if not same_item(image.item, copy.item):
@@ -51,21 +42,16 @@ cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode
     return plan_mapping(planner, &mapping)
 
 
-cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patches,
-                      const PatchesRequest* request) except -1 nogil:
-    cdef int rank = request.spatial_rank, batch_rank = image.rank - rank - 1, axis, i
-    check_copy(image, patches, rank, request.adds)
-    if batch_rank < 0:
-        invalid("patches: a source of rank {} has no room for {} spatial axes and the channels", image.rank, rank)
-    for i in range(batch_rank + 1):
-        axis = i if i < batch_rank else patches.rank - 1
-        if patches.shape[axis] != image.shape[i if i < batch_rank else image.rank - 1]:
-            invalid("patches: axis {} of the result has size {}, unlike the source's", axis, patches.shape[axis])
-    if is_empty(patches) or is_empty(image):
-        return 0 if request.adds else plan_fill(planner, patches, request.fill)
-    if not request.adds and should_stage(image, patches[0], request):
-        return plan_staged(planner, image[0], patches[0], request)
-    return plan_windows_of(planner, image, patches, request)
+cdef inline Py_ssize_t covered(const Layout* patches, const PatchesRequest* request, int i) noexcept nogil:
+    """The padded samples that the patches span along spatial axis i."""
+    cdef int rank = request.spatial_rank, axis = patches.rank - 1 - 2 * rank + i
+    return (patches.shape[axis] - 1) * request.stride[i] + (patches.shape[axis + rank] - 1) * request.dilation[i] + 1
+
+
+cdef inline bint is_padded(const Layout* image, const Layout* patches, const PatchesRequest* request,
+                           int i) noexcept nogil:
+    cdef Py_ssize_t size = image.shape[image.rank - 1 - request.spatial_rank + i]
+    return request.before[i] > 0 or covered(patches, request, i) - request.before[i] > size
 
 
 cdef int plan_windows_of(Planner* planner, const Layout* image, const Layout* patches,

@@ -1,6 +1,10 @@
 # Vectors of float32 to and from the dtypes of 8 and 16 bits. Any other dtype is loaded and stored as it is.
 
 
+cdef inline vec pack_bytes(const vec* sums) noexcept nogil:
+    return v_pack_u8(v_pack_i16(sums[0], sums[1]), v_pack_i16(sums[2], sums[3]))
+
+
 cdef inline vec sign_extended(vec value, int bits) noexcept nogil:
     return v_sra32(v_shl32(value, 32 - bits), 32 - bits)
 
@@ -62,20 +66,6 @@ cdef inline void store_lanes(char* result, const vec* values, int n, int dtype, 
     else:
         for i in range(n):
             v_store_u16(result + i * LANES * 2, to_bfloat16(values[i]))
-
-
-cdef inline void copy_short(char* result, const char* source, Py_ssize_t size) noexcept nogil:
-    """From 1 byte to a vector."""
-    if size >= 32 and VECTOR_BYTES > 32:
-        copy_cell(result, source, size, 32, False)
-    elif size >= 16:
-        copy_cell(result, source, size, 16, False)
-    elif size >= 8:
-        copy_cell(result, source, size, 8, False)
-    elif size >= 4:
-        copy_cell(result, source, size, 4, False)
-    else:
-        result[0], result[size // 2], result[size - 1] = source[0], source[size // 2], source[size - 1]
 
 
 cdef inline vec load_some_lanes(const char* source, Py_ssize_t count, int dtype) noexcept nogil:

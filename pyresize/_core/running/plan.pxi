@@ -1,28 +1,5 @@
 # A plan is a list of independent jobs, each a number of units that can be computed in any order.
 
-cdef struct Job:
-    void (*run)(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
-                Py_ssize_t stop) noexcept nogil
-    const void* work
-    Py_ssize_t units, source_offset, result_offset
-    Job* next
-
-cdef struct Plan:
-    Arena arena
-    Job* first
-    Job* last
-    Py_ssize_t units, scratch_bytes
-    double nanoseconds  # a rough guess, to decide on threads
-    bint may_overflow  # a sum of finite floats can overflow on the way to a finite result
-
-# What every planning function is handed.
-cdef struct Planner:
-    Plan* plan
-    const Kernels* kernels
-    Memory memory
-    Arena temporary
-    Py_ssize_t repeats  # how often one run of the plan repeats the jobs being planned
-
 cdef const Kernels* chosen_kernels = NULL
 
 

@@ -22,18 +22,6 @@ cdef void run_staged(const void* work, char* source, char* result, char* scratch
         run_part(&job.spread, scratch, result + at.result_step, scratch, 0, 1)
 
 
-cdef inline Py_ssize_t covered(const Layout* patches, const PatchesRequest* request, int i) noexcept nogil:
-    """The padded samples that the patches span along spatial axis i."""
-    cdef int rank = request.spatial_rank, axis = patches.rank - 1 - 2 * rank + i
-    return (patches.shape[axis] - 1) * request.stride[i] + (patches.shape[axis + rank] - 1) * request.dilation[i] + 1
-
-
-cdef inline bint is_padded(const Layout* image, const Layout* patches, const PatchesRequest* request,
-                           int i) noexcept nogil:
-    cdef Py_ssize_t size = image.shape[image.rank - 1 - request.spatial_rank + i]
-    return request.before[i] > 0 or covered(patches, request, i) - request.before[i] > size
-
-
 cdef inline bint has_channels_last(const Layout* patches) noexcept nogil:
     return patches.strides[patches.rank - 1] == patches.item.size or patches.shape[patches.rank - 1] == 1
 

@@ -9,14 +9,6 @@ cdef inline int strip_rows(Arithmetic arithmetic) noexcept nogil:
     return BYTE_STRIP if arithmetic == FIXED_BYTES else VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
 
 
-cdef inline Py_ssize_t block_start(const Across* across, Py_ssize_t block) noexcept nogil:
-    return inside(block * across.block_pixels, 16, across.width)
-
-
-cdef inline Py_ssize_t block_stop(const Across* across, Py_ssize_t block) noexcept nogil:
-    return min((block + 1) * across.block_pixels, across.width)
-
-
 cdef inline bint is_dense_but_for_flips(const RowFormat* format) noexcept nogil:
     cdef RowFormat rising = format[0]
     rising.pixel_step, rising.channel_step = magnitude(format.pixel_step), magnitude(format.channel_step)

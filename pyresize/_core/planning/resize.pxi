@@ -256,7 +256,9 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
         source.item.dtype == problem.work_dtype != PYRESIZE_UINT8 or source.item.dtype == PYRESIZE_BFLOAT16
     )
     problem.headroom = request.headroom and planner.plan.may_overflow
-    return plan_resampling(planner, &problem)
+    if not plan_small_planes(planner, &problem):
+        plan_resampling(planner, &problem)
+    return 0
 
 
 cdef (Py_ssize_t, Py_ssize_t) needed_samples(Arena* arena, const ResizeRequest* request, int i,

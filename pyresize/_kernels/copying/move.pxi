@@ -1,10 +1,6 @@
 # Copying a block of cells of any size within each of a batch of rows: by runs of bytes, by repetition, or, for small
 # cells, by permutation or transposition.
 
-cdef enum:
-    # A longer run aligns its stores. That varies its length, which costs more than a few stores across cache lines.
-    ALIGNED_BYTES = 1024 - 768 * (VECTOR_BYTES // 64)
-
 
 cdef inline void drop_innermost(Block* block) noexcept nogil:
     block.loops[2], block.loops[1], block.loops[0] = block.loops[1], block.loops[0], no_loop()
@@ -80,30 +76,6 @@ cdef int plan_move(Memory* memory, Step* step, const Block* given, Py_ssize_t to
     elif loops[2].count < 8 and loops[1].count > loops[2].count and block.cell_bytes < 16:
         loops[1], loops[2] = loops[2], loops[1]  # short inner loops cost more than scattered stores
     return 0
-
-
-cdef inline void copy_cell(char* result, const char* source, Py_ssize_t size, int piece, bint exact) noexcept nogil:
-    """`piece` is a constant with piece <= size < 2 * piece, or 0 for 64 bytes and more."""
-    cdef Py_ssize_t offset = VECTOR_BYTES
-    cdef int _turn
-    if piece:
-        memcpy(result, source, piece)
-        if not exact:
-            memcpy(result + size - piece, source + size - piece, piece)
-    elif size > 16384:
-        memcpy(result, source, size)
-    else:
-        v_store(result, v_load(source))
-        if size > ALIGNED_BYTES:
-            offset -= <size_t>result % VECTOR_BYTES
-            while offset < size - 4 * VECTOR_BYTES:
-                for _turn in range(4):
-                    v_store(result + offset, v_load(source + offset))
-                    offset += VECTOR_BYTES
-        while offset < size - VECTOR_BYTES:
-            v_store(result + offset, v_load(source + offset))
-            offset += VECTOR_BYTES
-        v_store(result + size - VECTOR_BYTES, v_load(source + size - VECTOR_BYTES))
 
 
 cdef inline void move_cells_of(Block block, const Rows* rows, int piece, bint exact) noexcept nogil:

@@ -1,29 +1,5 @@
 # What `like` means: each library's modes and defaults, and the arithmetic it uses for a call.
 
-cdef struct Options:  # as in pyresize_resize_options; 0, or NaN for cubic_a, asks for the library's default
-    int like, mode, antialias, coordinates, nearest_mode, exclude_outside, edge
-    double cubic_a
-
-cdef struct Axis:
-    int index
-    Py_ssize_t source_size, size  # of the whole resize
-    Py_ssize_t start, count  # the outputs that are wanted
-    Py_ssize_t origin  # the sample at which the given source begins
-    double scale  # 0 if the sizes set it
-    bint boxed
-    double box_start, box_stop
-
-cdef struct ResizeRequest:
-    Options options
-    int axis_count
-    Axis axes[PYRESIZE_MAX_RANK]  # the last is "horizontal"
-    Py_ssize_t channels  # the items after the last resized axis, on which some libraries branch
-    int resized_dtype  # the result's, unless `scaling` follows
-    bint alpha, gradient, headroom
-    Fill fill
-    const Scaling* scaling
-    int channel_axis  # for `scaling` and `alpha`
-
 cdef enum OpenCvArea:
     NOT_AREA
     WHOLE_STEPS

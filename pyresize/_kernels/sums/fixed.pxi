@@ -218,10 +218,6 @@ cdef inline vec sum_bytes(Fetch kind, int limbs, int few, Py_ssize_t groups, con
     return v_pack_u8(words[0], words[1])
 
 
-cdef inline vec pack_bytes(const vec* sums) noexcept nogil:
-    return v_pack_u8(v_pack_i16(sums[0], sums[1]), v_pack_i16(sums[2], sums[3]))
-
-
 cdef inline void sum_four_rows(char** rows, Py_ssize_t element, bint wide, Fetch kind, int limbs, int few,
                                Py_ssize_t groups, const Fetcher* source, const int32_t* weights,
                                const Fixed* fixed) noexcept nogil:

@@ -352,8 +352,6 @@ cdef int begin_job(Resample* job, Planner* planner, const Roles* roles) except -
 
 
 cdef int plan_resampling(Planner* planner, Resampling* problem) except -1 nogil:
-    if plan_small_planes(planner, problem):
-        return 0
     cdef Roles roles
     assign_roles(&roles, problem)
     cdef Resample shared
