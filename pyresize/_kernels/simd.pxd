@@ -51,7 +51,8 @@ cdef extern from * nogil:
     # where GROUP is 2, a byte that no window fills is 0.
     vec v_window(const char* row, const int32_t* starts, vec index)
     vec v_merge_window(vec v, const char* row, const int32_t* starts, vec index)
-    # These work within each lane: a byte shuffle, interleaving of the low or high halves, saturating packs.
+    # These work within each lane: a byte shuffle (0 for an index of 128), interleaving of the low or high halves,
+    # saturating packs.
     vec v_shuffle(vec v, vec index)
     vec v_low8(vec a, vec b)
     vec v_high8(vec a, vec b)
@@ -102,3 +103,38 @@ cdef extern from * nogil:
     vec v_div_f32(vec a, vec b)
     # a / b, correctly rounded, for moderate finite values and the rounded reciprocal of b (Markstein).
     vec v_div_known(vec a, vec b, vec reciprocal)
+
+    # For warps. Element i of a gather comes from p + offsets[i]; for 64 bits, lane i has those at offsets[4 * i] and
+    # offsets[4 * i + 1]; for 128, that at offsets[4 * i].
+    vec v_gather32(const char* p, const int32_t* offsets)
+    vec v_gather64(const char* p, const int32_t* offsets)
+    vec v_gather128(const char* p, const int32_t* offsets)
+    void v_store_triples(char* p, vec v)  # the low three bytes of each 32 bits
+    # Within each lane: the even or the odd 32 bits of a, then of b.
+    vec v_even32(vec a, vec b)
+    vec v_odd32(vec a, vec b)
+    vec v_or(vec a, vec b)
+    vec v_sub32(vec a, vec b)
+    vec v_min32(vec a, vec b)
+    vec v_max32(vec a, vec b)
+    vec v_shr_each(vec v, vec bits)  # unsigned
+    vec v_select(vec test, vec if_negative, vec otherwise)  # by the sign of each 32 bits
+    int v_signs(vec v)  # a bit for each 32
+    vec v_sub_f32(vec a, vec b)
+    vec v_sub_f64(vec a, vec b)
+    # a * b + c, rounded once.
+    vec v_fma_f32(vec a, vec b, vec c)
+    vec v_fma_f64(vec a, vec b, vec c)
+    vec v_floor_f32(vec v)
+    vec v_floor_f64(vec v)
+    # All ones unless least <= v <= most.
+    vec v_beyond_f32(vec v, vec least, vec most)
+    vec v_beyond_f64(vec v, vec least, vec most)
+    # To int32, of which NaN and what does not fit become the least or the most. float32 rounds, ties to even;
+    # float64 rounds towards zero, with those of a first.
+    vec v_index_f32(vec v)
+    vec v_index_f64(vec a, vec b)
+    # Between float32 and float64.
+    vec v_widen_low(vec v)
+    vec v_widen_high(vec v)
+    vec v_narrow(vec a, vec b)

@@ -81,3 +81,34 @@ OP vec v_weigh_f32(vec x, vec w) { return v_mul_f32(v_and(x, VF(_mm256_cmp_ps(F(
 OP vec v_weigh_f64(vec x, vec w) { return v_mul_f64(v_and(x, VD(_mm256_cmp_pd(D(w), D(v_set32(0)), _CMP_NEQ_UQ))), w); }
 OP vec v_div_f32(vec a, vec b) { return VF(_mm256_div_ps(F(a), F(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { __m256 q = _mm256_mul_ps(F(a), F(r)); return VF(_mm256_fmadd_ps(_mm256_fnmadd_ps(q, F(b), F(a)), F(r), q)); }
+
+/* Broadcasts and blends: most CPUs' gather instructions are slower. */
+#define AT32(i) v_set32(*(const any_i32 *)(p + at[i]))
+#define AT64(i) _mm256_set1_epi64x((long long)*(const any_u64 *)(p + at[i]))
+#define BLEND _mm256_blend_epi32
+OP vec v_gather32(const char *p, const int32_t *at) { return BLEND(BLEND(BLEND(AT32(0), AT32(1), 2), BLEND(AT32(2), AT32(3), 8), 12), BLEND(BLEND(AT32(4), AT32(5), 32), BLEND(AT32(6), AT32(7), 128), 192), 240); }
+OP vec v_gather64(const char *p, const int32_t *at) { return BLEND(BLEND(AT64(0), AT64(1), 12), BLEND(AT64(4), AT64(5), 192), 240); }
+OP vec v_gather128(const char *p, const int32_t *at) { return LANES_AT(p + at[0], p + at[4]); }
+OP void v_store_triples(char *p, vec v) { v = _mm256_permutevar8x32_epi32(v_shuffle(v, _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0))), _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0)); _mm_storeu_si128((__m128i *)p, _mm256_castsi256_si128(v)); _mm_storel_epi64((__m128i *)(p + 16), _mm256_extracti128_si256(v, 1)); }
+OP vec v_even32(vec a, vec b) { return VF(_mm256_shuffle_ps(F(a), F(b), 0x88)); }
+OP vec v_odd32(vec a, vec b) { return VF(_mm256_shuffle_ps(F(a), F(b), 0xdd)); }
+OP vec v_or(vec a, vec b) { return _mm256_or_si256(a, b); }
+OP vec v_sub32(vec a, vec b) { return _mm256_sub_epi32(a, b); }
+OP vec v_min32(vec a, vec b) { return _mm256_min_epi32(a, b); }
+OP vec v_max32(vec a, vec b) { return _mm256_max_epi32(a, b); }
+OP vec v_shr_each(vec v, vec n) { return _mm256_srlv_epi32(v, n); }
+OP vec v_select(vec test, vec a, vec b) { return VF(_mm256_blendv_ps(F(b), F(a), F(test))); }
+OP int v_signs(vec v) { return _mm256_movemask_ps(F(v)); }
+OP vec v_sub_f32(vec a, vec b) { return VF(_mm256_sub_ps(F(a), F(b))); }
+OP vec v_sub_f64(vec a, vec b) { return VD(_mm256_sub_pd(D(a), D(b))); }
+OP vec v_fma_f32(vec a, vec b, vec c) { return VF(_mm256_fmadd_ps(F(a), F(b), F(c))); }
+OP vec v_fma_f64(vec a, vec b, vec c) { return VD(_mm256_fmadd_pd(D(a), D(b), D(c))); }
+OP vec v_floor_f32(vec v) { return VF(_mm256_floor_ps(F(v))); }
+OP vec v_floor_f64(vec v) { return VD(_mm256_floor_pd(D(v))); }
+OP vec v_beyond_f32(vec v, vec least, vec most) { return v_or(VF(_mm256_cmp_ps(F(v), F(least), _CMP_NGE_UQ)), VF(_mm256_cmp_ps(F(v), F(most), _CMP_GT_OQ))); }
+OP vec v_beyond_f64(vec v, vec least, vec most) { return v_or(VD(_mm256_cmp_pd(D(v), D(least), _CMP_NGE_UQ)), VD(_mm256_cmp_pd(D(v), D(most), _CMP_GT_OQ))); }
+#define v_index_f32 v_round
+OP vec v_index_f64(vec a, vec b) { return _mm256_inserti128_si256(_mm256_castsi128_si256(_mm256_cvttpd_epi32(D(a))), _mm256_cvttpd_epi32(D(b)), 1); }
+OP vec v_widen_low(vec v) { return VD(_mm256_cvtps_pd(_mm256_castps256_ps128(F(v)))); }
+OP vec v_widen_high(vec v) { return VD(_mm256_cvtps_pd(_mm256_extractf128_ps(F(v), 1))); }
+OP vec v_narrow(vec a, vec b) { return VF(_mm256_insertf128_ps(_mm256_castps128_ps256(_mm256_cvtpd_ps(D(a))), _mm256_cvtpd_ps(D(b)), 1)); }

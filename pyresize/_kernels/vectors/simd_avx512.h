@@ -80,3 +80,39 @@ OP vec v_weigh_f32(vec x, vec w) { return VF(_mm512_mask_mul_ps(F(w), _mm512_cmp
 OP vec v_weigh_f64(vec x, vec w) { return VD(_mm512_mask_mul_pd(D(w), _mm512_cmp_pd_mask(D(w), D(v_set32(0)), _CMP_NEQ_UQ), D(x), D(w))); }
 OP vec v_div_f32(vec a, vec b) { return VF(_mm512_div_ps(F(a), F(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { __m512 q = _mm512_mul_ps(F(a), F(r)); return VF(_mm512_fmadd_ps(_mm512_fnmadd_ps(q, F(b), F(a)), F(r), q)); }
+
+/* Masked broadcasts: most CPUs' gather instructions are slower. */
+#if defined(__GNUC__) && !defined(__clang__) /* with the intrinsics, GCC loads and broadcasts in two steps */
+OP vec put32(vec v, __mmask16 k, const char *p) { __asm__("vpbroadcastd %1, %0%{%2%}" : "+v"(v) : "m"(*(const any_i32 *)p), "Yk"(k)); return v; }
+OP vec put64(vec v, __mmask16 k, const char *p) { __asm__("vpbroadcastq %1, %0%{%2%}" : "+v"(v) : "m"(*(const any_u64 *)p), "Yk"(k)); return v; }
+#else
+OP vec put32(vec v, __mmask16 k, const char *p) { return _mm512_mask_set1_epi32(v, k, *(const any_i32 *)p); }
+OP vec put64(vec v, __mmask16 k, const char *p) { return _mm512_mask_set1_epi64(v, (__mmask8)k, (long long)*(const any_u64 *)p); }
+#endif
+OP vec four32(const char *p, const int32_t *at) { return put32(put32(put32(v_set32(*(const any_i32 *)(p + at[0])), 0x2222, p + at[1]), 0x4444, p + at[2]), 0x8888, p + at[3]); }
+OP vec v_gather32(const char *p, const int32_t *at) { return _mm512_mask_blend_epi32(0xff00, _mm512_mask_blend_epi32(0xf0f0, four32(p, at), four32(p, at + 4)), _mm512_mask_blend_epi32(0xf0f0, four32(p, at + 8), four32(p, at + 12))); }
+OP vec v_gather64(const char *p, const int32_t *at) { return put64(put64(put64(put64(put64(put64(put64(_mm512_set1_epi64((long long)*(const any_u64 *)(p + at[0])), 2, p + at[1]), 4, p + at[4]), 8, p + at[5]), 16, p + at[8]), 32, p + at[9]), 64, p + at[12]), 128, p + at[13]); }
+OP vec v_gather128(const char *p, const int32_t *at) { return _mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_castsi128_si512(LANE(p + at[0])), 0xf0, LANE(p + at[4])), 0xf00, LANE(p + at[8])), 0xf000, LANE(p + at[12])); }
+OP void v_store_triples(char *p, vec v) { v = _mm512_permutexvar_epi8(_mm512_setr_epi32(0x04020100, 0x09080605, 0x0e0d0c0a, 0x14121110, 0x19181615, 0x1e1d1c1a, 0x24222120, 0x29282625, 0x2e2d2c2a, 0x34323130, 0x39383635, 0x3e3d3c3a, 0, 0, 0, 0), v); _mm256_storeu_si256((__m256i *)p, _mm512_castsi512_si256(v)); PUT_LANE(p + 32, v, 2); }
+OP vec v_even32(vec a, vec b) { return VF(_mm512_shuffle_ps(F(a), F(b), 0x88)); }
+OP vec v_odd32(vec a, vec b) { return VF(_mm512_shuffle_ps(F(a), F(b), 0xdd)); }
+OP vec v_or(vec a, vec b) { return _mm512_or_si512(a, b); }
+OP vec v_sub32(vec a, vec b) { return _mm512_sub_epi32(a, b); }
+OP vec v_min32(vec a, vec b) { return _mm512_min_epi32(a, b); }
+OP vec v_max32(vec a, vec b) { return _mm512_max_epi32(a, b); }
+OP vec v_shr_each(vec v, vec n) { return _mm512_srlv_epi32(v, n); }
+OP vec v_select(vec test, vec a, vec b) { return _mm512_mask_blend_epi32(_mm512_movepi32_mask(test), b, a); }
+OP int v_signs(vec v) { return _mm512_movepi32_mask(v); }
+OP vec v_sub_f32(vec a, vec b) { return VF(_mm512_sub_ps(F(a), F(b))); }
+OP vec v_sub_f64(vec a, vec b) { return VD(_mm512_sub_pd(D(a), D(b))); }
+OP vec v_fma_f32(vec a, vec b, vec c) { return VF(_mm512_fmadd_ps(F(a), F(b), F(c))); }
+OP vec v_fma_f64(vec a, vec b, vec c) { return VD(_mm512_fmadd_pd(D(a), D(b), D(c))); }
+OP vec v_floor_f32(vec v) { return VF(_mm512_roundscale_ps(F(v), _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)); }
+OP vec v_floor_f64(vec v) { return VD(_mm512_roundscale_pd(D(v), _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)); }
+OP vec v_beyond_f32(vec v, vec least, vec most) { return _mm512_movm_epi32(_mm512_cmp_ps_mask(F(v), F(least), _CMP_NGE_UQ) | _mm512_cmp_ps_mask(F(v), F(most), _CMP_GT_OQ)); }
+OP vec v_beyond_f64(vec v, vec least, vec most) { return _mm512_movm_epi64(_mm512_cmp_pd_mask(D(v), D(least), _CMP_NGE_UQ) | _mm512_cmp_pd_mask(D(v), D(most), _CMP_GT_OQ)); }
+#define v_index_f32 v_round
+OP vec v_index_f64(vec a, vec b) { return _mm512_inserti64x4(_mm512_castsi256_si512(_mm512_cvttpd_epi32(D(a))), _mm512_cvttpd_epi32(D(b)), 1); }
+OP vec v_widen_low(vec v) { return VD(_mm512_cvtps_pd(_mm512_castps512_ps256(F(v)))); }
+OP vec v_widen_high(vec v) { return VD(_mm512_cvtps_pd(_mm512_extractf32x8_ps(F(v), 1))); }
+OP vec v_narrow(vec a, vec b) { return VF(_mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(D(a))), _mm512_cvtpd_ps(D(b)), 1)); }

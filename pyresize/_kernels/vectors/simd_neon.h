@@ -83,3 +83,32 @@ OP vec v_weigh_f32(vec x, vec w) { return v_mul_f32(vbicq_u8(x, vreinterpretq_u8
 OP vec v_weigh_f64(vec x, vec w) { return v_mul_f64(vbicq_u8(x, vreinterpretq_u8_u64(vceqzq_f64(D(w)))), w); }
 OP vec v_div_f32(vec a, vec b) { return VF(vdivq_f32(F(a), F(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { float32x4_t q = vmulq_f32(F(a), F(r)); return VF(vfmaq_f32(q, vfmsq_f32(F(a), q, F(b)), F(r))); }
+
+#define AT32(v, i) vsetq_lane_s32(*(const any_i32 *)(p + at[i]), v, i)
+OP vec v_gather32(const char *p, const int32_t *at) { return VI(AT32(AT32(AT32(vdupq_n_s32(*(const any_i32 *)(p + at[0])), 1), 2), 3)); }
+OP vec v_gather64(const char *p, const int32_t *at) { return vcombine_u8(vld1_u8((const uint8_t *)p + at[0]), vld1_u8((const uint8_t *)p + at[1])); }
+OP vec v_gather128(const char *p, const int32_t *at) { return v_load(p + at[0]); }
+OP void v_store_triples(char *p, vec v) { v = v_shuffle(v, vcombine_u8(vcreate_u8(0x0908060504020100), vcreate_u8(0x0e0d0c0a))); vst1_u8((uint8_t *)p, vget_low_u8(v)); *(any_i32 *)(p + 8) = vgetq_lane_s32(I(v), 2); }
+OP vec v_even32(vec a, vec b) { return VI(vuzp1q_s32(I(a), I(b))); }
+OP vec v_odd32(vec a, vec b) { return VI(vuzp2q_s32(I(a), I(b))); }
+OP vec v_or(vec a, vec b) { return vorrq_u8(a, b); }
+OP vec v_sub32(vec a, vec b) { return vreinterpretq_u8_u32(vsubq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
+OP vec v_min32(vec a, vec b) { return VI(vminq_s32(I(a), I(b))); }
+OP vec v_max32(vec a, vec b) { return VI(vmaxq_s32(I(a), I(b))); }
+OP vec v_shr_each(vec v, vec n) { return vreinterpretq_u8_u32(vshlq_u32(vreinterpretq_u32_u8(v), vnegq_s32(I(n)))); }
+OP vec v_select(vec test, vec a, vec b) { return vbslq_u8(vreinterpretq_u8_u32(vcltzq_s32(I(test))), a, b); }
+OP int v_signs(vec v) { return (int)vaddvq_u32(vandq_u32(vcltzq_s32(I(v)), vcombine_u32(vcreate_u32(0x200000001), vcreate_u32(0x800000004)))); }
+OP vec v_sub_f32(vec a, vec b) { return VF(vsubq_f32(F(a), F(b))); }
+OP vec v_sub_f64(vec a, vec b) { return VD(vsubq_f64(D(a), D(b))); }
+OP vec v_fma_f32(vec a, vec b, vec c) { return VF(vfmaq_f32(F(c), F(a), F(b))); }
+OP vec v_fma_f64(vec a, vec b, vec c) { return VD(vfmaq_f64(D(c), D(a), D(b))); }
+OP vec v_floor_f32(vec v) { return VF(vrndmq_f32(F(v))); }
+OP vec v_floor_f64(vec v) { return VD(vrndmq_f64(D(v))); }
+OP vec v_beyond_f32(vec v, vec least, vec most) { return vmvnq_u8(vreinterpretq_u8_u32(vandq_u32(vcgeq_f32(F(v), F(least)), vcleq_f32(F(v), F(most))))); }
+OP vec v_beyond_f64(vec v, vec least, vec most) { return vmvnq_u8(vreinterpretq_u8_u64(vandq_u64(vcgeq_f64(D(v), D(least)), vcleq_f64(D(v), D(most))))); }
+OP vec v_index_f32(vec v) { return v_round(v_numbers(v, v_set_f32(-3e9f))); }
+OP int32x2_t two_indexes(vec v) { return vqmovn_s64(vcvtq_s64_f64(vbslq_f64(vceqq_f64(D(v), D(v)), D(v), vdupq_n_f64(-3e9)))); }
+OP vec v_index_f64(vec a, vec b) { return VI(vcombine_s32(two_indexes(a), two_indexes(b))); }
+OP vec v_widen_low(vec v) { return VD(vcvt_f64_f32(vget_low_f32(F(v)))); }
+OP vec v_widen_high(vec v) { return VD(vcvt_high_f64_f32(F(v))); }
+OP vec v_narrow(vec a, vec b) { return VF(vcvt_high_f32_f64(vcvt_f32_f64(D(a)), D(b))); }

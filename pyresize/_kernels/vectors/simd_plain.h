@@ -36,7 +36,7 @@ OP void v_store_f16(char *p, vec v) { v_store_part(p, halves(v), 8); }
 
 static vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { EACH(b, index.b[k] & 128 ? v.b[k] : (uint8_t)p[at[0] + index.b[k]]); }
 OP vec v_window(const char *p, const int32_t *at, vec index) { return v_merge_window(v_set32(0), p, at, index); }
-static vec v_shuffle(vec v, vec index) { EACH(b, v.b[index.b[k] & 15]); }
+static vec v_shuffle(vec v, vec index) { EACH(b, index.b[k] & 128 ? 0 : v.b[index.b[k] & 15]); }
 static vec v_low8(vec a, vec b) { ZIP(b, 0); }
 static vec v_high8(vec a, vec b) { ZIP(b, 8); }
 static vec v_low16(vec a, vec b) { ZIP(h, 0); }
@@ -78,3 +78,31 @@ OP vec v_weigh_f32(vec x, vec w) { EACH(f, (w.f[k] != 0 ? x.f[k] : 0) * w.f[k]);
 OP vec v_weigh_f64(vec x, vec w) { EACH(d, (w.d[k] != 0 ? x.d[k] : 0) * w.d[k]); }
 OP vec v_div_f32(vec a, vec b) { EACH(f, a.f[k] / b.f[k]); }
 OP vec v_div_known(vec a, vec b, vec reciprocal) { (void)reciprocal; return v_div_f32(a, b); }
+
+OP vec v_gather32(const char *p, const int32_t *at) { EACH(i, *(const any_i32 *)(p + at[k])); }
+OP vec v_gather64(const char *p, const int32_t *at) { EACH(l, (int64_t)*(const any_u64 *)(p + at[k])); }
+OP vec v_gather128(const char *p, const int32_t *at) { return v_load(p + at[0]); }
+OP void v_store_triples(char *p, vec v) { for (int k = 0; k < 4; k++) memcpy(p + 3 * k, v.i + k, 3); }
+OP vec v_even32(vec a, vec b) { EACH(i, (k < 2 ? a.i : b.i)[2 * k & 3]); }
+OP vec v_odd32(vec a, vec b) { EACH(i, (k < 2 ? a.i : b.i)[(2 * k + 1) & 3]); }
+OP vec v_or(vec a, vec b) { EACH(l, a.l[k] | b.l[k]); }
+OP vec v_sub32(vec a, vec b) { EACH(u, a.u[k] - b.u[k]); }
+OP vec v_min32(vec a, vec b) { EACH(i, a.i[k] < b.i[k] ? a.i[k] : b.i[k]); }
+OP vec v_max32(vec a, vec b) { EACH(i, a.i[k] > b.i[k] ? a.i[k] : b.i[k]); }
+OP vec v_shr_each(vec v, vec n) { EACH(u, v.u[k] >> n.u[k]); }
+OP vec v_select(vec test, vec a, vec b) { EACH(i, test.i[k] < 0 ? a.i[k] : b.i[k]); }
+OP int v_signs(vec v) { return (int)(v.u[0] >> 31 | v.u[1] >> 31 << 1 | v.u[2] >> 31 << 2 | v.u[3] >> 31 << 3); }
+OP vec v_sub_f32(vec a, vec b) { EACH(f, a.f[k] - b.f[k]); }
+OP vec v_sub_f64(vec a, vec b) { EACH(d, a.d[k] - b.d[k]); }
+static vec v_fma_f32(vec a, vec b, vec c) { EACH(f, fmaf(a.f[k], b.f[k], c.f[k])); }
+static vec v_fma_f64(vec a, vec b, vec c) { EACH(d, fma(a.d[k], b.d[k], c.d[k])); }
+static vec v_floor_f32(vec v) { EACH(f, floorf(v.f[k])); }
+static vec v_floor_f64(vec v) { EACH(d, floor(v.d[k])); }
+OP vec v_beyond_f32(vec v, vec least, vec most) { EACH(i, (v.f[k] >= least.f[k]) & (v.f[k] <= most.f[k]) ? 0 : -1); }
+OP vec v_beyond_f64(vec v, vec least, vec most) { EACH(l, (v.d[k] >= least.d[k]) & (v.d[k] <= most.d[k]) ? 0 : -1); }
+OP int32_t index_of(double x) { return fabs(x) < 2147483647 ? (int32_t)x : INT32_MIN; }
+static vec v_index_f32(vec v) { EACH(i, index_of(((double)v.f[k] + 6755399441055744.0) - 6755399441055744.0)); }
+static vec v_index_f64(vec a, vec b) { EACH(i, index_of((k < 2 ? a.d : b.d)[k & 1])); }
+OP vec v_widen_low(vec v) { EACH(d, v.f[k]); }
+OP vec v_widen_high(vec v) { EACH(d, v.f[k + 2]); }
+OP vec v_narrow(vec a, vec b) { EACH(f, (float)(k < 2 ? a.d : b.d)[k & 1]); }
