@@ -1,14 +1,22 @@
-"""`torch.nn.functional.interpolate` for CPU tensors, on pyresize's kernels."""
+"""`torch.nn.functional.interpolate` for CPU tensors, on pyresize's kernels.
+
+The kernels read a tensor's memory, which torch's tracers and transforms cannot see. Under those, a call goes to torch's
+own function, or to an operator that has a rule for each of them.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch.autograd.forward_ad import unpack_dual
+from torch._C import _are_functorch_transforms_active, _has_storage, _is_tracing, _len_torch_dispatch_stack
+from torch._functorch.utils import enable_single_level_autograd_function
+from torch.autograd import forward_ad
+from torch.compiler import is_dynamo_compiling
+from torch.overrides import handle_torch_function, has_torch_function_unary
 
 from pyresize._base import checks
 from pyresize._base.spec import Spec
@@ -19,6 +27,26 @@ from pyresize.ops.resize import Resize
 
 _RANK_OF_MODE = {"linear": 3, "bilinear": 4, "bicubic": 4, "lanczos": 4, "trilinear": 5}
 _CHANNELS_LAST = {4: ((0, 2, 3, 1), (0, 3, 1, 2)), 5: ((0, 2, 3, 4, 1), (0, 4, 1, 2, 3))}
+_PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
+
+
+class _Call(NamedTuple):
+    """The operator's arguments after the tensor. Either `sizes` or `scales` is empty."""
+
+    sizes: list[int]
+    scales: list[float]
+    recompute_scales: bool
+    mode: str
+    like: str
+    align_corners: bool
+    antialias: bool
+    channels_last: bool
+    transposed_to: list[int]  # for the transpose, the sizes that the resize starts from
+
+    def resized(self, source: Sequence[int]) -> list[int]:
+        if self.sizes:
+            return self.sizes
+        return [conventions.LIBRARIES[self.like].scaled_size(*pair) for pair in zip(source, self.scales, strict=True)]
 
 
 def interpolate(
@@ -35,17 +63,58 @@ def interpolate(
     """`torch.nn.functional.interpolate`, with gradients of any order, on `torch.get_num_threads()` threads.
 
     A channels-last input gives a channels-last result. Another `like` gives that library's resize, with its own
-    modes and its own choice of antialiasing.
+    modes and its own choice of antialiasing. With `like="torch"`, what is traced, exported, transformed or not on the
+    CPU goes to torch's own function.
     """
-    if not isinstance(input, torch.Tensor):
+    size = tuple(size) if type(size) is torch.Size else size
+    options = size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
+    if is_dynamo_compiling():
+        is_exporting = torch.compiler._is_exporting_flag  # in older versions, is_exporting() holds when compiling too
+        if like == "torch" and (is_exporting or type(input) not in _PLAIN_TENSORS or not input.is_cpu):
+            return torch.nn.functional.interpolate(input, *options)
+    elif _is_plain(input):
+        channels_last = _is_channels_last(input)
+        if input.requires_grad or forward_ad._current_level >= 0:
+            return _track(input, _calls.get((input.ndim, channels_last, like, options)), _kernel)
+        return _compute(input, _untracked_ops, channels_last, (channels_last, like, options))
+    elif not torch.overrides.is_tensor_like(input):
         raise TypeError(f"interpolate: input must be a tensor, not {type(input).__name__}; arrays go to pr.resize")
-    if not input.is_cpu:
+    elif like == "torch":
+        return torch.nn.functional.interpolate(input, *options)
+    elif not isinstance(input, torch.Tensor):  # torch.fx records this function itself
+        return handle_torch_function(interpolate, (input,), input, *options, like=like)
+    elif _is_tracing() and any(map(torch.is_tensor, _per_axis("size", size, input.ndim))):
         raise ValueError(
-            f"interpolate: input is on {input.device}, but pyresize runs on the CPU; pass input.cpu(), "
-            "or use torch.nn.functional.interpolate"
+            f"interpolate: size comes from a tensor, which torch.jit.trace cannot follow with like={like!r}; "
+            "give ints or scale_factor, or use torch.export"
         )
-    shape = [*input.shape]
-    rank, source = len(shape), shape[2:]
+    if not (input.is_cpu or input.is_meta):
+        raise ValueError(f"interpolate: input is on {input.device}, but like={like!r} needs the CPU; pass input.cpu()")
+    return _operator(input, *_checked(input.ndim, _is_channels_last(input), like, options))
+
+
+def _is_plain(x: torch.Tensor) -> bool:
+    """Whether the values are in CPU memory, and only autograd is watching."""
+    return (
+        type(x) in _PLAIN_TENSORS
+        and not (_are_functorch_transforms_active() or _is_tracing() or _len_torch_dispatch_stack())
+        and not has_torch_function_unary(x)
+        and x.is_cpu
+        and _has_storage(x)
+    )
+
+
+def _is_channels_last(x: torch.Tensor) -> bool:
+    strides = x.stride()
+    if len(strides) > 3 and strides[1] == 1 and strides[-1] > 1:  # noqa: SIM103 - a branch settles symbolic strides
+        return True
+    return False
+
+
+def _checked(rank: int, channels_last: bool, like: str, options: tuple[Any, ...]) -> _Call:
+    size, scale_factor, mode, align_corners, recompute, antialias = options
+    if like not in conventions.LIBRARIES:
+        checks.choice("interpolate: like", like, conventions.LIBRARIES)
     if not 3 <= rank <= 5 or (like == "torch" and _RANK_OF_MODE.get(mode, rank) != rank):
         raise ValueError(
             f"interpolate: input has {rank} axes, but mode={mode!r} needs {_RANK_OF_MODE.get(mode, '3 to 5')}: "
@@ -53,128 +122,144 @@ def interpolate(
         )
     if align_corners is not None and mode in ("nearest", "nearest-exact", "area"):
         raise ValueError(f"interpolate: align_corners must be None with mode={mode!r}")
-    if (size is None) == (scale_factor is None) or (size is not None and recompute_scale_factor):
+    if (size is None) == (scale_factor is None) or (size is not None and recompute):
         raise ValueError("interpolate: give either size, or scale_factor with or without recompute_scale_factor")
-
-    scales: list[float] = []
-    if size is not None:
-        sizes = _per_axis("size", size, rank)
-    else:
-        scales = [float(scale) for scale in _per_axis("scale_factor", scale_factor, rank)]
-        if not all(0 < scale < math.inf for scale in scales):
-            raise ValueError(f"interpolate: scale_factor takes finite numbers above 0, not {scale_factor!r}")
-        sizes = [conventions.scaled_size(like, *pair) for pair in zip(source, scales, strict=True)]
-        if recompute_scale_factor or mode == "area":
-            scales = []
-    strides = input.stride()
-    channels_last = rank > 3 and strides[1] == 1 and strides[-1] > 1
-    arguments = source, sizes, scales, mode, like, bool(align_corners), bool(antialias), channels_last
-    return _apply(input, False, *arguments)
+    sizes = _per_axis("size", size, rank)
+    scales = [float(scale) for scale in _per_axis("scale_factor", scale_factor, rank)]
+    if not all(0 < scale < math.inf for scale in scales):
+        raise ValueError(f"interpolate: scale_factor takes finite numbers above 0, not {scale_factor!r}")
+    recompute = bool(recompute) or mode == "area"
+    return _Call(sizes, scales, recompute, mode, like, bool(align_corners), bool(antialias), channels_last, [])
 
 
 def _per_axis(name: str, value: Any, rank: int) -> list[Any]:
-    if not isinstance(value, tuple | list):
+    if value is None:
+        return []
+    if not isinstance(value, (tuple, list)):
         return [value] * (rank - 2)
     if len(value) != rank - 2:
         raise ValueError(f"interpolate: {name} has {len(value)} entries, but input has {rank - 2} spatial axes")
     return list(value)
 
 
-def _make_op(
-    transposed: bool,
-    source: list[int],
-    sizes: list[int],
-    scales: list[float],
-    mode: str,
-    like: str,
-    align_corners: bool,
-    antialias: bool,
-    channels_last: bool,
-    dtype: checks.DType,
-) -> Op:
+def _make_op(source: tuple[int, ...], dtype: checks.DType, *arguments: Any) -> Op:
+    """For a tensor with the spatial sizes `source`."""
+    call = _Call(*arguments)
+    source = tuple(call.transposed_to or source)
+    by_size = call.sizes or call.recompute_scales
     spatial = "DHW"[-len(source) :]
     op = Resize(
-        None if scales else sizes,
-        scale=scales or None,
-        mode=mode,
-        like=like,
-        layout=f"N{spatial}C" if channels_last else f"NC{spatial}",
-        antialias=antialias or None,
-        coordinates="align_corners" if align_corners else None,
+        call.resized(source) if by_size else None,
+        scale=None if by_size else call.scales,
+        mode=call.mode,
+        like=call.like,
+        layout=f"N{spatial}C" if call.channels_last else f"NC{spatial}",
+        antialias=call.antialias or None,
+        coordinates="align_corners" if call.align_corners else None,
     )
-    return op.grad(Spec((None, *source, None) if channels_last else (None, None, *source), dtype)) if transposed else op
+    if not call.transposed_to:
+        return op
+    return op.grad(Spec((None, *source, None) if call.channels_last else (None, None, *source), dtype))
 
 
-_ops = native.OpCache(_make_op)
+def _make_untracked_op(shape: tuple[int, ...], dtype: checks.DType, *arguments: Any) -> Op:
+    return _make_op(shape[2:], dtype, *_checked(len(shape), *arguments))
 
 
-def _compute(
-    x: torch.Tensor,
-    transposed: bool,
-    source: list[int],
-    sizes: list[int],
-    scales: list[float],
-    mode: str,
-    like: str,
-    align_corners: bool,
-    antialias: bool,
-    channels_last: bool,
-) -> torch.Tensor:
-    """The resize from `source` to `sizes`, or its transpose."""
+_calls = native.OpCache(_checked)
+_ops = native.OpCache(lambda shape, *rest: _make_op(shape[2:], *rest))
+_untracked_ops = native.OpCache(_make_untracked_op)  # the same in one look-up, which small tensors notice
+
+
+def _compute(x: torch.Tensor, ops: native.OpCache[Op], channels_last: bool, arguments: tuple[Any, ...]) -> torch.Tensor:
     is_bfloat16 = x.dtype is torch.bfloat16
-    array = (x.view(torch.int16) if is_bfloat16 else x).numpy(force=x.requires_grad or x.is_neg())
-    array = array.view(native.BFLOAT16) if is_bfloat16 else array
-    op = _ops.get((transposed, source, sizes, scales, mode, like, align_corners, antialias, channels_last, array.dtype))
+    array = x.view(torch.int16).numpy(force=True).view(native.BFLOAT16) if is_bfloat16 else x.numpy(force=True)
+    op = ops.get((array.shape, array.dtype, *arguments))
     if channels_last:
         there, back = _CHANNELS_LAST[array.ndim]
-        result = native.execute(op, array.transpose(there), None, torch.get_num_threads()).transpose(back)
+        result = op(array.transpose(there), threads=torch.get_num_threads()).transpose(back)
     else:
-        result = native.execute(op, array, None, torch.get_num_threads())
+        result = op(array, threads=torch.get_num_threads())
     if is_bfloat16:
         return torch.from_numpy(result.view(np.int16)).view(torch.bfloat16).detach()
     return torch.from_numpy(result)
 
 
-def _apply(x: torch.Tensor, *arguments: Any) -> torch.Tensor:
-    # The compiler needs an opaque operator; calling that eagerly costs more than a small resize does.
-    run: Any = _compute
-    if torch.compiler.is_compiling() or type(x) not in _PLAIN_TENSORS:
-        run = _operator
-    elif x.requires_grad or unpack_dual(x).tangent is not None:
-        run = _Interpolate.apply
-    return run(x, *arguments)  # type: ignore[no-any-return]
+def _apply(x: torch.Tensor, call: _Call) -> torch.Tensor:
+    if is_dynamo_compiling() or not _is_plain(x):
+        return _operator(x, *call)
+    if x.requires_grad or forward_ad._current_level >= 0:
+        return _track(x, call, _kernel)
+    return _kernel(x, call)
 
 
-def _backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-    transposed, *rest = context.arguments
-    return _apply(gradient, not transposed, *rest), *[None] * len(context.arguments)
+def _kernel(x: torch.Tensor, call: _Call) -> torch.Tensor:
+    return _compute(x, _ops, call.channels_last, call)
 
 
-class _Interpolate(torch.autograd.Function):
+class _Linear(torch.autograd.Function):
+    """A resize and its transpose are each other's gradient, and each is its own derivative."""
+
     @staticmethod
-    def forward(context: Any, x: torch.Tensor, *arguments: Any) -> torch.Tensor:
-        context.arguments = arguments
-        return _compute(x, *arguments)
+    def forward(context: Any, x: torch.Tensor, call: _Call, run: Callable[..., torch.Tensor]) -> torch.Tensor:
+        context.call, context.shape = call, x.shape
+        return run(x, call)
 
     @staticmethod
     def jvp(context: Any, *tangents: Any) -> torch.Tensor:
-        return _apply(tangents[0], *context.arguments)
+        with forward_ad._set_fwd_grad_enabled(True):  # for a jvp around this one
+            return _apply(tangents[0], context.call)
 
-    backward = staticmethod(_backward)  # type: ignore[assignment]
+    @staticmethod
+    def backward(context: Any, *gradients: Any) -> tuple[torch.Tensor, None, None]:
+        call = context.call
+        transpose = _Call._make((*call[:-1], [] if call.transposed_to else [*context.shape[2:]]))
+        return _apply(gradients[0], transpose), None, None
 
 
-def _result_outline(x: torch.Tensor, transposed: bool, source: list[int], sizes: list[int], *rest: Any) -> torch.Tensor:
-    spatial = source if transposed else sizes
-    if rest[-1]:  # channels_last
+# Function.apply would hand the call to torch.func again, which by now has chosen one of its levels.
+_track: Callable[..., torch.Tensor] = super(torch.autograd.Function, _Linear).apply
+
+
+def _autograd_rule(x: torch.Tensor, *arguments: Any) -> torch.Tensor:
+    """torch.library's own has no forward mode, where it gives zeros, and does not work under torch.func."""
+    backward_mode, forward_mode = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
+
+    def below_autograd(x: torch.Tensor, call: _Call) -> torch.Tensor:
+        # A Function turns both modes off, but the transforms around this one still need them.
+        with (
+            torch.set_grad_enabled(backward_mode),
+            forward_ad._set_fwd_grad_enabled(forward_mode),
+            torch._C._AutoDispatchBelowAutograd(),
+        ):
+            return _operator(x, *call)
+
+    with enable_single_level_autograd_function():
+        return _track(x, _Call(*arguments), below_autograd)
+
+
+def _shape_rule(x: torch.Tensor, *arguments: Any) -> torch.Tensor:
+    call = _Call(*arguments)
+    spatial = call.transposed_to or call.resized(x.shape[2:])
+    if call.channels_last:
         return x.new_empty((x.shape[0], *spatial, x.shape[1])).movedim(-1, 1)
     return x.new_empty((*x.shape[:2], *spatial))
 
 
-def _remember_arguments(ctx: Any, inputs: tuple[Any, ...], output: torch.Tensor) -> None:
-    ctx.arguments = inputs[1:]
+def _vmap_rule(info: Any, mapped_axes: tuple[Any, ...], x: torch.Tensor, *arguments: Any) -> tuple[torch.Tensor, int]:
+    x = x.movedim(mapped_axes[0], 0)
+    return _operator(x.flatten(0, 1), *arguments).unflatten(0, x.shape[:2]), 0
 
 
-_PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
-_operator = torch.library.custom_op("pyresize::interpolate", _compute, mutates_args=(), device_types="cpu")
-_operator.register_fake(_result_outline)
-_operator.register_autograd(_backward, setup_context=_remember_arguments)
+_NAME = "pyresize::interpolate"
+torch.library.define(
+    _NAME,
+    "(Tensor x, SymInt[] sizes, float[] scales, bool recompute_scales, str mode, str like, bool align_corners, "
+    "bool antialias, bool channels_last, SymInt[] transposed_to) -> Tensor",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+torch.library.impl(_NAME, "CPU", lambda x, *arguments: _kernel(x, _Call(*arguments)))
+torch.library.impl(_NAME, "Autograd", _autograd_rule)
+torch.library.register_fake(_NAME, _shape_rule)
+torch.library.register_vmap(_NAME, _vmap_rule)
+_operator: Callable[..., torch.Tensor] = torch.ops.pyresize.interpolate.default

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from PIL import Image
 
-from pyresize._core import native
+import pyresize as pr
 from pyresize.torch import interpolate
 
 MODES = {
@@ -113,8 +113,8 @@ def test_it_compiles_into_one_graph(memory_format, dynamic, backend):
 
 def test_the_input_is_read_in_place(monkeypatch):
     seen = []
-    execute = native.execute
-    monkeypatch.setattr(native, "execute", lambda op, x, *rest: seen.append(x) or execute(op, x, *rest))
+    call = pr.Resize.__call__
+    monkeypatch.setattr(pr.Resize, "__call__", lambda op, x, **rest: seen.append(x) or call(op, x, **rest))
     for dtype in (torch.float32, torch.bfloat16):
         x = torch.rand(2, 3, 8, 8).to(dtype, memory_format=torch.channels_last)
         interpolate(x, 4, mode="bilinear")
@@ -131,7 +131,7 @@ def test_the_result_can_be_changed_in_place():
 @pytest.mark.parametrize(
     ("x", "options", "words"),
     [
-        (torch.empty(1, 1, 4, 4, device="meta"), {"size": 2}, "on meta"),
+        (torch.ones(1, 1, 4, 4), {"size": 2, "like": "pilow"}, "like"),
         (torch.ones(4, 4), {"size": 2}, "2 axes"),
         (torch.ones(1, 1, 4), {"size": 2, "mode": "bilinear"}, "needs 4"),
         (torch.ones(1, 1, 4, 4), {}, "either size"),
