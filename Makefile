@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NATIVE := $(shell find pyresize include -name '*.pyx' -o -name '*.px[di]' -o -name '*.h') setup.py
 
-.PHONY: demo test lint bench sweep wheel sanitize aarch64
+.PHONY: demo test lint record bench sweep wheel sanitize aarch64
 
 demo: .venv/built .venv/has-examples
 	$(BIN)/python examples/resize_photo.py $(if $(PHOTO),"$(PHOTO)")
@@ -16,6 +16,13 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff format --check .
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint $$(find pyresize examples tests -name '*.pyx' -o -name '*.px[di]')
 	$(BIN)/mypy
+
+# The results in tests/recorded, from libraries that would replace or clash with those in .venv.
+record: record-pillow-12.1 record-tensorflow-2.22
+
+record-%: .venv/built .venv/has-test
+	$(BIN)/python -m pip install -q --upgrade --target build/$* "$(subst -,==,$*).*"
+	PYTHONPATH=build/$* $(BIN)/python -m tests.recorded.record $*
 
 bench: .venv/built .venv/has-test .venv/has-benchmark build/pillow-simd
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -59,8 +59,8 @@ def test_a_volumes_gradient_is_its_transpose_on_threads(rng):
 
 def test_a_scale_is_not_undone_by_its_inverse():
     op = pr.Resize(scale=2.5, like="onnx")
-    assert op.grad(pr.Spec((3,), "float32"))(np.ones(7, np.float32)).tolist() == pytest.approx([2.5, 2.5, 2], abs=0.11)
-    assert op.grad(pr.Spec((3,), "float32"))(np.ones(7, np.float32)).sum() == pytest.approx(7)
+    dx = op.grad(pr.Spec((3,), "float32"))(np.ones(7, np.float32))
+    assert dx.tolist() == pytest.approx([2.5, 2.5, 2], abs=1e-6)
 
 
 def test_an_open_size_comes_from_dy_or_from_shape():

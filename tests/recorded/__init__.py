@@ -1,0 +1,1 @@
+"""Comparisons with libraries that cannot be installed beside the others, through their recorded results."""
