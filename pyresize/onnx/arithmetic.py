@@ -1,4 +1,4 @@
-"""The small tensor ops with which exporters work out sizes. Each takes the attributes, then the inputs."""
+"""The tensor ops that exporters put around image ops. Each takes the attributes, then the inputs."""
 
 from __future__ import annotations
 
@@ -71,11 +71,30 @@ def _range(given: Attributes, start: Array, limit: Array, step: Array) -> Any:
     return start + np.arange(count, dtype=start.dtype) * step
 
 
+def _clip(given: Attributes, x: Array, low: Any = None, high: Any = None) -> Any:
+    low, high = given.get("min", low), given.get("max", high)
+    x = x if low is None else np.maximum(x, low)
+    return x if high is None else np.minimum(x, high)
+
+
+def _reducing(function: Callable[..., Any]) -> Callable[..., Any]:
+    def run(given: Attributes, x: Array, axes: Array | None = None) -> Any:
+        chosen = _axes(given, axes) or (() if given.get("noop_with_empty_axes") else None)
+        return function(x, chosen, keepdims=bool(given.get("keepdims", 1))).astype(x.dtype)
+
+    return run
+
+
+def _folding(function: Callable[..., Any]) -> Callable[..., Any]:
+    return _broadcasting(lambda *inputs: functools.reduce(function, inputs))
+
+
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "Add": _broadcasting(np.add),
     "Cast": lambda given, x: x.astype(tensor_dtype_to_np_dtype(given["to"])),
     "CastLike": lambda given, x, like: x.astype(like.dtype),
     "Ceil": lambda given, x: np.ceil(x),
+    "Clip": _clip,
     "Concat": lambda given, *parts: np.concatenate(parts, given["axis"]),
     "ConstantOfShape": _constant_of_shape,
     "Div": _broadcasting(_divide),
@@ -83,12 +102,17 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "Expand": lambda given, x, shape: np.broadcast_to(x, _made(np.broadcast_shapes(x.shape, tuple(shape)))),
     "Floor": lambda given, x: np.floor(x),
     "Gather": lambda given, x, indices: np.take(x, indices, given.get("axis", 0)),
-    "Max": _broadcasting(lambda *inputs: functools.reduce(np.maximum, inputs)),
-    "Min": _broadcasting(lambda *inputs: functools.reduce(np.minimum, inputs)),
+    "Greater": _broadcasting(np.greater),
+    "Less": _broadcasting(np.less),
+    "Max": _folding(np.maximum),
+    "Min": _folding(np.minimum),
     "Mod": lambda given, a, b: _broadcasting(np.fmod if given.get("fmod") else np.mod)(given, a, b),
     "Mul": _broadcasting(np.multiply),
     "Neg": lambda given, x: -x,
     "Range": _range,
+    "ReduceMean": _reducing(np.mean),
+    "ReduceProd": _reducing(np.prod),
+    "ReduceSum": _reducing(np.sum),
     "Reshape": _reshape,
     "Round": lambda given, x: np.rint(x),
     "Shape": lambda given, x: np.array(x.shape[given.get("start") : given.get("end")], np.int64),
@@ -96,6 +120,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "Slice": _slice,
     "Squeeze": lambda given, x, axes=None: np.squeeze(x, _axes(given, axes)),
     "Sub": _broadcasting(np.subtract),
+    "Sum": _folding(np.add),
     "Transpose": lambda given, x: np.transpose(x, given.get("perm")),
     "Unsqueeze": lambda given, x, axes=None: np.expand_dims(x, _axes(given, axes)),
     "Where": _broadcasting(np.where),

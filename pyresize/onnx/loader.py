@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -17,22 +19,24 @@ from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.onnx.nodes import IMAGE_OPS, Arithmetic, LateNode, input_names, make_op
 
 _OWN_DOMAINS = ("", "ai.onnx")
+_PLACEHOLDER = re.compile(r"[^a-z]*|unk__.*|none|unknown|dynamic", re.IGNORECASE)
 _UNREADABLE = (DecodeError, onnx.checker.ValidationError, onnx.shape_inference.InferenceError)
+
+
+def _dim_of(dim: onnx.TensorShapeProto.Dimension, names: list[str]) -> int | str | None:
+    if dim.HasField("dim_value"):
+        return dim.dim_value if dim.dim_value >= 0 else None
+    # Runtimes tie no sizes together by name, so exporters use one, such as "?" or "dynamic", for all that is unknown.
+    name = dim.dim_param
+    return None if _PLACEHOLDER.fullmatch(name) or names.count(name) > 1 else name
 
 
 def _spec_of(value: onnx.ValueInfoProto) -> Spec | None:
     tensor = value.type.tensor_type
     if not (tensor.elem_type and tensor.HasField("shape")):
         return None
-    shape = [
-        dim.dim_value
-        if dim.HasField("dim_value") and dim.dim_value >= 0
-        else None
-        if dim.dim_param.startswith("unk__")
-        else dim.dim_param or None
-        for dim in tensor.shape.dim
-    ]
-    return Spec(shape, helper.tensor_dtype_to_np_dtype(tensor.elem_type))
+    names = [dim.dim_param for dim in tensor.shape.dim]
+    return Spec([_dim_of(dim, names) for dim in tensor.shape.dim], helper.tensor_dtype_to_np_dtype(tensor.elem_type))
 
 
 def _attribute(attribute: onnx.AttributeProto) -> Any:
@@ -113,6 +117,16 @@ def _check_ops(model: onnx.ModelProto) -> None:
         )
 
 
+def _check_structure(model: onnx.ModelProto) -> None:
+    """The checker wants a type and a shape on every input and output, which runtimes do without."""
+    declared = copy.deepcopy(model)
+    for port in (*declared.graph.input, *declared.graph.output):
+        if port.type.WhichOneof("value") in (None, "tensor_type"):
+            port.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
+            port.type.tensor_type.shape.SetInParent()
+    onnx.checker.check_model(declared)
+
+
 def load(path_or_model: str | os.PathLike[str] | bytes | onnx.ModelProto) -> Graph:
     """The graph of a model, given as a path, its bytes or a ModelProto.
 
@@ -127,7 +141,7 @@ def load(path_or_model: str | os.PathLike[str] | bytes | onnx.ModelProto) -> Gra
         if not isinstance(model, onnx.ModelProto):
             model = onnx.load_from_string(model) if isinstance(model, bytes) else onnx.load(model)
         _check_ops(model)
-        onnx.checker.check_model(model)
+        _check_structure(model)
         loader = _Loader(onnx.shape_inference.infer_shapes(model))
         for node in model.graph.node:
             place = f"the {node.op_type} node {node.name or ', '.join(node.output)!r}"

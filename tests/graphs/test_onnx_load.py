@@ -17,6 +17,7 @@ from ..support import assert_same, cases, length
 from .runtime import run_in_runtime
 
 OPS = {"Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im"}
+OPS |= {"Clip", "Greater", "Less", "ReduceMean", "ReduceProd", "ReduceSum", "Sum"}
 
 
 def shipped_cases():
@@ -156,6 +157,27 @@ def test_nearest_from_torch_picks_torchs_samples_wherever_the_runtime_does(scale
     assert_picks_the_runtimes_samples(model, x.shape)
     agrees = np.array_equal(pr.onnx.load(model).run({"x": x.numpy()})["y"], function(x))
     assert agrees == (scale not in (1 / 7, 0.6, 1.2))
+
+
+DOUBLE = helper.make_node("Resize", ["x", "", "s"], ["y"])
+
+
+@pytest.mark.parametrize("missing", ["output shape", "output type", "input shape"])
+def test_shapes_need_not_be_declared(missing):
+    model = model_of([DOUBLE], s=np.float32([1, 1, 2, 2]))
+    port = (model.graph.output if "output" in missing else model.graph.input)[0]
+    port.ClearField("type") if "type" in missing else port.type.tensor_type.ClearField("shape")
+    assert_picks_the_runtimes_samples(model, (1, 2, 3, 4))
+
+
+@pytest.mark.parametrize("name", ["?", "*", "-1", "None", "dynamic", "size"])
+def test_one_name_may_stand_for_several_sizes(name):
+    model = model_of([DOUBLE], s=np.float32([1, 1, 2, 2]))
+    for port in (*model.graph.input, *model.graph.output):
+        for dim, text in zip(port.type.tensor_type.shape.dim, ["batch", name, name, name], strict=True):
+            dim.dim_param = text
+    assert pr.onnx.load(model).inputs["x"].shape == ("batch", None, None, None)
+    assert_picks_the_runtimes_samples(model, (1, 2, 3, 4))
 
 
 def test_other_ops_are_named():
