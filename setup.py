@@ -1,6 +1,7 @@
 """Builds the core, and the kernels once for each CPU target of the platform."""
 
 import os
+import re
 import shutil
 import sysconfig
 from pathlib import Path
@@ -49,6 +50,17 @@ def targets() -> list[str]:
     return ["neon", "plain"] if platform.endswith(("aarch64", "arm64")) else ["plain"]
 
 
+def list_libraries(folder: Path) -> None:
+    """Write the file that includes pyresize/_core/libraries/<name>.pxi for each entry of pyresize_like."""
+    entries = Path("include/pyresize.h").read_text().partition("} pyresize_like;")[0].rpartition("{")[2]
+    names = re.findall(r"PYRESIZE_(\w+)", entries)
+    text = "".join(f'include "pyresize/_core/libraries/{name.lower()}.pxi"\n' for name in names)
+    path = folder / "every_library.pxi"
+    if not path.exists() or path.read_text() != text:  # a newer file would be compiled again
+        folder.mkdir(exist_ok=True)
+        path.write_text(text)
+
+
 def extension(name: str) -> Extension:
     source = Path(*name.split(".")).with_suffix(".pyx")
     return Extension(
@@ -84,8 +96,14 @@ class BuildPackage(build_py):
 
 
 modules = [*(f"pyresize._kernels.{target}" for target in targets()), "pyresize._core.native"]
+list_libraries(Path("build"))
 setup(
-    ext_modules=cythonize([extension(name) for name in modules], compiler_directives=DIRECTIVES, build_dir="build"),
+    ext_modules=cythonize(
+        [extension(name) for name in modules],
+        compiler_directives=DIRECTIVES,
+        build_dir="build",
+        include_path=[".", "build"],
+    ),
     cmdclass={"build_ext": BuildExtensions, "build_py": BuildPackage},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import re
 import weakref
 from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_size_t, c_ssize_t, c_void_p
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,24 @@ from pyresize._core import native
 
 from .jobs import Array
 
-DTYPES = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", "bfloat16", "float32", "float64"]
+
+def _read_enums() -> dict[str, dict[str, int]]:
+    """The header's enums: for "like", {"PILLOW": 512, ...}."""
+    header = re.sub(r"/\*.*?\*/", "", (Path(__file__).parents[1] / "include/pyresize.h").read_text(), flags=re.DOTALL)
+    enums: dict[str, dict[str, int]] = {}
+    for body, kind in re.findall(r"typedef enum \{(.*?)\} pyresize_(\w+);", header, re.DOTALL):
+        enums[kind], value = {}, -1
+        for name, given in re.findall(r"PYRESIZE_(\w+)(?: = (\w+))?", body):
+            enums[kind][name] = value = int(given, 0) if given else value + 1
+    return enums
+
+
+ENUMS = _read_enums()
+
+
+def constant(kind: str, name: str) -> int:
+    """The header's value for one of Python's names, such as ("like", "pillow-12")."""
+    return ENUMS[kind][re.sub(r"\W", "_", name).upper()]
 
 
 def _struct(**fields: Any) -> Any:
@@ -79,7 +98,7 @@ def filled(struct: Any, **fields: Any) -> Any:
 
 
 def layout_of(array: Array) -> Any:
-    dtype = DTYPES.index(array.dtype.name) + 1 if array.dtype.name in DTYPES else 0
+    dtype = ENUMS["dtype"].get(array.dtype.name.upper(), 0)
     return filled(
         Layout,
         dtype=dtype,

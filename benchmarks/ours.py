@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 import pyresize as pr
-from pyresize.ops.conventions import LIKES, MODES
 
-from .c_interface import Plan, api
+from .c_interface import Plan, api, constant
 from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize
 
 Call = Callable[[], Any]
@@ -90,8 +89,8 @@ def through_c(job: Job, x: Any) -> Call:
     assert isinstance(job, Resize)
     result = np.empty(job.with_spatial(job.size), job.dtype)
     axes = [job.layout.index(letter) for letter in job.spatial_letters]
-    antialias = 0 if job.antialias is None else 1 + job.antialias
-    options = {"like": LIKES.index(job.like), "mode": MODES.index(job.mode), "antialias": antialias}
+    antialias = 0 if job.antialias is None else constant("switch", "on" if job.antialias else "off")
+    options = {"like": constant("like", job.like), "mode": constant("mode", job.mode), "antialias": antialias}
     plan = Plan("resize", x, result, axis_count=len(axes), axes=axes, **options)
     buffers = x, result, plan.scratch()
     addresses = [buffer.ctypes.data for buffer in buffers]

@@ -4,13 +4,16 @@
  * Make a plan from two layouts and some options, then run its parts on any buffers with those layouts, on any
  * threads. A plan is immutable and keeps no pointer that it was given.
  *
- * Structs only grow, at their end. Start each from zero, which asks for the defaults, and set struct_size. */
+ * Structs only grow, at their end. Start each from zero, which asks for the defaults, and set struct_size. A field
+ * that the installed pyresize does not know must be zero.
+ *
+ * Each enum has a range of its own, so that a constant in the wrong field is refused. */
 #ifndef PYRESIZE_H
 #define PYRESIZE_H
 
 #include <Python.h>
 
-#define PYRESIZE_ABI_VERSION 1
+#define PYRESIZE_ABI_VERSION 2
 #define PYRESIZE_CAPSULE "pyresize._core.native.c_api"
 #define PYRESIZE_MAX_RANK 32
 
@@ -18,41 +21,43 @@ typedef enum { PYRESIZE_OK, PYRESIZE_INVALID, PYRESIZE_UNSUPPORTED, PYRESIZE_NO_
 
 typedef enum {
     PYRESIZE_OPAQUE, /* any item of item_bytes bytes; it can only be copied */
-    PYRESIZE_UINT8, PYRESIZE_INT8, PYRESIZE_UINT16, PYRESIZE_INT16, PYRESIZE_UINT32, PYRESIZE_INT32,
+    PYRESIZE_UINT8 = 0x100, PYRESIZE_INT8, PYRESIZE_UINT16, PYRESIZE_INT16, PYRESIZE_UINT32, PYRESIZE_INT32,
     PYRESIZE_FLOAT16, PYRESIZE_BFLOAT16, PYRESIZE_FLOAT32, PYRESIZE_FLOAT64
 } pyresize_dtype;
 
+/* In the next two, 0 stands for the first entry. */
 typedef enum {
-    PYRESIZE_PILLOW, PYRESIZE_PILLOW_12, PYRESIZE_OPENCV, PYRESIZE_TORCH, PYRESIZE_TENSORFLOW, PYRESIZE_ONNX,
-    PYRESIZE_SCIPY
+    PYRESIZE_PILLOW = 0x200, PYRESIZE_OPENCV, PYRESIZE_TORCH, PYRESIZE_TENSORFLOW, PYRESIZE_ONNX, PYRESIZE_SCIPY,
+    PYRESIZE_PILLOW_12, PYRESIZE_PILLOW_12_2
 } pyresize_like;
 
 typedef enum {
-    PYRESIZE_LINEAR, PYRESIZE_NEAREST, PYRESIZE_CUBIC, PYRESIZE_AREA, PYRESIZE_LANCZOS, PYRESIZE_BOX,
+    PYRESIZE_LINEAR = 0x300, PYRESIZE_NEAREST, PYRESIZE_CUBIC, PYRESIZE_AREA, PYRESIZE_LANCZOS, PYRESIZE_BOX,
     PYRESIZE_HAMMING, PYRESIZE_MKS2013, PYRESIZE_MKS2021, PYRESIZE_NEAREST_EXACT, PYRESIZE_LINEAR_EXACT,
     PYRESIZE_LANCZOS3, PYRESIZE_LANCZOS5, PYRESIZE_GAUSSIAN, PYRESIZE_MITCHELLCUBIC
 } pyresize_mode;
 
 /* In the next four, 0 leaves the choice to `like`. */
-typedef enum { PYRESIZE_OFF = 1, PYRESIZE_ON } pyresize_switch;
+typedef enum { PYRESIZE_ON = 1, PYRESIZE_OFF = 0x400 } pyresize_switch;
 
 typedef enum {
-    PYRESIZE_HALF_PIXEL = 1, PYRESIZE_HALF_PIXEL_SYMMETRIC, PYRESIZE_PYTORCH_HALF_PIXEL, PYRESIZE_ALIGN_CORNERS,
+    PYRESIZE_HALF_PIXEL = 0x500, PYRESIZE_HALF_PIXEL_SYMMETRIC, PYRESIZE_PYTORCH_HALF_PIXEL, PYRESIZE_ALIGN_CORNERS,
     PYRESIZE_ASYMMETRIC, PYRESIZE_TF_CROP_AND_RESIZE, PYRESIZE_TF_HALF_PIXEL_FOR_NN
 } pyresize_coordinates;
 
 typedef enum {
-    PYRESIZE_ROUND_PREFER_FLOOR = 1, PYRESIZE_ROUND_PREFER_CEIL, PYRESIZE_FLOOR, PYRESIZE_CEIL, PYRESIZE_PYTORCH,
+    PYRESIZE_ROUND_PREFER_FLOOR = 0x600, PYRESIZE_ROUND_PREFER_CEIL, PYRESIZE_FLOOR, PYRESIZE_CEIL, PYRESIZE_PYTORCH,
     /* The first four again, on ONNX Runtime's float32 coordinates. */
     PYRESIZE_ROUND_PREFER_FLOOR_FLOAT32, PYRESIZE_ROUND_PREFER_CEIL_FLOAT32, PYRESIZE_FLOOR_FLOAT32,
     PYRESIZE_CEIL_FLOAT32
 } pyresize_nearest_mode;
 
 /* SciPy's names: its "mirror" is numpy.pad's "reflect", and its "reflect" is numpy.pad's "symmetric". */
-typedef enum { PYRESIZE_EDGE_NEAREST = 1, PYRESIZE_EDGE_MIRROR, PYRESIZE_EDGE_REFLECT } pyresize_edge;
+typedef enum { PYRESIZE_EDGE_NEAREST = 0x700, PYRESIZE_EDGE_MIRROR, PYRESIZE_EDGE_REFLECT } pyresize_edge;
 
+/* 0 stands for the first entry. */
 typedef enum {
-    PYRESIZE_PAD_CONSTANT, PYRESIZE_PAD_EDGE, PYRESIZE_PAD_REFLECT, PYRESIZE_PAD_SYMMETRIC, PYRESIZE_PAD_WRAP
+    PYRESIZE_PAD_CONSTANT = 0x800, PYRESIZE_PAD_EDGE, PYRESIZE_PAD_REFLECT, PYRESIZE_PAD_SYMMETRIC, PYRESIZE_PAD_WRAP
 } pyresize_pad_mode;
 
 typedef struct {
@@ -68,10 +73,10 @@ typedef struct {
 typedef struct {
     size_t struct_size;
     int axis_count;
-    const int *axes; /* ascending */
+    const int *axes; /* ascending; of three or more, those that keep their size count as channels, as in Python */
     int like, mode, antialias, coordinates, nearest_mode, exclude_outside, edge;
-    int alpha;    /* non-zero: the last axis ends in straight alpha */
-    int gradient; /* non-zero: the transpose; the source is dy and the result dx */
+    int alpha;    /* a switch: the last axis ends in straight alpha */
+    int gradient; /* a switch: the transpose; the source is dy and the result dx */
     const double *cubic_a; /* NULL for the library's */
     const double *scales;  /* NULL, or one for each axis, for the libraries that keep a given scale */
     const double *box;     /* NULL, or a start and a stop for each axis */
@@ -84,7 +89,8 @@ typedef struct {
     int mode;                 /* a pyresize_pad_mode */
     const Py_ssize_t *before; /* one width for each axis; a negative one crops */
     const void *fill;         /* NULL for 0, or one item, or one for each index of fill_axis */
-    int fill_per_channel, fill_axis;
+    int fill_per_channel;     /* a switch */
+    int fill_axis;
 } pyresize_pad_options;
 
 /* The source is (batch..., spatial..., channel) and the result (batch..., position..., kernel..., channel), whose
@@ -95,7 +101,7 @@ typedef struct {
     const Py_ssize_t *stride, *dilation; /* for each spatial axis; NULL for 1 */
     const Py_ssize_t *before;            /* the padding before each spatial axis; NULL for 0 */
     const void *fill;                    /* NULL for 0, or one item, or one for each channel */
-    int fill_per_channel;
+    int fill_per_channel;                /* a switch */
 } pyresize_patches_options;
 
 /* (x / max_value - mean) / std. Source and result have one shape; the result's strides set its order in memory. */

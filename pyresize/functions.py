@@ -51,7 +51,7 @@ def resize(
         size: The new sizes in array order, as in `(height, width)`; or `Shortest(n)` or `Longest(n)`.
         scale: Instead of `size`: a factor, or one for each axis. The sizes follow the rule of `like`.
         mode: "nearest", "linear", "cubic", "area", "lanczos", or another filter that `like` has.
-        like: "pillow", "pillow-12", "opencv", "torch", "tensorflow", "onnx" or "scipy".
+        like: "pillow", "opencv", "torch", "tensorflow", "onnx", "scipy", or another of docs/libraries.md.
         layout, axes: Which axes change, as in `layout="NCHW"` or `axes=(2, 3)`. With neither: all, if `size` has an
             entry for each; else those before the last, if that has at most 4 channels.
         antialias, coordinates, nearest_mode, cubic_a, exclude_outside: Override one part, in ONNX's words.

@@ -8,10 +8,11 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.pythread cimport *
 from libc.float cimport DBL_EPSILON
 from libc.math cimport *
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
+from pyresize._core.library cimport *
 from pyresize._core.plans cimport *
 from pyresize._core.requests cimport *
 from pyresize._kernels.arena cimport *
@@ -39,9 +40,11 @@ include "running/remap.pxi"
 include "running/parallel.pxi"
 
 include "taps/tables.pxi"
-include "libraries/conventions.pxi"
-include "taps/coordinates.pxi"
-include "taps/weights.pxi"
+include "taps/footprints.pxi"
+include "taps/general.pxi"
+include "taps/conventions.pxi"
+
+include "every_library.pxi"  # setup.py writes it: the file in libraries/ of each entry of pyresize_like
 
 include "planning/rows.pxi"
 include "planning/stretch.pxi"
@@ -54,6 +57,7 @@ include "planning/resample.pxi"
 include "planning/small_planes.pxi"
 include "planning/resize.pxi"
 
+include "binding/libraries.pxi"
 include "binding/planners.pxi"
 include "binding/dispatch.pxi"
 include "binding/target.pxi"

@@ -33,7 +33,7 @@ cdef struct Taps:
     int fraction_bits
 
 cdef enum:
-    SPLINE = 100  # after the public modes: the cubic B-spline with its prefilter, which interpolates
+    SPLINE = 100  # beside the public modes: the cubic B-spline with its prefilter, which interpolates
     LANCZOS4
     DISTANCES  # no filter: they are left as they are
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
-from pyresize.ops.conventions import scaled_size
+from pyresize.ops.conventions import LIBRARIES
 from pyresize.ops.resize import Axis, Resize
 
 
@@ -30,23 +30,24 @@ def _gather_nearest(writer: Writer, op: Resize, x: Tensor, axes: list[Axis]) -> 
 
 def _attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
     own, mode = op.convention(), op.mode.removesuffix("-exact")
-    corners = own["coordinates"] == "align_corners"
-    if mode not in ("nearest", "linear", "cubic") or (op.like, mode) == ("scipy", "cubic"):
+    corners, library = own["coordinates"] == "align_corners", LIBRARIES[op.like]
+    lacking, inexact = library.onnx_gaps(mode, own)
+    if lacking:
+        raise Inexpressible(lacking)
+    if mode not in ("nearest", "linear", "cubic"):
         raise Inexpressible(f"ONNX has no filter like mode={op.mode!r} of {op.like}")
     if own["edge"] != "nearest" and mode != "nearest" and not (corners and mode == "linear"):
         raise Inexpressible(f"ONNX has no edge={own['edge']!r}")
     if own["coordinates"] == "tf_half_pixel_for_nn" or (mode, own["nearest_mode"]) == ("nearest", "pytorch"):
         raise Inexpressible("ONNX has no such coordinates or nearest_mode at this opset")
-    if own["antialias"] and mode != "nearest" and corners and op.like == "torch":
-        raise Inexpressible("ONNX has nothing like torch's antialias with align_corners")
     if own["antialias"] and mode != "nearest" and op.roi is not None:
         raise Inexpressible("runtimes disagree on antialias with a roi")
-    if op.like != "onnx" and mode == "nearest":
+    if not library.is_onnx and mode == "nearest":
         writer.approximate("with sizes that are not fixed, nearest picks another sample at some ties")
-    elif op.like != "onnx" and (op.dtype or x.dtype).kind != "f":
+    elif not library.is_onnx and (op.dtype or x.dtype).kind != "f":
         writer.approximate(f"ONNX sums in floating point, so some values differ from {op.like}'s integers")
-    elif (op.like, mode, own["antialias"]) == ("tensorflow", "cubic", False):
-        writer.approximate("ONNX does not round the cubic's position to 1/1024 as TensorFlow does")
+    elif inexact:
+        writer.approximate(inexact)
     return {
         "mode": mode,
         "coordinate_transformation_mode": own["coordinates"],
@@ -70,8 +71,9 @@ def _size_inputs(writer: Writer, op: Resize, x: Tensor, axes: list[Axis], lead: 
     if not any(scales) or all(isinstance(scale, float) and scale.is_integer() for scale in scales):
         return [roi, "", writer.sizes([*lead, *sizes], x)]
     # ONNX takes both the size and the coordinates from one float32 scale.
-    if (op.like != "onnx" or op.scale is None) and not all(
-        isinstance(source, int) and scaled_size("onnx", source, scale) == size for _, source, size, scale, *_ in axes
+    if (not LIBRARIES[op.like].is_onnx or op.scale is None) and not all(
+        isinstance(source, int) and LIBRARIES["onnx"].scaled_size(source, scale) == size
+        for _, source, size, scale, *_ in axes
     ):
         raise Inexpressible("ONNX would not get the same sizes from this scale; give size instead")
     return [roi, writer.constant([1] * len(lead) + scales, np.float32)]

@@ -228,7 +228,7 @@ class Resize(NativeOp):
 
     def _resolve(self, shape: Shape) -> list[Axis]:
         """The resized axes of an input, the horizontal one last."""
-        axes = self.resized_axes(shape)
+        axes, library = self.resized_axes(shape), conventions.LIBRARIES[self.like]
         source = [shape[axis] for axis in axes]
         if 0 in source:
             raise ValueError(f"resize: x has shape {shape}, and an empty axis cannot be resized")
@@ -246,14 +246,14 @@ class Resize(NativeOp):
             scales = checks.per_axis("resize: scale", self.scale, axes)
             if max(scales) > checks.MAX_LENGTH:
                 raise ValueError(f"resize: scale={self.scale} is past the limit of 2**40")
-            sizes = [conventions.scaled_size(self.like, *pair) for pair in zip(extents, scales, strict=True)]
-            kept = [conventions.kept_scale(self.like, scale) for scale in scales]
+            sizes = [library.scaled_size(*pair) for pair in zip(extents, scales, strict=True)]
+            kept = [library.kept_scale(scale) for scale in scales]
             if 0 in sizes:
                 raise ValueError(
                     f"resize: scale={self.scale} takes the sizes {tuple(source)} to {tuple(sizes)}; 1 is the least"
                 )
         resolved = sorted(zip(axes, source, sizes, kept, boxes, _ZEROS, _ZEROS))  # noqa: B905 - the keyword is slow
-        if len(resolved) > 2 and (self.like != "torch" or not (self.layout or self.axes)):
+        if len(resolved) > 2 and (not library.keeps_named_axes or not (self.layout or self.axes)):
             _drop_unchanged(resolved, shape)
         if self.layout and len(resolved) == 2 and self.layout[resolved[0][0]] == "W":
             resolved.reverse()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from pyresize._base.checks import Array
 from pyresize.ops.base import Piece
+from pyresize.ops.conventions import LIBRARIES
 from pyresize.ops.resize import Axis, Resize
 from pyresize.ops.resize_region import ResizeRegion, index_of, narrowed, needed_range, whole
 
@@ -16,8 +17,7 @@ PIECE_TABLE_BYTES = 1 << 20
 
 def in_pieces(resize: Resize, axes: list[Axis], x: Array, out: Array) -> Iterator[Piece] | None:
     """The calls that together write `out`, or None where one plan should."""
-    # Pillow's nearest samples, and the precision of torch's integer weights, depend on the rest of the axis.
-    if "nearest" in resize.mode or (resize.like == "torch" and x.dtype == out.dtype == "uint8") or not out.size:
+    if not LIBRARIES[resize.like].plans_in_pieces(resize.mode, x.dtype == out.dtype == "uint8") or not out.size:
         return None
     axis, _, size, *_ = max(axes, key=lambda axis: max(axis[1:3]))
     middle = range(size // 2, min(size // 2 + 3, size))

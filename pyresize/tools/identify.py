@@ -21,34 +21,13 @@ class Match(NamedTuple):
     difference: float
 
 
-def _variants(like: str, mode: str) -> Iterator[dict[str, Any]]:
-    """What the library's users can choose beside the mode, its default first."""
-    yield {}
-    filters = "nearest" not in mode and mode != "area"
-    if filters and like in ("torch", "tensorflow", "onnx") and (like, mode) != ("torch", "lanczos"):
-        yield {"antialias": True}
-    if like == "torch" and mode in ("linear", "cubic"):
-        yield {"coordinates": "align_corners"}
-    elif like == "tensorflow" and mode in ("nearest", "linear", "cubic", "area"):
-        yield from ({"coordinates": coordinates} for coordinates in ("asymmetric", "align_corners"))
-    elif like == "scipy":
-        yield from ({"coordinates": "half_pixel", "edge": edge} for edge in conventions.EDGES)
-    elif like == "onnx":
-        choices = [{"nearest_mode": name} for name in conventions.ONNX_NEAREST_MODES] if mode == "nearest" else [{}]
-        for coordinates in ("half_pixel", "asymmetric", "align_corners"):
-            yield from ({"coordinates": coordinates, **choice} for choice in choices)
-        if mode == "cubic":
-            yield {"cubic_a": -0.5, "exclude_outside": True}
-
-
 def _candidates(has_alpha: bool) -> Iterator[dict[str, Any]]:
-    lacking = {"pillow": ("area",), "pillow-12": ("area", "mks2013", "mks2021"), "tensorflow": ("lanczos",)}
-    for like in sorted(conventions.LIKES, key=lambda like: like == "pillow-12"):
-        for mode in conventions.MODES_OF[like]:
-            if mode not in lacking.get(like, ("area", "lanczos") if like in ("onnx", "scipy") else ()):
-                yield from ({"like": like, "mode": mode, **variant} for variant in _variants(like, mode))
-                if has_alpha and like.startswith("pillow") and mode != "nearest":
-                    yield {"like": like, "mode": mode, "alpha": True}
+    """What the libraries' users can ask for. Among equal matches, the earlier one is reported first."""
+    for library in conventions.LIBRARIES.values():
+        for mode in library.modes:
+            for variant in library.variants(mode):
+                if has_alpha or "alpha" not in variant:
+                    yield {"like": library.name, "mode": mode, **variant}
 
 
 def _resized_axes(x: Array, y: Array) -> tuple[int, ...]:

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import pyresize as pr
-from benchmarks.c_interface import OPTIONS, Layout, Plan, PlanError, api, filled
-from pyresize.ops.conventions import COORDINATES, LIKES, MODES, MODES_OF
+from benchmarks.c_interface import ENUMS, OPTIONS, Layout, Plan, PlanError, api, constant, filled
+from pyresize.ops.conventions import LIKES, MODES_OF
 
 from ..support import noise
 
@@ -30,8 +30,8 @@ def test_resize_and_its_gradient_have_pythons_bytes_in_any_number_of_parts(like,
         options = {
             "axis_count": 2,
             "axes": [1, 2],
-            "like": LIKES.index(like),
-            "mode": MODES.index(mode),
+            "like": constant("like", like),
+            "mode": constant("mode", mode),
             "scales": op.scale,
         }
         x = noise(rng, (2, 30, 41, 3), "uint8")[:, ::-1, :, ::-1]
@@ -45,8 +45,8 @@ def test_a_box_extrapolates_with_the_fill(rng):
     x = noise(rng, (9, 9), "int16")
     expected = pr.resize(x, (7, 8), like="onnx", coordinates="tf_crop_and_resize", box=((-2, 6), (3, 14)), fill=-5)
     result = through_c(
-        "resize", x, expected, 2, axis_count=2, axes=[0, 1], like=LIKES.index("onnx"), box=[-2, 6, 3, 14],
-        coordinates=COORDINATES.index("tf_crop_and_resize") + 1, fill=np.int16(-5).tobytes(),
+        "resize", x, expected, 2, axis_count=2, axes=[0, 1], like=constant("like", "onnx"), box=[-2, 6, 3, 14],
+        coordinates=constant("coordinates", "tf_crop_and_resize"), fill=np.int16(-5).tobytes(),
     )  # fmt: skip
     np.testing.assert_array_equal(result, expected)
 
@@ -58,7 +58,8 @@ def test_pad_patches_and_normalize_have_pythons_bytes(rng):
     np.testing.assert_array_equal(through_c("pad", x, padded, 3, before=[2, -1, 0], fill_axis=2, **fill), padded)
     wide = x.astype(np.int64)
     reflected = np.pad(wide, 5, "reflect")
-    np.testing.assert_array_equal(through_c("pad", wide, reflected, 3, mode=2, before=[5, 5, 5]), reflected)
+    mode = constant("pad_mode", "pad_reflect")
+    np.testing.assert_array_equal(through_c("pad", wide, reflected, 3, mode=mode, before=[5, 5, 5]), reflected)
     patches = pr.patches(x, (3, 2), (2, 1), padding=((1, 1), (2, 0)), dilation=(1, 2), fill=(1, 2, 3))
     options = {"spatial_rank": 2, "stride": [2, 1], "dilation": [1, 2], "before": [1, 2]}
     np.testing.assert_array_equal(through_c("patches", x, patches, 4, **options, **fill), patches)
@@ -81,11 +82,11 @@ def test_an_older_and_shorter_struct_gets_the_defaults(rng):
     [
         ("resize", "uint8", {"axis_count": 2, "axes": [1, 0]}, INVALID, "ascend"),
         ("resize", "uint8", {"axis_count": 1, "axes": [0]}, INVALID, "axis 1 is not resized"),
-        ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "mode": 99}, INVALID, "no mode 99"),
+        ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "mode": 99}, INVALID, "mode is 0x63"),
         ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "box": [0, 9, 0, 4]}, INVALID, "box"),
         ("resize", "int64", {"axis_count": 2, "axes": [0, 1]}, UNSUPPORTED, "nearest"),
         ("resize", "uint8", {"struct_size": 0}, INVALID, "struct_size"),
-        ("pad", "uint8", {"before": [-9, 0], "mode": 1}, INVALID, "crop"),
+        ("pad", "uint8", {"before": [-9, 0], "mode": constant("pad_mode", "pad_edge")}, INVALID, "crop"),
         ("patches", "uint8", {"spatial_rank": 1}, INVALID, "rank"),
         ("normalize", "uint8", {}, INVALID, "mean"),
     ],
@@ -106,12 +107,54 @@ def test_a_part_out_of_range_writes_nothing():
 
 def test_a_layout_without_strides_is_in_c_order(rng):
     x, result = noise(rng, (5, 7), "uint8"), np.empty((7, 9), np.uint8)
-    layouts = [filled(Layout, dtype=1, rank=2, shape=array.shape) for array in (x, result)]
+    layouts = [filled(Layout, dtype=constant("dtype", "uint8"), rank=2, shape=array.shape) for array in (x, result)]
     Plan("pad", *layouts, before=[1, 1]).run(x, result)
     np.testing.assert_array_equal(result, np.pad(x, 1))
 
 
-def random_field(rng, kind):
+KIND_OF_FIELD = {name: name for name in ("like", "mode", "coordinates", "nearest_mode", "edge")}
+KIND_OF_FIELD |= dict.fromkeys(("antialias", "exclude_outside", "alpha", "gradient"), "switch")
+
+
+@pytest.mark.parametrize("field", KIND_OF_FIELD)
+def test_a_constant_of_another_enum_is_refused(field):
+    x, result = np.zeros((4, 4, 4), np.float32), np.zeros((6, 6, 4), np.float32)
+    for kind in ENUMS.keys() - {KIND_OF_FIELD[field], "status"}:
+        for value in filter(None, ENUMS[kind].values()):
+            with pytest.raises(PlanError, match=f"{field} is {value:#x}"):
+                Plan("resize", x, result, axis_count=2, axes=[0, 1], **{field: value})
+
+
+@pytest.mark.parametrize("name", ["antialias", "alpha"])
+def test_1_means_on_for_every_switch(name, rng):
+    x = noise(rng, (20, 30, 4), "uint8")
+    options = {"axis_count": 2, "axes": [0, 1], "like": constant("like", "torch")}
+    for value, flag in [(1, True), (constant("switch", "on"), True), (constant("switch", "off"), False)]:
+        expected = pr.resize(x, (5, 7), like="torch", layout="HWC", **{name: flag})
+        np.testing.assert_array_equal(through_c("resize", x, expected, **options, **{name: value}), expected)
+
+
+def test_a_newer_and_longer_struct_is_refused_unless_its_tail_is_zero():
+    newer = type("Newer", (ctypes.Structure,), {"_fields_": [*Layout._fields_, ("future", ctypes.c_int)]})
+    x = np.zeros(4, np.uint8)
+    Plan("pad", filled(newer, dtype=constant("dtype", "uint8"), rank=1, shape=[4]), x, before=[0])
+    with pytest.raises(PlanError, match="upgrade pyresize"):
+        Plan("pad", filled(newer, dtype=constant("dtype", "uint8"), rank=1, shape=[4], future=1), x, before=[0])
+
+
+@pytest.mark.parametrize("like", LIKES)
+@pytest.mark.parametrize("size", [(9, 11, 3), (20, 11, 3), (2, 9, 11, 3), (2, 20, 30, 5)])
+def test_axes_that_keep_their_size_are_read_as_python_reads_them(like, size, rng):
+    x, axes = noise(rng, (2, 20, 30, 3)[-len(size) :], "uint8"), list(range(len(size)))
+    expected = pr.resize(x, size, axes=axes, mode="cubic", like=like)
+    options = {"axis_count": len(axes), "axes": axes, "like": constant("like", like), "mode": constant("mode", "cubic")}
+    np.testing.assert_array_equal(through_c("resize", x, expected, **options), expected)
+
+
+def random_field(rng, operation, name, kind):
+    enum = "pad_mode" if (operation, name) == ("pad", "mode") else KIND_OF_FIELD.get(name)
+    if enum and rng.random() < 0.9:
+        return rng.choice([0, *ENUMS[enum].values()])
     if kind is ctypes.c_char_p:
         return rng.choice([None, bytes(800)])
     if kind in (ctypes.c_int, ctypes.c_float):
@@ -136,7 +179,9 @@ def test_random_options_give_an_error_or_a_plan_that_stays_inside_its_result(tar
         frame = np.zeros([size + 2 for size in result_shape], "float32" if operation == "normalize" else x.dtype)
         result = frame[(slice(1, -1),) * frame.ndim]
         options = {
-            name: random_field(rng, kind) for name, kind in OPTIONS[operation]._fields_[1:] if rng.random() < 0.5
+            name: random_field(rng, operation, name, kind)
+            for name, kind in OPTIONS[operation]._fields_[1:]
+            if rng.random() < 0.5
         }
         options = {
             "resize": {"axis_count": 2, "axes": [0, 1, 9, 9, 9, 9]},

@@ -4,12 +4,33 @@ ctypedef int (*Planning)(Planner* planner, Layout* source, Layout* result, const
 
 
 cdef int read_struct(void* own, size_t own_size, const void* given) except -1 nogil:
-    """An extension built against an older header gives a shorter struct, whose missing fields are 0."""
-    if given == NULL or (<const size_t*>given)[0] <= sizeof(size_t):
+    """An older header gives a shorter struct, whose missing fields are 0; a newer one gives a longer struct."""
+    if given == NULL or not sizeof(size_t) < (<const size_t*>given)[0] <= 4096:
         invalid("a layout or the options are NULL, or have no struct_size")
+    cdef size_t at, size = (<const size_t*>given)[0]
+    for at in range(own_size, size):
+        if (<const char*>given)[at]:
+            invalid("a layout or the options set a field at byte {}, but this pyresize knows only {} bytes of them; "
+                    "upgrade pyresize", at, own_size)
     memset(own, 0, own_size)
-    memcpy(own, given, min(own_size, (<const size_t*>given)[0]))
+    memcpy(own, given, min(own_size, size))
     return 0
+
+
+cdef int wrong_constant(const char* field, int value, const char* enum_name) except -1 with gil:
+    raise ValueError(f"{field.decode()} is {value:#x}; give 0 or a {enum_name.decode()}")
+
+
+cdef int check_constant(const char* field, int value, int first, int last, const char* enum_name) except -1 nogil:
+    if value and not first <= value <= last:
+        wrong_constant(field, value, enum_name)
+    return 0
+
+
+cdef bint is_on(const char* field, int value) except -1 nogil:
+    if value not in (0, PYRESIZE_ON, PYRESIZE_OFF):
+        wrong_constant(field, value, "pyresize_switch")
+    return value == PYRESIZE_ON
 
 
 cdef int import_layout(Layout* layout, const pyresize_layout* given, int most_rank) except -1 nogil:
@@ -18,8 +39,9 @@ cdef int import_layout(Layout* layout, const pyresize_layout* given, int most_ra
     read_struct(&own, sizeof(own), given)
     if not 0 <= own.rank <= most_rank or own.rank and own.shape == NULL:
         invalid("a layout has rank {}; it needs a shape, and a rank up to {}", own.rank, most_rank)
-    if not 0 <= own.dtype <= PYRESIZE_FLOAT64 or own.dtype == PYRESIZE_OPAQUE and own.item_bytes <= 0:
-        invalid("a layout has dtype {} and item_bytes {}; give a pyresize_dtype", own.dtype, own.item_bytes)
+    check_constant("a layout's dtype", own.dtype, PYRESIZE_UINT8, PYRESIZE_FLOAT64, "pyresize_dtype")
+    if own.dtype == PYRESIZE_OPAQUE and own.item_bytes <= 0:
+        invalid("a layout has no dtype, and item_bytes {}; give a pyresize_dtype", own.item_bytes)
     layout.item = Item(own.dtype, size_of(own.dtype) if own.dtype else own.item_bytes, False)
     layout.rank, layout.offset = own.rank, 0
     cdef Py_ssize_t size = layout.item.size
@@ -31,40 +53,65 @@ cdef int import_layout(Layout* layout, const pyresize_layout* given, int most_ra
     return 0
 
 
+cdef int import_options(Options* options, const pyresize_resize_options* own) except -1 nogil:
+    cdef double cubic_a = own.cubic_a[0] if own.cubic_a else NAN
+    check_constant("resize: like", own.like, PYRESIZE_PILLOW, PYRESIZE_PILLOW + library_count - 1, "pyresize_like")
+    if own.mode and not has_mode(library_of(own.like), own.mode):
+        wrong_constant("resize: mode", own.mode, "pyresize_mode that this library has")
+    is_on("resize: antialias", own.antialias)
+    is_on("resize: exclude_outside", own.exclude_outside)
+    check_constant("resize: coordinates", own.coordinates, PYRESIZE_HALF_PIXEL, PYRESIZE_TF_HALF_PIXEL_FOR_NN,
+                   "pyresize_coordinates")
+    check_constant("resize: nearest_mode", own.nearest_mode, PYRESIZE_ROUND_PREFER_FLOOR, PYRESIZE_CEIL_FLOAT32,
+                   "pyresize_nearest_mode")
+    check_constant("resize: edge", own.edge, PYRESIZE_EDGE_NEAREST, PYRESIZE_EDGE_REFLECT, "pyresize_edge")
+    if fabs(cubic_a) > 10:
+        invalid("resize: cubic_a must be from -10 to 10")
+    options[0] = Options(own.like, own.mode, own.antialias, own.coordinates, own.nearest_mode, own.exclude_outside,
+                         own.edge, cubic_a)
+    return 0
+
+
+cdef int import_request(ResizeRequest* request, const pyresize_resize_options* own, const Layout* image,
+                        const Layout* resized, int resized_dtype) except -1 nogil:
+    cdef int i, index = -1, rank = min(image.rank, resized.rank)
+    cdef Options options
+    import_options(&options, own)
+    begin_request(request, options, resized_dtype)
+    if not 0 < own.axis_count <= rank or own.axes == NULL:
+        invalid("resize: axis_count is {}; give from 1 to {} axes", own.axis_count, rank)
+    cdef const Library* library = library_of(own.like)
+    for i in range(own.axis_count):
+        if not index < own.axes[i] < rank:
+            invalid("resize: axes must ascend and be below the rank, but entry {} is {}", i, own.axes[i])
+        index = own.axes[i]
+        request.axes[i] = Axis(index, image.shape[index], resized.shape[index], 0, 0, 0,
+                               kept_scale(library, own.scales[i]) if own.scales else 0, own.box != NULL,
+                               own.box[2 * i] if own.box else 0, own.box[2 * i + 1] if own.box else 0)
+        request.axes[i].boxed = not is_whole_box(&request.axes[i])
+    request.axis_count = own.axis_count
+    if not library.keeps_named_axes:
+        drop_unchanged_axes(request)
+    index = request.axes[request.axis_count - 1].index
+    for i in range(index + 1, image.rank):
+        request.channels *= image.shape[i]
+    request.alpha, request.gradient = is_on("resize: alpha", own.alpha), is_on("resize: gradient", own.gradient)
+    if request.alpha and (request.gradient or index == image.rank - 1 or image.shape[image.rank - 1] < 2):
+        invalid("resize: alpha needs a last axis of 2 or more channels that is not resized, and has no gradient")
+    request.channel_axis, request.fill = image.rank - 1, Fill(<const char*>own.fill, -1)
+    return 0
+
+
 cdef int import_resize(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
     cdef pyresize_resize_options own
     cdef ResizeRequest request
-    cdef int i, index = -1
     read_struct(&own, sizeof(own), given)
-    cdef double cubic_a = own.cubic_a[0] if own.cubic_a else NAN, scale
-    if not 0 <= own.like <= PYRESIZE_SCIPY or not has_mode(own.like, own.mode):
-        invalid("resize: like {} has no mode {}", own.like, own.mode)
-    if not (0 <= own.antialias <= PYRESIZE_ON and 0 <= own.exclude_outside <= PYRESIZE_ON
-            and 0 <= own.coordinates <= PYRESIZE_TF_HALF_PIXEL_FOR_NN and 0 <= own.nearest_mode <= PYRESIZE_CEIL_FLOAT32
-            and 0 <= own.edge <= PYRESIZE_EDGE_REFLECT and not fabs(cubic_a) > 10):
-        invalid("resize: antialias, exclude_outside, coordinates, nearest_mode, edge or cubic_a is out of range")
-    if not 0 < own.axis_count <= min(source.rank, result.rank) or own.axes == NULL:
-        invalid("resize: axis_count is {}; give from 1 to {} axes", own.axis_count, source.rank)
-    begin_request(&request, Options(own.like, own.mode, own.antialias, own.coordinates, own.nearest_mode,
-                                    own.exclude_outside, own.edge, cubic_a), result.item.dtype)
-    cdef const Layout* image = result if own.gradient else source
-    cdef const Layout* resized = source if own.gradient else result
-    for i in range(own.axis_count):
-        if not index < own.axes[i] < min(source.rank, result.rank):
-            invalid("resize: axes must ascend and be below the rank, but entry {} is {}", i, own.axes[i])
-        index = own.axes[i]
-        scale = own.scales[i] if own.scales and own.like in (PYRESIZE_OPENCV, PYRESIZE_TORCH, PYRESIZE_ONNX) else 0
-        request.axes[i] = Axis(index, image.shape[index], resized.shape[index], 0, 0, 0,
-                               held(scale, own.like == PYRESIZE_ONNX), own.box != NULL,
-                               own.box[2 * i] if own.box else 0, own.box[2 * i + 1] if own.box else 0)
-    for i in range(index + 1, image.rank):
-        request.channels *= image.shape[i]
-    if own.alpha and (own.gradient or index == image.rank - 1 or image.shape[image.rank - 1] < 2):
-        invalid("resize: alpha needs a last axis of 2 or more channels that is not resized, and has no gradient")
-    if own.gradient and (is_integer(source.item.dtype) or is_integer(result.item.dtype)):
+    if own.gradient != PYRESIZE_ON:
+        import_request(&request, &own, source, result, result.item.dtype)
+    elif is_integer(source.item.dtype) or is_integer(result.item.dtype):
         unsupported("resize: a gradient must be floating-point")
-    request.axis_count, request.alpha, request.gradient = own.axis_count, own.alpha, own.gradient
-    request.channel_axis, request.fill = image.rank - 1, Fill(<const char*>own.fill, -1)
+    else:
+        import_request(&request, &own, result, source, result.item.dtype)
     return plan_resize(planner, source[0], result[0], &request)
 
 
@@ -79,13 +126,15 @@ cdef int check_range(const char* message, const Py_ssize_t* values, int count, P
 cdef int import_pad(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
     cdef pyresize_pad_options own
     read_struct(&own, sizeof(own), given)
-    if not 0 <= own.mode <= PYRESIZE_PAD_WRAP or own.before == NULL:
-        invalid("pad: mode is {}; give a pyresize_pad_mode, and the widths in `before`", own.mode)
-    if own.fill_per_channel and not 0 <= own.fill_axis < result.rank:
+    check_constant("pad: mode", own.mode, PYRESIZE_PAD_CONSTANT, PYRESIZE_PAD_WRAP, "pyresize_pad_mode")
+    if own.before == NULL:
+        invalid("pad: give the widths in `before`")
+    cdef bint per_channel = is_on("pad: fill_per_channel", own.fill_per_channel)
+    if per_channel and not 0 <= own.fill_axis < result.rank:
         invalid("pad: fill_axis is {}, but the rank is {}", own.fill_axis, result.rank)
     check_range("pad: a width of {} is past the limit of 2**40", own.before, source.rank, -MAX_AXIS)
-    return plan_pad(planner, source[0], result, own.mode, own.before,
-                    Fill(<const char*>own.fill, own.fill_axis if own.fill_per_channel else -1), False)
+    return plan_pad(planner, source[0], result, own.mode if own.mode else PYRESIZE_PAD_CONSTANT, own.before,
+                    Fill(<const char*>own.fill, own.fill_axis if per_channel else -1), False)
 
 
 cdef int import_patches(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
@@ -99,7 +148,8 @@ cdef int import_patches(Planner* planner, Layout* source, Layout* result, const 
     check_range("patches: a dilation is {}; give 1 to 2**40", own.dilation, own.spatial_rank, 1)
     check_range("patches: a padding is {}; give 0 to 2**40", own.before, own.spatial_rank, 0)
     request.spatial_rank, request.adds, request.window = own.spatial_rank, False, NULL
-    request.fill = Fill(<const char*>own.fill, result.rank - 1 if own.fill_per_channel else -1)
+    cdef bint per_channel = is_on("patches: fill_per_channel", own.fill_per_channel)
+    request.fill = Fill(<const char*>own.fill, result.rank - 1 if per_channel else -1)
     for i in range(own.spatial_rank):
         request.stride[i] = own.stride[i] if own.stride else 1
         request.dilation[i] = own.dilation[i] if own.dilation else 1

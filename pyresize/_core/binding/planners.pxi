@@ -33,11 +33,8 @@ cdef Fill read_fill(bytes items, int axis):
 
 
 cdef int read_request(ResizeRequest* request, tuple options, axes, Py_ssize_t channels, resized_dtype) except -1:
-    cdef Options given
     cdef Axis* axis
-    (given.like, given.mode, given.antialias, given.coordinates, given.nearest_mode, given.exclude_outside, given.edge,
-     given.cubic_a) = options
-    begin_request(request, given, item_of(resized_dtype).dtype)
+    begin_request(request, read_options(options), item_of(resized_dtype).dtype)
     if len(axes) > PYRESIZE_MAX_RANK:
         raise ValueError(f"resize: {len(axes)} axes are past the limit of {PYRESIZE_MAX_RANK}")
     request.channels = channels
@@ -142,13 +139,7 @@ def settled_options(tuple options) -> tuple:
     cdef Convention convention
     read_request(&request, options, (), 1, np.dtype(np.float32))
     choose_options(&convention, &request)
-    cdef Options own = convention.options
-    return (own.like, own.mode, own.antialias, own.coordinates, own.nearest_mode, own.exclude_outside, own.edge,
-            own.cubic_a)
-
-
-def library_has_mode(int like, int mode) -> bool:
-    return has_mode(like, mode)
+    return places_of(convention.options)
 
 
 def pad_plan(image, padded, int mode, before, *, bytes fill=None, int fill_axis=-1, bint adds=False) -> NativePlan:
@@ -158,7 +149,8 @@ def pad_plan(image, padded, int mode, before, *, bytes fill=None, int fill_axis=
     cdef int axis
     for axis in range(plan.layouts[0].rank):
         widths[axis] = before[axis]
-    plan_pad(&plan.planner, plan.layouts[0], &plan.layouts[1], mode, widths, read_fill(fill, fill_axis), adds)
+    plan_pad(&plan.planner, plan.layouts[0], &plan.layouts[1], PYRESIZE_PAD_CONSTANT + mode, widths,
+             read_fill(fill, fill_axis), adds)
     plan.needs_zeros = adds
     return plan.finished()
 

@@ -16,6 +16,7 @@ cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode
     cdef Mapping mapping
     cdef Py_ssize_t after, start, stop
     cdef Loop loop
+    cdef bint repeats_one
     cdef int axis
     check_copy(&image, padded, 0, adds)
     begin_mapping(&mapping, &image, padded)
@@ -31,9 +32,9 @@ cdef int plan_pad(Planner* planner, Layout image, const Layout* padded, int mode
                     use_fill(&mapping, fill, padded, axis))
         if before[axis] > 0 or after > 0:
             loop.source_step = 1
+            repeats_one = mode != PYRESIZE_PAD_CONSTANT and stop - start == 1
             add_mapped(&mapping, Mapped(stop - start, image.strides[axis], -max(before[axis], 0),
-                                        PYRESIZE_PAD_EDGE if mode and stop - start == 1 else mode, NULL, loop,
-                                        Loop(1, 0, 1, 0)))
+                                        PYRESIZE_PAD_EDGE if repeats_one else mode, NULL, loop, Loop(1, 0, 1, 0)))
         else:
             add_loop(&mapping.plain, loop)
     if is_empty(padded) or is_empty(&image):

@@ -59,7 +59,7 @@ cdef int fill_extrapolated(Planner* planner, Layout* outputs, const Convention* 
 
 cdef int plan_cut_blocks(Planner* planner, const Layout* source, const Layout* result,
                          const ResizeRequest* request) except -1 nogil:
-    """OpenCV rounds a block that the edge cuts in its own way, so it gets its own jobs. Returns 1 if there is one."""
+    """A block that the edge cuts has a divisor of its own, so it gets its own jobs. Returns 1 if there is one."""
     cdef ResizeRequest part = request[0]
     cdef Layout outputs
     cdef const Axis* axis
@@ -84,7 +84,7 @@ cdef void scale_block_sums(Resampling* problem, const ResizeRequest* request) no
     for i in range(request.axis_count):
         axis = &request.axes[i]
         cut |= ends_in_cut_block(axis)
-        samples *= max(min(whole_step(axis), axis.source_size - axis.start * whole_step(axis)), 1)
+        samples *= max(min(block_length(axis), axis.source_size - axis.start * block_length(axis)), 1)
     if cut:
         problem.divisor = samples
     else:
@@ -115,7 +115,7 @@ cdef int add_pass(Planner* planner, Resampling* problem, Layout* source, Layout*
 
 
 cdef int add_unit_pass(Planner* planner, Resampling* problem, bint vertical) except -1 nogil:
-    """OpenCV's integer arithmetic needs both passes, even for one axis."""
+    """The arithmetics with int32 between the passes need both, even for one axis."""
     cdef Pass* step = &problem.passes[0 if vertical else 1]
     problem.passes[1], problem.pass_count = problem.passes[0], 2
     cdef int bits = step.taps.fraction_bits
@@ -138,17 +138,6 @@ cdef int plan_gather(Planner* planner, const Resampling* problem, const Layout* 
             add_mapped(&mapping, Mapped(step.taps.source_size, step.source_step, 0, TABLE, step.taps.first,
                                         Loop(step.taps.size, step.result_step, 1, 0), Loop(1, 0, 1, 0)))
     return plan_mapping(planner, &mapping)
-
-
-cdef bint changes_any_axis(const Convention* convention, const ResizeRequest* request) noexcept nogil:
-    cdef int i
-    for i in range(request.axis_count):
-        if natively(convention, PYRESIZE_OPENCV):  # it looks at the sizes alone
-            if request.axes[i].size != request.axes[i].source_size:
-                return True
-        elif not is_unchanged(convention, &request.axes[i]):
-            return True
-    return False
 
 
 cdef inline bint needs_both_passes(const Convention* convention) noexcept nogil:
@@ -179,9 +168,7 @@ cdef void choose_sums(Resampling* problem, const Convention* convention, const R
     cdef Py_ssize_t longest = 64 if request.resized_dtype in (PYRESIZE_UINT16, PYRESIZE_INT16) else 4096
     problem.arithmetic, problem.value_dtype = convention.arithmetic, convention.value_dtype
     for i in range(count):
-        if problem.arithmetic == SINGLE and problem.passes[i].taps.width > longest and not (
-            convention.opencv_area and request.resized_dtype == PYRESIZE_UINT8
-        ):
+        if problem.arithmetic == SINGLE and problem.passes[i].taps.width > longest and not convention.stays_single:
             problem.arithmetic = DOUBLE
     if count == 0 and problem.source.dtype == request.resized_dtype:
         problem.work_dtype = problem.source.dtype
@@ -197,7 +184,7 @@ cdef void choose_sums(Resampling* problem, const Convention* convention, const R
                                                 problem.passes[count - 1].taps.width)
     problem.round_between = convention.round_between and count == 2
     problem.ties_away, problem.factor, problem.divisor = convention.ties_away, 1, 1
-    if count and sums_whole_blocks(convention):
+    if count and convention.sums_blocks:
         scale_block_sums(problem, request)
 
 
@@ -219,7 +206,7 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
         unsupported("resize: this dtype can only be copied, with mode='nearest'")
     if is_empty(&result):
         return 0
-    if sums_whole_blocks(&convention) and plan_cut_blocks(planner, &source, &result, request):
+    if convention.sums_blocks and plan_cut_blocks(planner, &source, &result, request):
         return 0
 
     cdef bint[MAX_DIMS] is_passed
@@ -282,6 +269,26 @@ cdef void begin_request(ResizeRequest* request, Options options, int resized_dty
     request.axis_count, request.channels, request.channel_axis = 0, 1, -1
     request.alpha = request.gradient = request.headroom = False
     request.fill, request.scaling = Fill(NULL, -1), NULL
+
+
+cdef inline bint keeps_samples(const Axis* axis) noexcept nogil:
+    return axis.size == axis.source_size and axis.scale in (0, 1) and not axis.boxed
+
+
+cdef void drop_unchanged_axes(ResizeRequest* request) noexcept nogil:
+    """A size for every axis of an image is still the resize of an image, in the library's own arithmetic.
+
+    The axes must ascend. A short last one goes first, as the channels.
+    """
+    cdef const Axis* last = &request.axes[request.axis_count - 1]
+    cdef int i, kept = 0
+    if request.axis_count > 2 and last.source_size <= 4 and keeps_samples(last):
+        request.axis_count -= 1
+    for i in range(request.axis_count):
+        if kept + request.axis_count - i <= 2 or not keeps_samples(&request.axes[i]):
+            request.axes[kept] = request.axes[i]
+            kept += 1
+    request.axis_count = kept
 
 
 cdef int set_scaling(ResizeRequest* request, const Scaling* scaling, int channel_axis,

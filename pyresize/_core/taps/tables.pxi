@@ -12,15 +12,21 @@ ctypedef fused table_entry:
     double
 
 
-cdef int new_taps(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t source_size, double width) except -1 nogil:
+cdef int check_table_size(Py_ssize_t size, double width) except -1 nogil:
     if not size * width <= 1 << MAX_TABLE_BITS:
         invalid("resize: an axis of {} outputs with {} weights each is past the limit of 2**{} weights; choose a "
                 "smaller size, or resize in pieces", size, <Py_ssize_t>min(width, 1e18), MAX_TABLE_BITS)
-    taps.size, taps.source_size, taps.width = size, source_size, <Py_ssize_t>width
-    taps.first = <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t))
-    taps.count = <int32_t*>allocate(arena, size * sizeof(int32_t))
-    taps.weights = <double*>allocate(arena, (size * taps.width + TAPS_SLACK) * sizeof(double))
-    taps.fixed, taps.fraction_bits = NULL, 0
+    return 0
+
+
+cdef inline double* new_weights(Arena* arena, Py_ssize_t count) except NULL nogil:
+    return <double*>allocate(arena, (count + TAPS_SLACK) * sizeof(double))
+
+
+cdef int new_taps(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t source_size, Py_ssize_t width) except -1 nogil:
+    check_table_size(size, width)
+    taps[0] = Taps(size, source_size, width, <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t)),
+                   <int32_t*>allocate(arena, size * sizeof(int32_t)), new_weights(arena, size * width), NULL, 0)
     return 0
 
 
@@ -48,16 +54,17 @@ cdef void apply_edge(Taps* taps, Py_ssize_t d, int edge, double* spare) noexcept
     taps.first[d], taps.count[d] = low, <int32_t>min(count, size - low)
 
 
-cdef int settle(Arena* arena, Taps* taps, int edge, bint normalize) except -1 nogil:
+cdef int finish_taps(Arena* arena, Taps* taps, int edge, bint sums_to_one) except -1 nogil:
     """Bring raw windows inside the axis, make their weights sum to 1 if asked, and trim zeros from their ends."""
     cdef double* spare = <double*>allocate(arena, taps.width * sizeof(double))
     cdef Taps table = taps[0]
     cdef double* row
     cdef Py_ssize_t d, start, stop
-    for d in range(0 if edge == KEEP else table.size):
-        if table.first[d] < 0 or table.first[d] + table.count[d] > table.source_size:
-            apply_edge(taps, d, edge, spare)
-    if normalize:
+    if edge != KEEP:
+        for d in range(table.size):
+            if table.first[d] < 0 or table.first[d] + table.count[d] > table.source_size:
+                apply_edge(taps, d, edge, spare)
+    if sums_to_one:
         chosen_kernels.normalize_taps(taps)
     for d in range(table.size):
         row, start, stop = table.weights + d * table.width, 0, table.count[d]

@@ -1,0 +1,60 @@
+# scipy.ndimage.zoom, in scipy/ndimage/src/ni_interpolation.c. Half-pixel coordinates are its grid_mode.
+
+
+cdef Options scipy_defaults(Options given) noexcept nogil:
+    cdef Options own = plain_options(given)
+    own.edge = given.edge if given.edge else PYRESIZE_EDGE_MIRROR
+    if given.coordinates != PYRESIZE_HALF_PIXEL:
+        own.coordinates = PYRESIZE_ALIGN_CORNERS
+    return own
+
+
+cdef void scipy_choose(Convention* convention, const ResizeRequest* _request) noexcept nogil:
+    convention.ties_away = True
+    if convention.options.mode == PYRESIZE_CUBIC:
+        convention.filter.shape = SPLINE
+
+
+cdef int scipy_place(Arena* arena, Footprints* footprints, const Axis* axis, bint _vertical) except -1 nogil:
+    cdef const Convention* convention = &footprints.convention
+    cdef double half = 0.5, step = <double>axis.source_size / axis.size
+    cdef double rounding = 0.5 if convention.nearest else 0
+    cdef double* places
+    cdef Py_ssize_t d
+    if convention.options.mode == PYRESIZE_AREA:
+        return place_general_cells(arena, footprints, axis)
+    if convention.options.coordinates == PYRESIZE_ALIGN_CORNERS:
+        half, step = 0, <double>(axis.source_size - 1) / (axis.size - 1) if axis.size > 1 else 0
+    places = begin_nearest(arena, footprints) if convention.nearest else begin_sampled(arena, footprints, 1)
+    for d in range(axis.count):
+        places[d] = (output_index(axis, d) + half) * step - half + rounding
+    return end_nearest(footprints) if convention.nearest else end_sampled(footprints)
+
+
+cdef list scipy_variants(str mode):
+    if mode in ("area", "lanczos"):
+        return []
+    return [{}] + [{"coordinates": "half_pixel", "edge": edge} for edge in ("nearest", "mirror", "reflect")]
+
+
+cdef tuple scipy_onnx_gaps(str mode, dict _options):
+    return "ONNX has no filter like mode='cubic' of scipy" if mode == "cubic" else None, None
+
+
+add_library(PYRESIZE_SCIPY, Library(
+    name=b"scipy",
+    modes=mode_set([]),
+    size_rounding=SIZE_HALF_EVEN,
+    scale_use=SCALE_DROPPED,
+    channels_first=False,
+    scales_every_axis=True,
+    keeps_named_axes=False,
+    has_box=False,
+    bytes_need_whole_axis=False,
+    is_onnx=False,
+    defaults=scipy_defaults,
+    choose=scipy_choose,
+    place=scipy_place,
+    variants=scipy_variants,
+    onnx_gaps=scipy_onnx_gaps,
+))

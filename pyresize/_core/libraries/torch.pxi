@@ -1,0 +1,133 @@
+# torch 2 on the CPU: torch.nn.functional.interpolate, in aten/src/ATen/native/cpu/UpSampleKernel.cpp.
+
+cdef enum:  # flags of the path
+    TORCH_SINGLE = 1  # it holds coordinates in the image's precision
+    TORCH_SMALL_NEAREST = 2  # another routine, which breaks ties differently
+
+
+cdef Options torch_defaults(Options given) noexcept nogil:
+    cdef Options own = plain_options(given)
+    if given.mode == PYRESIZE_NEAREST:
+        own.coordinates, own.nearest_mode = PYRESIZE_ASYMMETRIC, PYRESIZE_FLOOR
+    elif given.mode in (PYRESIZE_LINEAR, PYRESIZE_CUBIC, PYRESIZE_LANCZOS):
+        if given.coordinates == PYRESIZE_ALIGN_CORNERS:
+            own.coordinates = PYRESIZE_ALIGN_CORNERS
+        if given.antialias == PYRESIZE_ON or given.mode == PYRESIZE_LANCZOS and not given.antialias:
+            own.antialias, own.exclude_outside, own.cubic_a = PYRESIZE_ON, PYRESIZE_ON, -0.5
+    return own
+
+
+cdef void torch_choose(Convention* convention, const ResizeRequest* request) noexcept nogil:
+    cdef const Options* options = &convention.options
+    cdef int value = convention.value_dtype
+    if value != PYRESIZE_FLOAT64 and (convention.nearest or not is_integer(value)):
+        convention.path = TORCH_SINGLE
+    if convention.nearest:
+        if request.axis_count > 1 and request.channels > 3 or (
+            request.axis_count == 2 and request.axes[0].size + request.axes[1].size <= 128
+        ):
+            convention.path |= TORCH_SMALL_NEAREST
+        return
+    cdef bint is_plain_cubic = options.mode == PYRESIZE_CUBIC and options.antialias == PYRESIZE_OFF
+    if convention.is_own and (value == PYRESIZE_UINT8 or not is_plain_cubic):
+        convention.same_size = AXIS_COPIED
+    if convention.is_byte_image and options.mode != PYRESIZE_AREA and (
+        convention.is_own or options.mode == PYRESIZE_LINEAR and suits_integer_weights(request)
+    ):  # the whole of a box's axis may not be there to look at
+        round_each_pass_to_bytes(convention,
+                                 14 if options.coordinates == PYRESIZE_TF_CROP_AND_RESIZE else BITS_FOR_INT16)
+
+
+cdef double torch_step(const Convention* convention, const Axis* axis) noexcept nogil:
+    cdef bint single = convention.path != 0
+    cdef int corners = convention.options.coordinates == PYRESIZE_ALIGN_CORNERS
+    if corners and axis.size == 1:
+        return 0
+    if axis.scale and not corners:
+        return in_precision(1 / axis.scale, single)
+    return in_precision(in_precision(axis.source_size - corners, single) / in_precision(axis.size - corners, single),
+                        single)
+
+
+cdef int torch_place_nearest(Arena* arena, Footprints* footprints, Axis axis, double step) except -1 nogil:
+    cdef bint small = footprints.convention.path & TORCH_SMALL_NEAREST
+    cdef bint single = footprints.convention.path & TORCH_SINGLE
+    cdef bint exact = footprints.convention.options.mode == PYRESIZE_NEAREST_EXACT
+    cdef double* positions = begin_nearest(arena, footprints)
+    cdef double index
+    cdef Py_ssize_t d
+    for d in range(axis.count):
+        index = output_index(&axis, d)
+        if small and not exact and axis.size in (axis.source_size, 2 * axis.source_size):
+            positions[d] = index if axis.size == axis.source_size else index / 2
+        elif small or not exact:
+            positions[d] = as_float32((index + 0.5 * exact) * step)
+        else:
+            positions[d] = as_float32(max(in_precision((index + 0.5) * step - 0.5, single), 0) + 0.5)
+    return end_nearest(footprints)
+
+
+cdef int torch_place_cells(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:
+    cdef double source_size = axis.source_size, low, high
+    cdef Cell* cells = begin_cells(arena, footprints, source_size / axis.size)
+    cdef Py_ssize_t d
+    for d in range(axis.count):
+        low = floor_index(output_index(axis, d) * source_size / axis.size)
+        high = ceil_index(output_index(axis, d + 1) * source_size / axis.size)
+        cells[d] = Cell(low, high, high - low)
+    return end_cells(footprints)
+
+
+cdef int torch_place_sampled(Arena* arena, Footprints* footprints, Axis axis, double step) except -1 nogil:
+    cdef const Options* options = &footprints.convention.options
+    cdef bint single = footprints.convention.path & TORCH_SINGLE, cubic = options.mode == PYRESIZE_CUBIC
+    cdef double half = 0.5 if options.coordinates == PYRESIZE_HALF_PIXEL else 0, x
+    cdef double* coordinates = begin_sampled(arena, footprints, 1)
+    cdef Py_ssize_t d
+    for d in range(axis.count):
+        x = in_precision((output_index(&axis, d) + half) * step - half, single)
+        x = max(x, <double>floor_index(as_float32(x)))  # it finds the first tap in float32, whatever the precision
+        coordinates[d] = x if cubic else max(x, 0)
+    return end_sampled(footprints)
+
+
+cdef int torch_place(Arena* arena, Footprints* footprints, const Axis* axis, bint _vertical) except -1 nogil:
+    cdef const Convention* convention = &footprints.convention
+    cdef double step = torch_step(convention, axis), reach
+    if convention.nearest:
+        return torch_place_nearest(arena, footprints, axis[0], step)
+    if convention.options.mode == PYRESIZE_AREA:
+        return torch_place_cells(arena, footprints, axis)
+    if convention.options.antialias == PYRESIZE_OFF:
+        return torch_place_sampled(arena, footprints, axis[0], step)
+    reach = begin_centred(arena, footprints, axis, 0, step, convention.path & TORCH_SINGLE)
+    return end_centred(footprints[0], reach)
+
+
+cdef list torch_variants(str mode):
+    return [{}, {"antialias": True}, {"coordinates": "align_corners"}] if mode in ("linear", "cubic") else [{}]
+
+
+cdef tuple torch_onnx_gaps(str _mode, dict options):
+    if options["antialias"] and options["coordinates"] == "align_corners":
+        return "ONNX has nothing like torch's antialias with align_corners", None
+    return None, None
+
+
+add_library(PYRESIZE_TORCH, Library(
+    name=b"torch",
+    modes=mode_set([PYRESIZE_NEAREST_EXACT]),
+    size_rounding=SIZE_FLOOR,
+    scale_use=SCALE_KEPT,
+    channels_first=True,
+    scales_every_axis=False,
+    keeps_named_axes=True,
+    has_box=False,
+    bytes_need_whole_axis=True,
+    is_onnx=False,
+    defaults=torch_defaults,
+    choose=torch_choose,
+    place=torch_place,
+    variants=torch_variants,
+    onnx_gaps=torch_onnx_gaps,
+))

@@ -1,0 +1,179 @@
+# The four kinds of window that libraries have. A library begins one, says where each output lies, and ends it.
+# Sample i is at coordinate i, and has its centre at i + 0.5.
+
+cdef enum:
+    LONG_WINDOW = 1 << 15  # the weights of a longer one can be worked out in blocks, with no table
+
+
+cdef inline double as_float32(double value) noexcept nogil:
+    cdef volatile float rounded = <float>value  # GCC 12 drops the rounding where it puts two of these in one vector
+    return rounded
+
+
+cdef inline double in_precision(double value, bint single) noexcept nogil:
+    return as_float32(value) if single else value
+
+
+cdef inline double scale_of(const Axis* axis) noexcept nogil:
+    return axis.scale if axis.scale else <double>axis.size / axis.source_size
+
+
+cdef inline double output_index(const Axis* axis, Py_ssize_t d) noexcept nogil:
+    """The place in the whole result of the wanted output d."""
+    return <double>(axis.start + d)
+
+
+cdef int edge_rule(const Options* options) noexcept nogil:
+    if options.exclude_outside == PYRESIZE_ON:
+        return DROP
+    if options.edge == PYRESIZE_EDGE_NEAREST:
+        return PYRESIZE_PAD_EDGE
+    return PYRESIZE_PAD_REFLECT if options.edge == PYRESIZE_EDGE_MIRROR else PYRESIZE_PAD_SYMMETRIC
+
+
+cdef int begin_windows(Arena* arena, Footprints* footprints, double width) except -1 nogil:
+    if not (LONG_WINDOW < width < INT32_MAX and footprints.size <= LONG_WINDOW):
+        check_table_size(footprints.size, width)
+    footprints.width = <Py_ssize_t>width
+    footprints.first = <Py_ssize_t*>allocate(arena, footprints.size * sizeof(Py_ssize_t))
+    footprints.count = <int32_t*>allocate(arena, footprints.size * sizeof(int32_t))
+    footprints.centres = <double*>allocate(arena, footprints.size * sizeof(double))
+    return 0
+
+
+# One sample.
+
+cdef void weigh_as_one(Taps* taps, const Footprints* _footprints, Py_ssize_t _output) noexcept nogil:
+    cdef Py_ssize_t d
+    for d in range(taps.size):
+        taps.weights[d] = 1
+
+
+cdef double* begin_nearest(Arena* arena, Footprints* footprints) except NULL nogil:
+    """Returns room for a number for each output, whose floor is its sample."""
+    begin_windows(arena, footprints, 1)
+    footprints.weigh, footprints.edge = weigh_as_one, KEEP
+    return footprints.centres
+
+
+cdef void accumulate(double* positions, const Axis* axis, double position, double step) noexcept nogil:
+    """Add the step again and again from the whole result's first output on, keeping the error that this gathers."""
+    cdef Py_ssize_t d
+    for d in range(axis.start):
+        position += step
+    for d in range(axis.count):
+        positions[d] = position
+        position += step
+
+
+cdef int end_nearest(const Footprints* footprints) noexcept nogil:
+    cdef Py_ssize_t d, last = footprints.source_size - 1
+    for d in range(footprints.size):
+        footprints.first[d], footprints.count[d] = max(min(<Py_ssize_t>footprints.centres[d], last), 0), 1
+    return 0
+
+
+# A fixed number of samples around a coordinate.
+
+cdef void weigh_by_filter(Taps* taps, const Footprints* footprints, Py_ssize_t output) noexcept nogil:
+    chosen_kernels.weigh_taps(taps, footprints.convention.filter, footprints.centres + output, footprints.offset,
+                              footprints.squeeze, footprints.single_distances)
+
+
+cdef double* begin_sampled(Arena* arena, Footprints* footprints, double squeeze) except NULL nogil:
+    """Returns room for each output's coordinate. A squeeze below 1 widens the filter."""
+    cdef const Convention* convention = &footprints.convention
+    begin_windows(arena, footprints, ceil(2 * (convention.filter.radius / squeeze)))
+    footprints.weigh, footprints.squeeze, footprints.edge = weigh_by_filter, squeeze, edge_rule(&convention.options)
+    footprints.sums_to_one = (squeeze < 1 or footprints.edge == DROP
+                              or convention.filter.shape not in (PYRESIZE_LINEAR, PYRESIZE_CUBIC))
+    return footprints.centres
+
+
+cdef int end_sampled(const Footprints* footprints) noexcept nogil:
+    cdef double reach = footprints.convention.filter.radius / footprints.squeeze
+    cdef bint is_whole = footprints.squeeze == 1 and reach == <int>reach  # then no rounding moves a window
+    cdef Py_ssize_t d, before = <Py_ssize_t>reach - 1 if is_whole else -1
+    cdef double shift = 0 if is_whole else reach
+    cdef int32_t width = <int32_t>footprints.width
+    for d in range(footprints.size):
+        footprints.first[d], footprints.count[d] = floor_index(footprints.centres[d] - shift) - before, width
+    return 0
+
+
+# The samples whose centres are within a widened filter's reach, as Pillow has it.
+
+cdef inline double widening(const Convention* convention, double step) noexcept nogil:
+    return max(step, 1) if convention.options.antialias == PYRESIZE_ON else 1
+
+
+cdef double begin_centred(Arena* arena, Footprints* footprints, const Axis* axis, double start, double step,
+                          bint single) except -1 nogil:
+    """Sets the centres, a step apart, and returns the reach."""
+    cdef double stretch = widening(&footprints.convention, step), first_output = axis.start + 0.5
+    cdef double reach = in_precision(footprints.convention.filter.radius * stretch, single)
+    begin_windows(arena, footprints, min(floor(2 * reach + 1e-6) + 1 + single, axis.source_size))
+    footprints.weigh, footprints.edge, footprints.sums_to_one = weigh_by_filter, DROP, True
+    footprints.offset, footprints.squeeze = 0.5, in_precision(1 / stretch, single)
+    cdef double* centres = footprints.centres
+    cdef int d  # no table has more outputs, and every CPU converts these to floats in vectors
+    for d in range(<int>axis.count):
+        centres[d] = in_precision(start + (first_output + d) * step, single)
+    return reach
+
+
+cdef inline void set_window(const Footprints* footprints, Py_ssize_t d, Py_ssize_t first,
+                            Py_ssize_t stop) noexcept nogil:
+    """Cut to the axis, and never empty."""
+    first = footprints.first[d] = max(min(first, footprints.source_size - 1), 0)
+    footprints.count[d] = <int32_t>max(min(min(stop, footprints.source_size) - first, footprints.width), 1)
+
+
+cdef int end_centred(Footprints footprints, double reach) noexcept nogil:
+    cdef Py_ssize_t d
+    for d in range(footprints.size):
+        set_window(&footprints, d, <Py_ssize_t>(footprints.centres[d] - reach + 0.5),
+                   <Py_ssize_t>(footprints.centres[d] + reach + 0.5))
+    return 0
+
+
+# The samples that a cell covers, each weighed by how much of it is covered.
+
+cdef void weigh_by_overlap(Taps* taps, const Footprints* footprints, Py_ssize_t output) noexcept nogil:
+    cdef Py_ssize_t d, k, first, width = taps.width
+    cdef double* row
+    cdef Cell cell
+    for d in range(taps.size):
+        cell, first, row = footprints.cells[output + d], taps.first[d], taps.weights + d * width
+        cell.high, cell.divisor = max(cell.high, cell.low + 1e-9), max(cell.divisor, 1e-9)
+        for k in range(width):
+            row[k] = max(min(cell.high, first + k + 1) - max(cell.low, first + k), 0) / cell.divisor
+
+
+cdef Cell* begin_cells(Arena* arena, Footprints* footprints, double longest) except NULL nogil:
+    """Returns room for each output's cell."""
+    begin_windows(arena, footprints, ceil(longest) + 1)
+    footprints.weigh, footprints.edge = weigh_by_overlap, PYRESIZE_PAD_EDGE
+    footprints.sums_to_one = footprints.convention.corrects_sums
+    footprints.cells = <Cell*>allocate(arena, footprints.size * sizeof(Cell))
+    return footprints.cells
+
+
+cdef int end_cells(const Footprints* footprints) noexcept nogil:
+    cdef Py_ssize_t d
+    for d in range(footprints.size):
+        footprints.first[d], footprints.count[d] = floor_index(footprints.cells[d].low), <int32_t>footprints.width
+    return 0
+
+
+cdef int tabulate_taps(Arena* arena, Taps* taps, const Footprints* footprints) except -1 nogil:
+    """The table takes over the windows."""
+    cdef int bits = footprints.convention.fraction_bits
+    check_table_size(footprints.size, footprints.width)
+    taps[0] = Taps(footprints.size, footprints.source_size, footprints.width, footprints.first, footprints.count,
+                   new_weights(arena, footprints.size * footprints.width), NULL, 0)
+    footprints.weigh(taps, footprints, 0)
+    finish_taps(arena, taps, footprints.edge, footprints.sums_to_one)
+    if footprints.convention.arithmetic not in (SINGLE, DOUBLE):
+        quantise(arena, taps, bits_for_int16(taps) if bits == BITS_FOR_INT16 else bits)
+    return 0
