@@ -9,8 +9,6 @@ from .support import TARGETS, on_target
 if find_spec("torchvision"):  # the kernel tests also run without it
     import benchmarks.peers.torchvision_ops  # noqa: F401
 
-collect_ignore = ["optional"]
-
 settings.register_profile(
     "seeded",
     derandomize=True,

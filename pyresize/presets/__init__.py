@@ -1,6 +1,16 @@
 """The evaluation-time preprocessing of well-known models, as pipelines."""
 
 from pyresize.presets.huggingface import from_huggingface
+from pyresize.presets.model_sizes import (
+    LeastChange,
+    LimitedSide,
+    LongestAtLeast,
+    ShareOfShortest,
+    Thumbnail,
+    TruncatedLongest,
+    ViltShortest,
+    YolosShortest,
+)
 from pyresize.presets.ops import Clip, MergedPatches, ToRGB
 from pyresize.presets.recipes import (
     clean_fid,
@@ -15,16 +25,27 @@ from pyresize.presets.recipes import (
     timm,
     vit,
 )
-from pyresize.presets.sizes import AreaMultiple, CappedShortest, KeepRatio, StridePadded
+from pyresize.presets.sizes import AreaMultiple, CappedShortest, KeepRatio, Multiple, Padded, Square, StridePadded
 
 __all__ = [
     "AreaMultiple",
     "CappedShortest",
     "Clip",
     "KeepRatio",
+    "LeastChange",
+    "LimitedSide",
+    "LongestAtLeast",
     "MergedPatches",
+    "Multiple",
+    "Padded",
+    "ShareOfShortest",
+    "Square",
     "StridePadded",
+    "Thumbnail",
     "ToRGB",
+    "TruncatedLongest",
+    "ViltShortest",
+    "YolosShortest",
     "clean_fid",
     "clip",
     "detr",
@@ -40,5 +61,6 @@ __all__ = [
 ]
 
 # Pickles then name the classes as users import them.
-for _class in (AreaMultiple, CappedShortest, Clip, KeepRatio, MergedPatches, StridePadded, ToRGB):
-    _class.__module__ = __name__
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

@@ -1,6 +1,7 @@
 """Each function gives a pipeline from a uint8 image, of any mode, to float32 with the channels first.
 
-`like="pillow"` gives the pixels of the recipe on PIL images, and `like="torch"` those on torchvision's tensors.
+`like="pillow"` gives the pixels of the recipe on PIL images, and `like="torch"` those of torchvision's v2 transforms on
+uint8 tensors.
 """
 
 from __future__ import annotations
@@ -14,8 +15,9 @@ from pyresize._base.sizes import Shortest
 from pyresize.ops.resize import Resize
 from pyresize.pipeline import Pipeline
 from pyresize.presets import steps
-from pyresize.presets.huggingface import from_huggingface
 from pyresize.presets.ops import Clip, ToRGB
+from pyresize.presets.processors import names
+from pyresize.presets.processors.table import ROWS
 from pyresize.presets.sizes import KeepRatio, StridePadded
 from pyresize.presets.steps import Pair
 
@@ -28,11 +30,13 @@ def imagenet(
     mean: Sequence[float] = steps.IMAGENET[0],
     std: Sequence[float] = steps.IMAGENET[1],
     like: str = "pillow",
+    alpha: str = "drop",
     dtype: Any = "float32",
 ) -> Pipeline:
     """torchvision's recipe: the short edge to `resize` (232 for its newer weights), then a centre crop of `size`."""
     crop = steps.crop(steps.pair("imagenet: size", size))
-    return Pipeline([ToRGB(), steps.resize(Shortest(resize), mode, like), crop, steps.normalize(mean, std, dtype)])
+    resized = steps.resize(Shortest(resize), mode, like)
+    return Pipeline([ToRGB(alpha=alpha), resized, crop, steps.normalize(mean, std, dtype)])
 
 
 def timm(
@@ -44,6 +48,7 @@ def timm(
     mean: Sequence[float] = steps.IMAGENET[0],
     std: Sequence[float] = steps.IMAGENET[1],
     like: str = "pillow",
+    alpha: str = "drop",
     dtype: Any = "float32",
 ) -> Pipeline:
     """timm's recipe. It takes the keys of `timm.data.resolve_model_data_config(model)`."""
@@ -58,47 +63,50 @@ def timm(
         rule, fill = KeepRatio(enlarged, "timm-fit"), [round(255 * value) for value in mean]
     elif crop_mode == "center":
         rule = Shortest(enlarged[0]) if enlarged[0] == enlarged[1] else KeepRatio(enlarged, "timm-cover")
-    return Pipeline([ToRGB(), steps.resize(rule, interpolation, like), steps.crop(size, fill=fill), normalize])
+    resized = steps.resize(rule, interpolation, like)
+    return Pipeline([ToRGB(alpha=alpha), resized, steps.crop(size, fill=fill), normalize])
 
 
-def _transformers(processor: str, options: dict[str, Any], **settings: Any) -> Pipeline:
-    return from_huggingface(settings, processor=processor, **options)
+def _transformers(
+    row: str, settings: dict[str, Any], *, like: str = "pillow", alpha: str = "drop", dtype: Any = "float32"
+) -> Pipeline:
+    return ROWS[row].pipeline(names.class_name(row), settings, like, alpha, dtype)
 
 
 def clip(size: int = 224, **options: Any) -> Pipeline:
     """CLIP's recipe in transformers. `options` are `like`, `alpha` and `dtype`, as in `from_huggingface`."""
-    return _transformers("CLIP", options, size=size, crop_size=size)
+    return _transformers("CLIP", {"size": size, "crop_size": size}, **options)
 
 
 def siglip(size: Pair = 224, **options: Any) -> Pipeline:
     """SigLIP's recipe in transformers, with the options of `clip`."""
-    return _transformers("Siglip", options, size=size)
+    return _transformers("Siglip", {"size": steps.pair("siglip: size", size)}, **options)
 
 
 def vit(size: Pair = 224, **options: Any) -> Pipeline:
     """ViT's recipe in transformers, with the options of `clip`."""
-    return _transformers("ViT", options, size=size)
+    return _transformers("ViT", {"size": size}, **options)
 
 
 def dinov2(size: Pair = 224, resize: int = 256, **options: Any) -> Pipeline:
     """DINOv2's recipe in transformers, with the options of `clip`."""
     mean, std = steps.IMAGENET
-    return _transformers("Bit", options, size=resize, crop_size=size, image_mean=mean, image_std=std)
+    return _transformers("Bit", {"size": resize, "crop_size": size, "image_mean": mean, "image_std": std}, **options)
 
 
 def detr(shortest: int = 800, longest: int = 1333, **options: Any) -> Pipeline:
     """DETR's recipe in transformers, with the options of `clip`. A batch is "pixel_values" and "pixel_mask"."""
-    return _transformers("Detr", options, size=shortest, max_size=longest)
+    return _transformers("Detr", {"size": shortest, "max_size": longest}, **options)
 
 
 def sam(size: int = 1024, **options: Any) -> Pipeline:
     """Segment Anything's recipe in transformers, with the options of `clip`."""
-    return _transformers("Sam", options, size={"longest_edge": size}, pad_size=size)
+    return _transformers("Sam", {"size": {"longest_edge": size}, "pad_size": size}, **options)
 
 
 def qwen2_vl(min_pixels: int = 3136, max_pixels: int = 1003520, **options: Any) -> Pipeline:
     """Qwen2-VL's recipe in transformers, with the options of `clip`. It gives "pixel_values" and "image_grid_thw"."""
-    return _transformers("Qwen2VL", options, min_pixels=min_pixels, max_pixels=max_pixels)
+    return _transformers("Qwen2VL", {"min_pixels": min_pixels, "max_pixels": max_pixels}, **options)
 
 
 def letterbox(
@@ -109,6 +117,7 @@ def letterbox(
     enlarge: bool = True,
     centre: bool = True,
     bgr: bool = False,
+    alpha: str = "drop",
     dtype: Any = "float32",
 ) -> Pipeline:
     """YOLO's recipe: fit inside `size` as OpenCV resizes, pad, and scale to 0..1.
@@ -120,10 +129,10 @@ def letterbox(
     offset = None if checks.flag("letterbox: centre", centre) else (0, 0)
     border = steps.crop(size if stride is None else StridePadded(size, stride), offset=offset, fill=fill)
     resize = Resize(rule, like="opencv", axes=steps.SPATIAL)
-    return Pipeline([ToRGB(bgr=bgr), resize, border, steps.normalize(0, 1, dtype)])
+    return Pipeline([ToRGB(alpha=alpha, bgr=bgr), resize, border, steps.normalize(0, 1, dtype)])
 
 
-def clean_fid(size: Pair = 299) -> Pipeline:
+def clean_fid(size: Pair = 299, *, alpha: str = "drop") -> Pipeline:
     """clean-fid's resize: Pillow's bicubic on float32, clipped to 0..255, with the channels last."""
     resize = Resize(steps.pair("clean_fid: size", size), mode="cubic", axes=steps.SPATIAL, dtype="float32")
-    return Pipeline([ToRGB(), resize, Clip(0, 255)])
+    return Pipeline([ToRGB(alpha=alpha), resize, Clip(0, 255)])

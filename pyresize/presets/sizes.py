@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyresize._base import checks
 from pyresize._base.sizes import SizeRule
 from pyresize._base.symbols import call
+
+_ROUNDINGS: dict[str, Callable[[Any], Any]] = {
+    "ceil": math.ceil,
+    "floor": math.floor,
+    "half_even": round,
+    "above": lambda count: math.floor(count) + 1,
+}
 
 
 class CappedShortest(SizeRule):
@@ -26,23 +33,27 @@ class CappedShortest(SizeRule):
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
         short, long = min(source), max(source)
         exact = self.longest * short / long if long / short * self.shortest > self.longest else self.shortest
-        if short == round(exact):
+        if self._is_kept(source, round(exact)):
             return source
         first_short = 1 if source[1] < source[0] else 0  # a square's width counts as its long edge
         return [max(round(exact) if i == first_short else int(exact * long / short), 1) for i in range(2)]
+
+    def _is_kept(self, source: Sequence[int], shortest: int) -> bool:
+        return min(source) == shortest
 
 
 class KeepRatio(SizeRule):
     """One scale for both axes, so that the result fits `size` or covers it, rounded as `rule`'s source does.
 
-    The rules are "timm-fit", "timm-cover", "yolo", "yolo-shrink" (which never enlarges) and "transformers".
+    The rules are "timm-fit", "timm-cover", "yolo", "yolo-shrink" (which never enlarges), "paddle-cover" and
+    "transformers".
     """
 
     size: tuple[int, ...]
     rule: str
 
     def __init__(self, size: Sequence[int], rule: str) -> None:
-        rules = ("timm-fit", "timm-cover", "yolo", "yolo-shrink", "transformers")
+        rules = ("timm-fit", "timm-cover", "yolo", "yolo-shrink", "paddle-cover", "transformers")
         self._set(
             size=checks.each("KeepRatio: size", size, checks.count),
             rule=checks.choice("KeepRatio: rule", rule, rules),
@@ -54,8 +65,69 @@ class KeepRatio(SizeRule):
         if self.rule.startswith("timm"):
             step = call("max" if self.rule == "timm-fit" else "min", *[n / wanted for n, wanted in pairs])
             return [call("max", round(n / step), 1) for n in source]
-        scale = call("min", *[wanted / n for n, wanted in pairs], *[1.0] * (self.rule == "yolo-shrink"))
+        scales = [wanted / n for n, wanted in pairs] + [1.0] * (self.rule == "yolo-shrink")
+        scale = call("max" if self.rule == "paddle-cover" else "min", *scales)
         return [call("max", (math.floor if self.rule == "transformers" else round)(n * scale), 1) for n in source]
+
+
+class Multiple(SizeRule):
+    """Another rule's sizes, or with None the input's, rounded to multiples of `multiple`.
+
+    `rounding` is "ceil", "floor", "half_even", or "above" for the next multiple even after an exact one.
+    """
+
+    size: tuple[int, ...] | SizeRule | None
+    multiple: int | tuple[int, ...]
+    rounding: str
+
+    def __init__(
+        self, size: Sequence[int] | SizeRule | None, multiple: int | Sequence[int], rounding: str = "ceil"
+    ) -> None:
+        is_fixed = size is not None and not isinstance(size, SizeRule)
+        self._set(
+            size=checks.each("Multiple: size", size, checks.count) if is_fixed else size,
+            multiple=checks.one_or_each("Multiple: multiple", multiple, checks.count),
+            rounding=checks.choice("Multiple: rounding", rounding, _ROUNDINGS),
+        )
+        self._derive(axis_count=len(self.size) if isinstance(self.size, tuple) else getattr(size, "axis_count", None))
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        sizes = self.size.sizes(source) if isinstance(self.size, SizeRule) else self.size or source
+        multiples = checks.per_axis("Multiple: multiple", self.multiple, range(len(sizes)))
+        rounded = _ROUNDINGS[self.rounding]
+        return [call("max", rounded(size / unit), 1) * unit for size, unit in zip(sizes, multiples, strict=True)]
+
+
+class Square(SizeRule):
+    """Every axis becomes as long as the longest."""
+
+    def __init__(self) -> None:
+        self._set()
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        return [call("max", *source)] * len(source)
+
+
+class Padded(SizeRule):
+    """`size`, for a Crop that must only pad. An axis that is `larger` is an "error", or is left as it is ("keep")."""
+
+    size: tuple[int, ...]
+    larger: str
+
+    def __init__(self, size: Sequence[int], larger: str = "error") -> None:
+        self._set(
+            size=checks.each("Padded: size", size, checks.count),
+            larger=checks.choice("Padded: larger", larger, ("error", "keep")),
+        )
+        self._derive(axis_count=len(self.size))
+
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        pairs = list(zip(source, self.size, strict=True))
+        if self.larger == "keep":
+            return [call("max", n, wanted) for n, wanted in pairs]
+        if any(isinstance(n, int) and n > wanted for n, wanted in pairs):
+            raise ValueError(f"preset: an image of {tuple(source)} does not fit in pad_size={self.size}")
+        return self.size
 
 
 class StridePadded(SizeRule):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyresize._base import checks
+from pyresize.ops import conventions
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Crop
 from pyresize.ops.resize import Resize
@@ -15,6 +16,7 @@ from pyresize.ops.resize import Resize
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 CLIP = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 HALF = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
+LIKES = tuple(like for like in conventions.LIKES if like.startswith("pillow") or like == "torch")
 SPATIAL = (-3, -2)
 Pair = int | Sequence[int]
 
@@ -26,7 +28,7 @@ def pair(where: str, size: Pair) -> tuple[int, ...]:
 
 def resize(size: Any, mode: str, like: str) -> Resize:
     """With like="torch", as torchvision resizes a uint8 tensor."""
-    if checks.choice("preset: like", like, ("pillow", "pillow-12", "torch")) != "torch":
+    if checks.choice("preset: like", like, LIKES) != "torch":
         return Resize(size, mode=mode, like=like, axes=SPATIAL)
     if mode == "nearest":
         return Resize(size, mode="nearest-exact", like=like, axes=SPATIAL)

@@ -1,4 +1,4 @@
-"""The recipes rebuilt from Pillow, OpenCV and NumPy. tests/optional compares them with their own libraries."""
+"""The recipes rebuilt from Pillow, OpenCV and NumPy. test_real_presets.py compares them with their libraries."""
 
 import json
 import pickle
@@ -165,12 +165,72 @@ def test_the_models_config_names_the_class_where_the_settings_do_not(tmp_path):
 @pytest.mark.parametrize(
     "setting",
     [
-        {"do_flip_channel_order": True},
+        {"input_data_format": "channels_first"},
+        {"image_std": [0.5, 0, 0.5]},
+        {"image_mean": "imagenet"},
+        {"do_normalize": "no"},
+        {"crop_size": None, "do_center_crop": True},
         {"resample": 9},
         {"size": {"longest_edge": 5}},
-        {"image_processor_type": "Donut"},
+        {"image_processor_type": "MolmoImageProcessor"},
     ],
 )
 def test_a_setting_that_cannot_be_honoured_is_named(setting):
-    with pytest.raises(ValueError, match=next(iter(setting))):
+    with pytest.raises((TypeError, ValueError), match=next(iter(setting))):
         pr.presets.from_huggingface({"image_processor_type": "ViTImageProcessor"} | setting)
+
+
+def test_a_setting_that_is_null_is_off(image):
+    preset = presets.from_huggingface({"do_normalize": None, "image_mean": None}, processor="ViT")
+    assert_same(preset(image), normalized(image.resize((224, 224), LINEAR), (0, 1)))
+
+
+def test_siglips_bare_size_is_the_short_edge_in_a_file_and_a_square_in_the_function(image):
+    assert presets.from_huggingface({"size": 64}, processor="Siglip")(image).shape == (3, 64, 95)
+    assert presets.siglip(64)(image).shape == (3, 64, 64)
+
+
+def test_sam_refuses_an_image_that_is_larger_than_its_pad_size(image):
+    with pytest.raises(ValueError, match=r"\(427, 640\) does not fit in pad_size=\(500, 500\)"):
+        presets.from_huggingface({"do_resize": False, "pad_size": 500}, processor="Sam")(image)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "plain"),
+    [
+        ({"resample": 3.0, "size": {"height": 64.0, "width": 48}}, {"resample": 3, "size": [64, 48]}),
+        ({"image_seq_length": 577, "auto_map": {"AutoProcessor": "a.B"}, "size_divisor": 32, "labels": ["cat"]}, {}),
+        ({"do_resize": False, "size": {"shortest_edge": -1}, "crop_size": -1}, {"do_resize": False}),
+        ({"image_processor_type": "DonutFeatureExtractor"}, {"image_processor_type": "DonutImageProcessor"}),
+        ({"image_processor_type": "Qwen2_5_VLImageProcessor"}, {"image_processor_type": "Qwen2VLImageProcessor"}),
+        ({"image_processor_type": "GroundingDINOImageProcessor"}, {"image_processor_type": "DetrImageProcessorFast"}),
+    ],
+)
+def test_other_spellings_and_idle_keys_change_nothing(spelling, plain):
+    blip = {"image_processor_type": "BlipImageProcessor"}
+    assert presets.from_huggingface(blip | spelling) == presets.from_huggingface(blip | plain)
+
+
+def test_settings_that_leave_nothing_to_a_class_need_none():
+    settings = {"do_resize": True, "size": {"height": 8, "width": 9}, "resample": 3, "do_normalize": True}
+    settings |= {"image_mean": 0.5, "image_std": 1, "feature_extractor_type": "ImageFeatureExtractor"}
+    assert presets.from_huggingface(settings) == presets.from_huggingface(settings, processor="Blip")
+    for doubtful in ({"size": 8}, {"crop_size": 4}, {"do_pad": True}, {"crop_pct": 0.9}):
+        with pytest.raises(ValueError, match="processor="):
+            presets.from_huggingface(settings | doubtful)
+
+
+@pytest.mark.parametrize("missing", ["folder", "folder/settings.json", "./a/b", "a/b/c"])
+def test_what_is_no_name_on_the_hub_is_a_missing_file(missing, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError, match="no file or folder"):
+        presets.from_huggingface(missing)
+
+
+@pytest.mark.parametrize(
+    "name", ["imagenet", "timm", "clip", "siglip", "vit", "dinov2", "detr", "sam", "qwen2_vl", "letterbox", "clean_fid"]
+)
+def test_every_preset_takes_alpha(name):
+    clear, white = Image.new("RGBA", (30, 20), (0, 0, 0, 0)), Image.new("RGB", (30, 20), "white")
+    preset = getattr(presets, name)
+    np.testing.assert_equal(preset(alpha="white")(clear), preset()(white))

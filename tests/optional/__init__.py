@@ -1,1 +1,0 @@
-"""Comparisons that need an environment of their own. They run only when named on the command line."""
