@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 import pyresize as pr
-from pyresize._core import clear_plans
-from pyresize.pipeline.stages import program_for
+from pyresize._core import clear_caches
 
 from . import peers
 from .check import check
@@ -67,8 +66,7 @@ def measure(case: Case, budget_seconds: float) -> Measurement:
 
     def forget_plans() -> None:
         ours.before()
-        clear_plans()
-        program_for.cache_clear()
+        clear_caches()
 
     new_shape = replace(ours, before=forget_plans)
     result = ours.result()

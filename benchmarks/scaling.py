@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 import pyresize as pr
-from pyresize._core import clear_plans
+from pyresize._core import clear_caches
 
 from . import report
 from .groups import groups
@@ -35,7 +35,7 @@ def costs(job: Job) -> tuple[float, float, int]:
     call = through_op(job, x, out=out)
 
     def planning_call() -> None:
-        clear_plans()
+        clear_caches()
         call()
 
     def touch() -> None:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import threading
 from typing import TYPE_CHECKING, Any
 
 from pyresize._base.sizes import Fit, Longest, Shortest
@@ -10,9 +11,11 @@ from pyresize._core import cpu_target
 from pyresize._core.threads import get_num_threads, set_num_threads, set_thread_affinity
 from pyresize.functions import fold, normalize, pad, patches, resize
 from pyresize.ops.base import Op
+from pyresize.ops.crop import Crop, Flip
+from pyresize.ops.fold import Fold
 from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Crop, Pad
-from pyresize.ops.patches import Fold, Patches
+from pyresize.ops.pad import Pad
+from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Resize
 from pyresize.tools.patch_stream import PatchStream
 
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from pyresize.ops.create import create_op
     from pyresize.ops.identity import Add, Identity, IdentityLoss
     from pyresize.pipeline import Pipeline
+    from pyresize.tools.explain import explain
     from pyresize.tools.identify import identify
 
 # Imported on first use, so that a program that only resizes starts quickly.
@@ -32,15 +36,24 @@ _LAZY_NAMES = {
     "IdentityLoss": "ops.identity",
     "Pipeline": "pipeline",
     "create_op": "ops.create",
+    "explain": "tools.explain",
     "identify": "tools.identify",
 }
 _LAZY_MODULES = ("dask", "onnx", "presets", "torch")
+
+# A child that was forked in the middle of an import would wait for ever for its end.
+_importing = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_importing.acquire, after_in_parent=_importing.release, after_in_child=_importing.release
+    )
 
 __version__ = "0.1.0"
 __all__ = [
     "Add",
     "Crop",
     "Fit",
+    "Flip",
     "Fold",
     "Graph",
     "Identity",
@@ -57,6 +70,7 @@ __all__ = [
     "Spec",
     "cpu_target",
     "create_op",
+    "explain",
     "fold",
     "get_include",
     "get_num_threads",
@@ -79,11 +93,11 @@ def get_include() -> str:
 
 
 def __getattr__(name: str) -> Any:
-    if name in _LAZY_MODULES:
-        return importlib.import_module(f"pyresize.{name}")
-    if name not in _LAZY_NAMES:
+    if name not in _LAZY_NAMES and name not in _LAZY_MODULES:
         raise AttributeError(f"module 'pyresize' has no attribute {name!r}")
-    value = globals()[name] = getattr(importlib.import_module(f"pyresize.{_LAZY_NAMES[name]}"), name)
+    with _importing:
+        module = importlib.import_module(f"pyresize.{_LAZY_NAMES.get(name, name)}")
+    value = globals()[name] = getattr(module, name) if name in _LAZY_NAMES else module
     return value
 
 

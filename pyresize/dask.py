@@ -1,11 +1,11 @@
-"""`pyresize.resize` for Dask arrays."""
+"""`pyresize.resize` and `pyresize.pad` for Dask arrays."""
 
 from __future__ import annotations
 
 import bisect
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -13,13 +13,14 @@ import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
-from pyresize._base import layouts
 from pyresize._base.checks import Array
-from pyresize._base.spec import Spec
-from pyresize._inputs import as_array
-from pyresize.ops.base import Shape
+from pyresize._base.forms import Form
+from pyresize._base.regions import Region, shape_of
+from pyresize._inputs import as_array, has_mask
+from pyresize.ops.base import PlannedOp
+from pyresize.ops.bound import Bound
+from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.resize import Resize, Size
-from pyresize.ops.resize_region import ResizeRegion, needed_range
 
 
 class _Piece(NamedTuple):
@@ -30,84 +31,101 @@ class _Piece(NamedTuple):
     placed: slice
 
 
-class _Span(NamedTuple):
-    """Along one axis: an output chunk, and the source range that it reads."""
-
-    outputs: tuple[int, int]
-    samples: tuple[int, int]
-    pieces: list[_Piece]
-
-
 def resize(x: da.Array, size: Size | None = None, *, chunks: Any = None, threads: int = 1, **options: Any) -> da.Array:
     """`pyresize.resize` as a lazy Dask array, with the bytes of the unchunked call.
 
     Each output chunk reads only the source range that its weights reach. By default the result's `chunks` are as large
     as possible while neither they nor what they read are much larger than the source's. `threads` is for each task.
     """
-    if not isinstance(x, da.Array):
-        raise TypeError(f"resize: x must be a Dask array, not {type(x).__name__}; other arrays go to pyresize.resize")
-    if np.isnan(x.shape).any():
-        raise ValueError(f"resize: x has shape {x.shape}; call x.compute_chunk_sizes() to make it known")
-    op = Resize(size, **options)
-    result = op.infer(Spec.of(x))
-    shape: Shape = result.shape
-    if 0 in shape:
-        return da.empty(shape, dtype=result.dtype)  # type: ignore[no-any-return]
-    if chunks is None:
-        chunks = [
-            given if m == n else max(max(given) * min(m, n) // n, 1)
-            for given, n, m in zip(x.chunks, x.shape, shape, strict=True)
-        ]
-    chunks = list(
-        da.core.normalize_chunks(tuple(chunks) if isinstance(chunks, list) else chunks, shape, dtype=result.dtype)
-    )
-    channel = layouts.channel_axis(op.layout, x.ndim)
-    if channel >= 0 and (op.alpha or isinstance(op.fill, tuple)):  # these need all the channels together
-        chunks[channel] = (shape[channel],)
-    chunks = [tuple(size for size in sizes if size) for sizes in chunks]
+    return _lazily("resize", Resize(size, **options), x, chunks, threads)
 
-    name = f"resize-{tokenize(x, repr(op), chunks, threads)}"
-    spans = [list(enumerate(_spans(op, x, axis, sizes))) for axis, sizes in enumerate(chunks)]
+
+def pad(
+    x: da.Array,
+    widths: Widths | Mapping[int, int | Sequence[int]],
+    mode: str = "constant",
+    *,
+    chunks: Any = None,
+    threads: int = 1,
+    **options: Any,
+) -> da.Array:
+    """`pyresize.pad` as a lazy Dask array. `chunks` and `threads` are as in `resize`."""
+    return _lazily("pad", Pad(widths, mode, **options), x, chunks, threads)
+
+
+def _default_chunks(bound: Bound, given: Sequence[Sequence[int]]) -> tuple[tuple[int, ...], ...]:
+    """The source's chunks where the pixels go, in pieces that are no larger, with chunks of their own for padding."""
+    mapping, chunks = bound.mapping(), []
+    for axis, (sizes, length) in enumerate(zip(given, bound.result.shape, strict=True)):
+        factor, shift = mapping.matrix[axis, [axis, -1]] if mapping else (0, 0)
+        step = max(round(max(sizes) * min(abs(factor) or 1, 1)), 1)
+        edges = [0, *itertools.accumulate(sizes)] if factor == 1 else []
+        ends = sorted({0, length, *[min(max(round(edge + shift), 0), length) for edge in edges]})
+        chunks.append(tuple([min(step, b - start) for a, b in itertools.pairwise(ends) for start in range(a, b, step)]))
+    return tuple(chunks)
+
+
+def _lazily(name: str, op: PlannedOp, x: da.Array, chunks: Any, threads: int) -> da.Array:
+    if not isinstance(x, da.Array):
+        raise TypeError(f"{name}: x must be a Dask array, not {type(x).__name__}; other arrays go to pyresize.{name}")
+    if np.isnan(x.shape).any():
+        raise ValueError(f"{name}: x has shape {x.shape}; call x.compute_chunk_sizes() to make it known")
+    if has_mask(x):
+        raise TypeError(f"{name}: x is a masked array, whose mask would be lost; pass dask.array.ma.filled(x, value)")
+    bound = op.bind(Form(x.shape, x.dtype))
+    shape, dtype = bound.result.shape, bound.result.dtype
+    if 0 in shape:
+        return da.empty(shape, dtype=dtype)  # type: ignore[no-any-return]
+    chunks = (
+        _default_chunks(bound, x.chunks) if chunks is None else tuple(chunks) if isinstance(chunks, list) else chunks
+    )
+    chunks = tuple([tuple(filter(None, sizes)) for sizes in da.core.normalize_chunks(chunks, shape, dtype=dtype)])
+
+    name, edges = f"{name}-{tokenize(x, repr(op), chunks, threads)}", [_edges(sizes) for sizes in x.chunks]
     tasks: dict[Any, Any] = {}
-    for numbered in itertools.product(*spans):
-        index, chunk = zip(*numbered, strict=True)
+    for numbered in itertools.product(*[enumerate(itertools.pairwise(_edges(sizes))) for sizes in chunks]):
+        index, region = tuple([number for number, _ in numbered]), tuple([bounds for _, bounds in numbered])
         keys: list[tuple[Any, ...]] = []
         places = []
-        for pieces in itertools.product(*[span.pieces for span in chunk]):
-            sources, taken, placed = zip(*pieces, strict=True)
+        for pieces in itertools.product(*map(_pieces, edges, bound.needs(region))):
             keys.append((f"piece-{name}", *index, len(keys)))
-            tasks[keys[-1]] = functools.partial(_take, taken), (x.name, *sources)
-            places.append(placed)
-        region = ResizeRegion(op, x.shape, tuple(span.outputs for span in chunk), [span.samples[0] for span in chunk])
-        tasks[name, *index] = functools.partial(_resize_chunk, region, places, threads), keys
+            taken = tuple([piece.taken for piece in pieces])
+            tasks[keys[-1]] = functools.partial(_take, taken), (x.name, *[piece.chunk for piece in pieces])
+            places.append(tuple([piece.placed for piece in pieces]))
+        tasks[name, *index] = functools.partial(_make_chunk, op, x.shape, x.dtype, region, places, threads), keys
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=[x])  # type: ignore[list-item]
-    return da.Array(graph, name, tuple(chunks), meta=np.empty((0,) * x.ndim, result.dtype))
+    return da.Array(graph, name, chunks, meta=np.empty((0,) * len(shape), dtype))
 
 
-def _spans(op: Resize, x: da.Array, axis: int, sizes: Sequence[int]) -> list[_Span]:
-    edges = [0, *itertools.accumulate(x.chunks[axis])]
-    spans = []
-    for outputs in itertools.pairwise([0, *itertools.accumulate(sizes)]):
-        low, high = needed_range(op, x.shape, x.dtype, axis, *outputs)
-        pieces = []
-        for chunk in range(bisect.bisect_right(edges, low) - 1, bisect.bisect_left(edges, high)):
-            start, stop = max(low, edges[chunk]), min(high, edges[chunk + 1])
-            pieces.append(
-                _Piece(chunk, slice(start - edges[chunk], stop - edges[chunk]), slice(start - low, stop - low))
-            )
-        spans.append(_Span(outputs, (low, high), pieces))
-    return spans
+def _edges(sizes: Sequence[int]) -> list[int]:
+    return [0, *itertools.accumulate(sizes)]
+
+
+def _pieces(edges: list[int], needed: tuple[int, int]) -> list[_Piece]:
+    (low, high), pieces = needed, []
+    for chunk in range(bisect.bisect_right(edges, low) - 1, bisect.bisect_left(edges, high)):
+        start, stop = max(low, edges[chunk]), min(high, edges[chunk + 1])
+        pieces.append(_Piece(chunk, slice(start - edges[chunk], stop - edges[chunk]), slice(start - low, stop - low)))
+    return pieces
 
 
 def _take(where: tuple[slice, ...], chunk: Any) -> Array:
-    piece = as_array(chunk, "resize: a chunk of x")[where]
+    piece = as_array(chunk, "a chunk of x")[where]
     return piece.copy() if 2 * piece.size < chunk.size else piece  # a small view would keep the whole chunk alive
 
 
-def _resize_chunk(region: ResizeRegion, places: list[tuple[slice, ...]], threads: int, pieces: list[Array]) -> Array:
-    source = pieces[0]
-    if len(pieces) > 1:
-        source = np.empty([edge.stop for edge in places[-1]], source.dtype)
-        for place, piece in zip(places, pieces, strict=True):
+def _make_chunk(
+    op: PlannedOp,
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    region: Region,
+    places: list[tuple[slice, ...]],
+    threads: int,
+    pieces: list[Array],
+) -> Array:
+    needs, part = op.bind(Form(shape, dtype)).part(region)
+    source = pieces[0] if len(pieces) == 1 and pieces[0].dtype == dtype else np.empty(shape_of(needs), dtype)
+    for place, piece in zip(places, pieces, strict=True):
+        if piece is not source:
             source[place] = piece
-    return region(source, threads=threads)
+    return op.run_once(part, source, None, threads)

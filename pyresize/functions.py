@@ -7,20 +7,22 @@ from typing import Any
 
 from pyresize._base.checks import Array
 from pyresize._core.native import OpCache
+from pyresize.ops.fold import Fold
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad, Widths
-from pyresize.ops.patches import Fold, Ints, Patches
+from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Ranges, Resize, Size
+from pyresize.ops.windows import Ints
 
 _resize = OpCache(
     Resize,
     "size scale mode like layout axes antialias coordinates nearest_mode cubic_a exclude_outside "
     "edge box fill alpha dtype",
-).run
-_pad = OpCache(Pad, "widths mode fill layout axes").run
-_patches = OpCache(Patches, "kernel stride padding dilation fill layout order").run
-_folds = OpCache(Fold, "size stride padding dilation reduce layout order kernel")
-_normalize = OpCache(Normalize, "mean std max_value layout to dtype").run
+).get
+_pad = OpCache(Pad, "widths mode fill layout axes").get
+_patches = OpCache(Patches, "kernel stride padding dilation fill layout order").get
+_fold = OpCache(Fold, "size stride padding dilation reduce layout order kernel").get
+_normalize = OpCache(Normalize, "mean std max_value layout to dtype").get
 
 
 def resize(
@@ -67,7 +69,7 @@ def resize(
         size, scale, mode, like, layout, axes, antialias, coordinates, nearest_mode, cubic_a, exclude_outside,
         edge, box, fill, alpha, dtype,
     )  # fmt: skip
-    return _resize(x, out, threads, arguments)
+    return _resize(arguments)(x, out=out, threads=threads)
 
 
 def pad(
@@ -89,7 +91,7 @@ def pad(
         mode: "constant", "edge", "reflect", "symmetric" or "wrap".
         fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
     """
-    return _pad(x, out, threads, (widths, mode, fill, layout, axes))
+    return _pad((widths, mode, fill, layout, axes))(x, out=out, threads=threads)
 
 
 def patches(
@@ -113,7 +115,7 @@ def patches(
         order: "hwc" gives `(*batch, oh, ow, kh, kw, C)`, "chw" `(*batch, oh, ow, C, kh, kw)`, and "unfold" torch's
             `(*batch, C*kh*kw, oh*ow)`.
     """
-    return _patches(x, out, threads, (kernel, stride, padding, dilation, fill, layout, order))
+    return _patches((kernel, stride, padding, dilation, fill, layout, order))(x, out=out, threads=threads)
 
 
 def fold(
@@ -137,7 +139,7 @@ def fold(
         layout: The result's; channels-last by default.
         kernel: Needed only with `order="unfold"`, whose shape hides it.
     """
-    op = _folds.get((size, stride, padding, dilation, reduce, layout, order, kernel))
+    op = _fold((size, stride, padding, dilation, reduce, layout, order, kernel))
     return op(patches, out=out, threads=threads)
 
 
@@ -161,4 +163,4 @@ def normalize(
         to: The result's layout, such as "CHW", made in the same pass.
         dtype: float32 or float16.
     """
-    return _normalize(x, out, threads, (mean, std, max_value, layout, to, dtype))
+    return _normalize((mean, std, max_value, layout, to, dtype))(x, out=out, threads=threads)

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 import pyresize as pr
-from pyresize.ops import conventions, pad
+from pyresize.ops import conventions, frames
 
 from .support import TARGETS, on_target
 
@@ -92,7 +92,7 @@ def draw(rng):
             options["box"] = [[rng.uniform(-3, size + 3) for _ in "ab"] for size in spatial]
     elif kind is pr.Pad:
         widths = [[rng.randint(-2, rng.choice([2, most // 3])) for _ in "ab"] for _ in spatial]
-        options |= {"widths": widths, "mode": rng.choice(pad.MODES)} | sometimes(rng, fill=[1])
+        options |= {"widths": widths, "mode": rng.choice(frames.MODES)} | sometimes(rng, fill=[1])
     elif kind is pr.Crop:
         options |= {"size": [length(rng, most) for _ in spatial]} | sometimes(
             rng, offset=[[1] * len(spatial)], fill=[1]

@@ -110,8 +110,7 @@ def dtype_of(where: str, value: Any) -> DType:
     return dtype
 
 
-def is_numeric(dtype: DType) -> bool:
-    return dtype in native.NUMERIC_DTYPES or dtype.newbyteorder() in native.NUMERIC_DTYPES
+is_numeric = native.is_numeric
 
 
 def is_float(dtype: DType) -> bool:
@@ -149,3 +148,9 @@ def fill_items(where: str, fill: Any, dtype: DType, channels: object) -> bytes |
         span = f": whole numbers from {np.iinfo(dtype).min} to {np.iinfo(dtype).max}" if dtype.kind in "iu" else ""
         raise ValueError(f"{where} is {fill!r}, which does not fit {dtype}{span}")
     return items.tobytes()
+
+
+def fill_along(where: str, fill: Any, dtype: DType, shape: Sequence[object], axis: int) -> tuple[bytes | None, int]:
+    """`fill_items` for channels on this axis, or on none if it is -1; and the axis if they differ along it, else -1."""
+    items = fill_items(where, fill, dtype, shape[axis] if axis >= 0 else 1)
+    return items, axis if items and len(items) > dtype.itemsize else -1

@@ -18,8 +18,8 @@ class SizeRule(Value):
 
     def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
         """The new sizes. A rule that branches on them overrides `known_sizes` instead."""
-        if any(isinstance(size, Symbol) for size in source):
-            return [Symbol(None)] * len(source)
+        if Symbol in map(type, source):
+            return [Symbol()] * len(source)
         return self.known_sizes(source)
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:

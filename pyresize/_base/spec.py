@@ -41,7 +41,8 @@ class Spec(Value):
     def evaluate(self, sizes: Mapping[str, int] | None = None, /, **named: int) -> Spec:
         """This spec with the given names replaced by their sizes, and its expressions worked out."""
         known = {**(sizes or {}), **named}
-        return Spec([symbols.evaluate(dim, known) for dim in self.shape], self.dtype)
+        dims = [known[dim] if dim in known else symbols.substituted(symbols.lift(dim), known) for dim in self.shape]
+        return Spec([symbols.lower(dim) for dim in dims], self.dtype)
 
     def __repr__(self) -> str:
         return f"Spec({self.shape!r}, {self.dtype})"

@@ -10,59 +10,9 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any
 
-_ATOM, _PRODUCT, _SUM = range(3)  # how loosely an expression binds
-
-
-class Symbol:
-    """A dimension that is not a number. Its text is None if nothing is known of it."""
-
-    def __init__(self, text: str | None, binding: int = _ATOM, name: str | None = None) -> None:
-        self.text, self.binding, self.name = text, binding, name
-
-    def __repr__(self) -> str:
-        return repr(lower(self))
-
-    def __add__(self, other: Any) -> Symbol:
-        if isinstance(other, int) and other <= 0:
-            return _combine(self, "-", -other) if other else self
-        return _combine(self, "+", other)
-
-    def __sub__(self, other: Any) -> Symbol:
-        return self + -other if isinstance(other, int) else _combine(self, "-", other)
-
-    def __rsub__(self, other: Any) -> Symbol:
-        return _combine(other, "-", self)
-
-    def __mul__(self, other: Any) -> Symbol:
-        return self if other == 1 else _combine(self, "*", other)
-
-    def __rmul__(self, other: Any) -> Symbol:
-        return self if other == 1 else _combine(other, "*", self)
-
-    def __truediv__(self, other: Any) -> Symbol:
-        return self if other == 1 else _combine(self, "/", other)
-
-    def __rtruediv__(self, other: Any) -> Symbol:
-        return _combine(other, "/", self)
-
-    def _rounded(self, function: str) -> Symbol:
-        is_whole = self.text is None or not set(self.text) & set("/.")
-        return self if is_whole else call(function, self)
-
-    def __floor__(self) -> Symbol:
-        return self._rounded("floor")
-
-    def __ceil__(self) -> Symbol:
-        return self._rounded("ceil")
-
-    def __round__(self) -> Symbol:
-        return self._rounded("round")
-
-    __radd__ = __add__
-
 
 def _float32(value: float) -> float:
-    return struct.unpack("f", struct.pack("f", min(value, 3e38)))[0]  # type: ignore[no-any-return]
+    return float(struct.unpack("f", struct.pack("f", min(value, 3e38)))[0])
 
 
 def _whole_part(value: float) -> int:
@@ -70,89 +20,128 @@ def _whole_part(value: float) -> int:
     return round(value) if math.isclose(value, round(value), rel_tol=1e-15) else math.floor(value)
 
 
+_ROUNDINGS: dict[str, Callable[..., Any]] = {"floor": math.floor, "ceil": math.ceil, "round": round}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "round": round,
+    **_ROUNDINGS,
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "float32": _float32,
     "whole": _whole_part,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
 }
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-}
+_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "/"}
+_LOOSENESS = {"*": 1, "/": 1, "+": 2, "-": 2}
 
 
-def _operand(value: Any, loosest: int) -> str | None:
-    if not isinstance(value, Symbol):
-        return repr(value)
-    return f"({value.text})" if value.text and value.binding > loosest else value.text
+class Symbol:
+    """A dimension that is not a number: a `name`, a `function` of `operands`, or with neither, unknown."""
+
+    def __init__(self, name: str | None = None, function: str = "", operands: tuple[Symbol | float, ...] = ()) -> None:
+        self.name, self.function, self.operands = name, function, operands
+        self.is_known = bool(name or function)
+        self.is_whole: bool = function in (*_ROUNDINGS, "whole") or (
+            function != "/" and all(x.is_whole if isinstance(x, Symbol) else isinstance(x, int) for x in operands)
+        )
+
+    def __repr__(self) -> str:
+        return repr(lower(self))
+
+    def __add__(self, other: Symbol | float) -> Symbol:
+        if isinstance(other, int) and other <= 0:
+            return _applied("-", self, -other) if other else self
+        return _applied("+", self, other)
+
+    def __sub__(self, other: Symbol | float) -> Symbol:
+        return self + -other if isinstance(other, int) else _applied("-", self, other)
+
+    def __rsub__(self, other: float) -> Symbol:
+        return _applied("-", other, self)
+
+    def __mul__(self, other: Symbol | float) -> Symbol:
+        return self if other == 1 else _applied("*", self, other)
+
+    def __rmul__(self, other: float) -> Symbol:
+        return self if other == 1 else _applied("*", other, self)
+
+    def __truediv__(self, other: Symbol | float) -> Symbol:
+        return self if other == 1 else _applied("/", self, other)
+
+    def __rtruediv__(self, other: float) -> Symbol:
+        return _applied("/", other, self)
+
+    def __floor__(self) -> Symbol:
+        return self if self.is_whole else _applied("floor", self)
+
+    def __ceil__(self) -> Symbol:
+        return self if self.is_whole else _applied("ceil", self)
+
+    def __round__(self) -> Symbol:
+        return self if self.is_whole else _applied("round", self)
+
+    __radd__ = __add__
 
 
-def _combine(left: Any, sign: str, right: Any) -> Symbol:
-    binding = _SUM if sign in "+-" else _PRODUCT
-    first, second = _operand(left, binding), _operand(right, binding - 1)
-    return Symbol(first and second and f"{first}{sign}{second}", binding)
+def _applied(function: str, *operands: Symbol | float) -> Symbol:
+    is_known = all(x.is_known for x in operands if isinstance(x, Symbol))
+    return Symbol(None, function, operands) if is_known else Symbol()
 
 
 def call(function: str, *arguments: Any) -> Any:
     """One of floor, ceil, round, min, max, float32 and whole, of numbers or symbols."""
-    if Symbol not in map(type, arguments):
-        return _FUNCTIONS[function](*arguments)
-    texts = [_operand(argument, _SUM) for argument in arguments]
-    return Symbol(None if None in texts else f"{function}({', '.join(map(str, texts))})")
+    return _applied(function, *arguments) if Symbol in map(type, arguments) else _FUNCTIONS[function](*arguments)
 
 
-def _parse(text: str) -> ast.expr | None:
-    """The tree of a well-formed expression; None for any other text, which is then just a name."""
-    try:
-        tree = ast.parse(text, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call):
-            if getattr(node.func, "id", None) not in _FUNCTIONS:
-                return None
-        elif not isinstance(node, (ast.BinOp, ast.Name, ast.Constant, ast.Load, *_OPERATORS)):
-            return None
-    return tree
+def _text(value: Symbol | float, loosest: int = 2) -> str:
+    if not isinstance(value, Symbol):
+        return repr(value)
+    if value.name:
+        return value.name if value.name.isidentifier() and not keyword.iskeyword(value.name) else repr(value.name)
+    if value.function not in _LOOSENESS:
+        return f"{value.function}({', '.join(map(_text, value.operands))})"
+    looseness, (left, right) = _LOOSENESS[value.function], value.operands
+    text = f"{_text(left, looseness)}{value.function}{_text(right, looseness - 1)}"
+    return f"({text})" if looseness > loosest else text
+
+
+def _from_tree(node: ast.expr) -> Any:
+    match node:
+        case ast.BinOp(left, sign, right) if type(sign) in _SIGNS:
+            value = call(_SIGNS[type(sign)], _from_tree(left), _from_tree(right))
+            return math.floor(value) if isinstance(sign, ast.FloorDiv) else value
+        case ast.Call(ast.Name(function), arguments, []) if function in _FUNCTIONS:
+            return call(function, *map(_from_tree, arguments))
+        case ast.Name(name) | ast.Constant(str(name)):
+            return Symbol(name)
+        case ast.Constant(int(number) | float(number)):
+            return number
+    raise SyntaxError
 
 
 def lift(dim: int | str | None) -> Any:
+    """A dimension of a Spec, to compute with. Text that is no well-formed expression is just a name."""
     if not isinstance(dim, str):
-        return Symbol(None) if dim is None else dim
-    if dim.isidentifier() and not keyword.iskeyword(dim):
+        return Symbol() if dim is None else dim
+    try:
+        tree = ast.parse(dim, mode="eval").body
+        return _from_tree(tree) if isinstance(tree, ast.BinOp | ast.Call) else Symbol(dim)
+    except (SyntaxError, ArithmeticError, TypeError, ValueError, RecursionError, MemoryError):
         return Symbol(dim)
-    tree = _parse(dim)
-    if isinstance(tree, ast.BinOp):
-        return Symbol(dim, _SUM if isinstance(tree.op, ast.Add | ast.Sub) else _PRODUCT)
-    return Symbol(dim) if isinstance(tree, ast.Call) else Symbol(repr(dim), name=dim)
 
 
-def lower(value: Any) -> int | str | None:
-    return (value.name or value.text) if isinstance(value, Symbol) else int(value)
+def lower(value: Symbol | float) -> int | str | None:
+    """The reverse of `lift`."""
+    if not isinstance(value, Symbol):
+        return int(value)
+    return (value.name or _text(value)) if value.is_known else None
 
 
-def evaluate(dim: int | str | None, sizes: Mapping[str, int]) -> int | str | None:
-    """The dimension with these names replaced; a number once all of its names are."""
-
-    def value_of(node: ast.expr) -> Any:
-        if isinstance(node, ast.BinOp):
-            left, right = value_of(node.left), value_of(node.right)
-            if isinstance(node.op, ast.FloorDiv):
-                return math.floor(left / right)
-            return _OPERATORS[type(node.op)](left, right)
-        if isinstance(node, ast.Call):
-            return call(node.func.id, *map(value_of, node.args))  # type: ignore[attr-defined]
-        name = node.id if isinstance(node, ast.Name) else node.value  # type: ignore[attr-defined]
-        return sizes.get(name, lift(name)) if isinstance(name, str) else name
-
-    if not isinstance(dim, str):
-        return dim
-    tree = None if dim in sizes else _parse(dim)
-    return lower(value_of(tree)) if isinstance(tree, ast.BinOp | ast.Call) else sizes.get(dim, dim)
+def substituted(value: Any, sizes: Mapping[str, int]) -> Any:
+    """With these names replaced; a number once all of its names are."""
+    if not isinstance(value, Symbol):
+        return value
+    if not value.function:
+        return sizes.get(value.name or "", value)
+    return call(value.function, *[substituted(operand, sizes) for operand in value.operands])

@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 import functools
+import inspect
+from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeVar
 
 import numpy as np
 
+from pyresize._core.native import Key
+
 T = TypeVar("T", bound=type)
 
 
-def public(cls: T) -> T:
+def public_in(module: str) -> Callable[[T], T]:
     """Pickles then name the class as users import it, and survive any move of its code."""
-    cls.__module__ = "pyresize"
-    return cls
+
+    def mark(cls: T) -> T:
+        cls.__module__ = module
+        return cls
+
+    return mark
 
 
-def _comparable(value: Any) -> Any:
+public = public_in("pyresize")
+
+
+def _comparable(value: object) -> object:
     if isinstance(value, tuple):
         return tuple([_comparable(entry) for entry in value])
     if isinstance(value, np.ndarray):
@@ -29,13 +40,13 @@ def _comparable(value: Any) -> Any:
 class Value:
     """Compares, hashes, prints and pickles by the checked arguments that `__init__` hands to `_set`."""
 
-    _immutable = True
     _arguments: dict[str, Any]
+    _key: Key  # stands for it in the caches
 
-    def _set(self, **arguments: Any) -> None:
-        self.__dict__.update(arguments, _arguments=arguments)
+    def _set(self, **arguments: object) -> None:
+        self.__dict__.update(arguments, _arguments=arguments, _key=Key(type(self), tuple(arguments.values())))
 
-    def _derive(self, **derived: Any) -> None:
+    def _derive(self, **derived: object) -> None:
         self.__dict__.update(derived)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -44,24 +55,21 @@ class Value:
     def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError(f"{type(self).__name__} is immutable")
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: object) -> Self:
         """A copy with these arguments changed, checked like a new one."""
         return type(self)(**{**self._arguments, **changes})
 
-    @functools.cached_property
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[type, object]:
         return type(self), _comparable(tuple(self._arguments.values()))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Value) and self._identity == other._identity
+        return isinstance(other, Value) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return hash(self._identity())
 
     def _given(self) -> dict[str, Any]:
         """The arguments that are not at their defaults."""
-        import inspect
-
         parameters = inspect.signature(type(self)).parameters
         return {
             name: value

@@ -14,9 +14,9 @@ except ModuleNotFoundError as error:
     ) from error
 
 from pyresize._core import native
-from pyresize._core.native import clear_plans
+from pyresize._core.native import clear_caches
 
-__all__ = ["available_targets", "clear_plans", "cpu_target", "native", "select_target"]
+__all__ = ["available_targets", "clear_caches", "cpu_target", "native", "select_target"]
 
 _AVX2 = ("AVX2", "FMA3", "F16C")
 _NEEDS = {  # best first

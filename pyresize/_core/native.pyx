@@ -1,7 +1,7 @@
 """Conventions to taps, taps to plans, and running plans; each included file is one layer."""
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
-from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
+from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer, PyCapsule_New
 from cpython.object cimport PyObject
 from cpython.tuple cimport PyTuple_GetItem, PyTuple_Size
 from cpython.pyport cimport PY_SSIZE_T_MAX
@@ -56,11 +56,13 @@ include "planning/chain.pxi"
 include "planning/resample.pxi"
 include "planning/small_planes.pxi"
 include "planning/resize.pxi"
+include "planning/fused.pxi"
 
 include "binding/libraries.pxi"
 include "binding/planners.pxi"
-include "binding/dispatch.pxi"
+include "binding/fused_pass.pxi"
+include "binding/keys.pxi"
+include "binding/caches.pxi"
 include "binding/target.pxi"
-include "binding/op_cache.pxi"
-include "binding/arrow.pxi"
+include "binding/pillow.pxi"
 include "binding/c_api.pxi"

@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
 
 from pyresize._base.spec import Spec
 from pyresize.graph.nodes import Node, needed_by
 from pyresize.ops.identity import Add
-from pyresize.ops.late import Describe, Late, LateGradient, Zeros
+from pyresize.ops.late import Describe, LateGradient, Zeros
 
-if TYPE_CHECKING:
-    from pyresize.graph.graph import Graph
+AddNode = Callable[..., Node]  # a graph's `add`
 
 
 def _differentiable_inputs(node: Node) -> Sequence[Node]:
-    if node.op is None or not node.op.has_gradient:
-        return ()
-    return node.inputs[:1] if isinstance(node.op, Late) else node.inputs
+    return node.inputs[: node.op.gradient_inputs] if node.op else ()
 
 
-def _pull_back(graph: Graph, node: Node, source: Node, dy: Node) -> Node:
+def _pull_back(add: AddNode, node: Node, source: Node, dy: Node) -> Node:
     op, spec = node.op, source.spec
     assert op is not None
-    if isinstance(op, Add) or op._name == "identity":
+    if op.passes_gradient:
         return dy
-    if spec and not isinstance(op, Late):
+    if spec and op.gradient_inputs != 1:  # else its further inputs say what it does
         gradient = op.grad(spec)  # raises now if there is none
         if all(isinstance(size, int) for size in spec.shape):
-            return graph.add(gradient, dy)
+            return add(gradient, dy)
     result = spec and dy.spec and Spec(spec.shape, dy.spec.dtype)
-    return graph.add(LateGradient(op, result), dy, graph.add(Describe(), source), *node.inputs[1:])
+    return add(LateGradient(op, result), dy, add(Describe(), source), *node.inputs[1:])
 
 
-def add_gradients(graph: Graph, seeds: Sequence[tuple[Node, Node]], wrt: Mapping[str, Node]) -> None:
-    """`seeds` pairs each output with its gradient. The gradients of `wrt` become outputs under its names."""
+def add_gradients(add: AddNode, seeds: Sequence[tuple[Node, Node]], wrt: Mapping[str, Node]) -> dict[str, Node]:
+    """`seeds` pairs each output with its gradient. Returns the gradients of `wrt`, under its names."""
     nodes = needed_by([output for output, _ in seeds])
     varying = set(wrt.values())
     for node in nodes:
@@ -46,14 +42,13 @@ def add_gradients(graph: Graph, seeds: Sequence[tuple[Node, Node]], wrt: Mapping
 
     def total(node: Node) -> Node:
         if not terms[node]:
-            return graph.add(Zeros(), node)
-        return graph.add(Add(), *terms[node]) if len(terms[node]) > 1 else terms[node][0]
+            return add(Zeros(), node)
+        return add(Add(), *terms[node]) if len(terms[node]) > 1 else terms[node][0]
 
     for node in reversed(nodes):
         sources = [source for source in _differentiable_inputs(node) if source in varying]
         if sources and terms[node]:
             dy = total(node)
             for source in sources:
-                terms[source].append(_pull_back(graph, node, source, dy))
-    for name, node in wrt.items():
-        graph.output(name, total(node))
+                terms[source].append(_pull_back(add, node, source, dy))
+    return {name: total(node) for name, node in wrt.items()}

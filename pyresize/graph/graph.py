@@ -9,13 +9,14 @@ import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array
+from pyresize._base.forms import Facts, Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import public
 from pyresize._inputs import as_array
 from pyresize.graph.backward import add_gradients
 from pyresize.graph.nodes import Node, needed_by, passes_through
 from pyresize.graph.schedule import Schedule
-from pyresize.ops.base import Op
+from pyresize.ops.base import Op, PlannedOp
 
 
 def _check_name(where: str, name: object, taken: Mapping[str, Node]) -> None:
@@ -49,6 +50,11 @@ class Graph:
     def outputs(self) -> dict[str, Spec | None]:
         """The names and specs of the outputs."""
         return {name: node.spec for name, node in self._outputs.items()}
+
+    @property
+    def output_nodes(self) -> dict[str, Node]:
+        """The values that are outputs, by name."""
+        return dict(self._outputs)
 
     @property
     def constants(self) -> dict[str, Array]:
@@ -92,6 +98,11 @@ class Graph:
         for node in inputs:
             self._check_own("add", node)
         specs: list[Any] = [node.spec for node in inputs]
+        if isinstance(op, PlannedOp) and specs[0]:
+            result = op.bind(Form.of(specs[0], Facts(inputs[0].layout))).result
+            # Its gradient and its export see the op alone, so the op is told what is known here.
+            op = op.for_layout(inputs[0].layout)
+            return self._append(result.spec, op=op, inputs=inputs, layout=result.facts.layout)
         spec = op.infer(*specs) if op.infers_from_nothing or None not in specs else None
         return self._append(spec, op=op, inputs=inputs)
 
@@ -130,7 +141,7 @@ class Graph:
                 copies[node] = inputs[0]
             else:
                 source = {"name": node.name, "op": node.op, "inputs": inputs, "constant": node.constant}
-                copies[node] = graph._append(node.spec, **source)
+                copies[node] = graph._append(node.spec, layout=node.layout, **source)
         return graph, copies
 
     def simplify(self) -> Graph:
@@ -162,7 +173,10 @@ class Graph:
                 seeds.append((node, graph.constant(seed_name, np.ones((), spec.dtype))))
             else:
                 seeds.append((node, graph.input(seed_name, spec)))
-        add_gradients(graph, seeds, {name: copies[self._named[name]] for name in sources})
+        for name, node in add_gradients(
+            graph.add, seeds, {name: copies[self._named[name]] for name in sources}
+        ).items():
+            graph.output(name, node)
         return graph.simplify()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pyresize.ops.base import Op
 class Node:
     """An input, a constant, or the result of an op. `spec` is None where not even the rank is known."""
 
-    __slots__ = ("constant", "index", "inputs", "name", "op", "spec")
+    __slots__ = ("constant", "index", "inputs", "layout", "name", "op", "spec")
 
     def __init__(
         self,
@@ -23,8 +23,9 @@ class Node:
         op: Op | None = None,
         inputs: Sequence[Node] = (),
         constant: Any = None,
+        layout: str | None = None,
     ) -> None:
-        self.index, self.spec, self.name = index, spec, name
+        self.index, self.spec, self.name, self.layout = index, spec, name, layout
         self.op, self.inputs, self.constant = op, tuple(inputs), constant
 
     @property
@@ -61,4 +62,6 @@ def passes_through(node: Node) -> bool:
     if node.op is None or len(node.inputs) != 1:
         return False
     spec = node.inputs[0].spec
-    return node.op.is_identity(spec) if spec else node.op._name == "identity"
+    if node.op.passes_gradient and node.op.input_count == 1:
+        return True
+    return spec is not None and node.op.is_identity(spec)

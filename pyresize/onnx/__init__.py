@@ -2,5 +2,6 @@
 
 from pyresize.onnx.exporter import export
 from pyresize.onnx.loader import load
+from pyresize.onnx.nodes import Arithmetic, LateNode
 
-__all__ = ["export", "load"]
+__all__ = ["Arithmetic", "LateNode", "export", "load"]

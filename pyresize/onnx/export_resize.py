@@ -62,12 +62,12 @@ def _attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
 
 def _size_inputs(writer: Writer, op: Resize, x: Tensor, axes: list[Axis], lead: list[Any]) -> list[str]:
     """roi, scales and sizes, for the axes in `lead` followed by the resized ones."""
-    order = [op.resized_axes(x.shape).index(axis[0]) for axis in axes]
+    order = [op.image_axes(x.form).index(axis.number) for axis in axes]
     roi = ""
     if op.roi is not None:
         starts, stops = zip(*[(0, 1)] * len(lead), *[op.roi[i] for i in order], strict=True)
         roi = writer.constant([*starts, *stops], np.float32)
-    sizes, scales = [axis[2] for axis in axes], [axis[3] for axis in axes]
+    sizes, scales = [axis.size for axis in axes], [axis.scale for axis in axes]
     if not any(scales) or all(isinstance(scale, float) and scale.is_integer() for scale in scales):
         return [roi, "", writer.sizes([*lead, *sizes], x)]
     # ONNX takes both the size and the coordinates from one float32 scale.
@@ -79,12 +79,23 @@ def _size_inputs(writer: Writer, op: Resize, x: Tensor, axes: list[Axis], lead: 
     return [roi, writer.constant([1] * len(lead) + scales, np.float32)]
 
 
+def _changed_axes(op: Resize, x: Tensor) -> list[Axis]:
+    """Runtimes take few axes, so those beyond two that stay as they are go."""
+    axes = op.bind(x.form).axes
+    for axis in [axes[-1], *axes[:-1]]:
+        if len(axes) > 2 and axis.size == axis.source_size and axis.scale in (0, 1) and axis.box is None:
+            axes.remove(axis)
+    return axes
+
+
 def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
-    axes, dtype = op._resolve(x.shape), op.dtype or x.dtype
+    axes, dtype = _changed_axes(op, x), op.dtype or x.dtype
     if op.alpha:
         raise Inexpressible("ONNX's Resize does not premultiply alpha")
-    fixed = all(isinstance(size, int) for size in (*[axis[1] for axis in axes], *x.shape[max(axes)[0] + 1 :]))
-    if "nearest" in op.mode and fixed and dtype == x.dtype and not op._extrapolates:
+    fixed = all(
+        isinstance(size, int) for size in (*[axis.source_size for axis in axes], *x.shape[axes[-1].number + 1 :])
+    )
+    if "nearest" in op.mode and fixed and dtype == x.dtype and op.coordinates != "tf_crop_and_resize":
         return _gather_nearest(writer, op, x, axes)
     if op.box is not None or isinstance(op.fill, tuple):
         raise Inexpressible("ONNX's Resize has no box, and a single fill")
@@ -93,7 +104,7 @@ def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
         writer.approximate(f"runtimes resize {x.dtype} in float32")
 
     # Runtimes have their kernels for a batch, channels, and then two or three resized axes.
-    resized = [axis[0] for axis in axes]
+    resized = [axis.number for axis in axes]
     others = [axis for axis in range(len(x.shape)) if axis not in resized]
     if len(resized) > (2 if op.mode == "cubic" else 3):
         raise Inexpressible(f"ONNX Runtime cannot resize {len(resized)} axes at once in this mode")
@@ -104,9 +115,9 @@ def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
         return writer.node("Reshape", name, writer.sizes(sizes, x), allowzero=1)
 
     name = writer.node("Transpose", writer.cast(x.name, np.float32), perm=order)
-    name = reshaped(name, [*lead, *[axis[1] for axis in axes]])
+    name = reshaped(name, [*lead, *[axis.source_size for axis in axes]])
     name = writer.node("Resize", name, *_size_inputs(writer, op, x, axes, lead), **attributes)
-    name = reshaped(name, [*kept, *[axis[2] for axis in axes]])
+    name = reshaped(name, [*kept, *[axis.size for axis in axes]])
     name = writer.node("Transpose", name, perm=np.argsort(order).tolist())
     if dtype.kind in "iu":
         limits = [writer.constant(limit, np.float32) for limit in (np.iinfo(dtype).min, np.iinfo(dtype).max)]

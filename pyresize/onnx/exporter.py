@@ -16,20 +16,24 @@ from pyresize.graph import Graph
 from pyresize.graph.nodes import Node
 from pyresize.onnx.export_resize import write_resize
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
+from pyresize.ops.crop import Crop
+from pyresize.ops.fold import Fold
+from pyresize.ops.frames import Extended
 from pyresize.ops.identity import Add, IdentityLoss
 from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Pad, Padding
-from pyresize.ops.patches import Fold, Patches
+from pyresize.ops.pad import Pad
+from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Resize
 from pyresize.pipeline import Pipeline
 
 OPSET, IR_VERSION = 19, 9
 
 
-def _pad_constant(writer: Writer, x: Tensor, pads: str, fill: Any) -> str:
-    if not isinstance(fill, tuple) or len(set(fill)) == 1:
-        return writer.node("Pad", x.name, pads, writer.constant(np.ravel(fill)[0], x.dtype))
-    raise Inexpressible("ONNX's Pad has a single fill")
+def _pad_constant(writer: Writer, x: Tensor, pads: str, fill: bytes | None) -> str:
+    values = np.frombuffer(fill or bytes(x.dtype.itemsize), x.dtype)
+    if values.tobytes() != values[:1].tobytes() * len(values):
+        raise Inexpressible("ONNX's Pad has a single fill")
+    return writer.node("Pad", x.name, pads, writer.constant(values[0], x.dtype))
 
 
 def _extended_indexes(writer: Writer, mode: str, before: int, after: int, size: Any, x: Tensor) -> str:
@@ -52,26 +56,27 @@ def _extended_indexes(writer: Writer, mode: str, before: int, after: int, size: 
     return writer.node("Add", indexes, number(max(-before, 0)))
 
 
-def _write_padding(writer: Writer, op: Padding, x: Tensor) -> str:
-    if isinstance(op, Pad) and op.mode != "constant":
+def _write_padding(writer: Writer, op: Pad | Crop, x: Tensor) -> str:
+    bound = op.bind(x.form)
+    if isinstance(bound, Extended):
         name = x.name
-        for axis, widths in op.widths_by_axis(x.shape):
+        for axis, widths in bound.widths.items():
             if widths != (0, 0):
-                indexes = _extended_indexes(writer, op.mode, *widths, x.shape[axis], x)
+                indexes = _extended_indexes(writer, bound.mode, *widths, x.shape[axis], x)
                 name = writer.node("Gather", name, indexes, axis=axis)
         return name
-    extents = op.extents(x.shape)
-    after = [size - n - before for (before, size), n in zip(extents, x.shape, strict=True)]
-    return _pad_constant(writer, x, writer.sizes([*[before for before, _ in extents], *after], x), op.fill)
+    before = [bound.befores.get(axis, 0) for axis in range(len(x.shape))]
+    after = [size - n - width for size, n, width in zip(bound.result.shape, x.shape, before, strict=True)]
+    return _pad_constant(writer, x, writer.sizes([*before, *after], x), bound.fill)
 
 
 def _write_normalize(writer: Writer, op: Normalize, x: Tensor) -> str:
-    axis, max_value, mean, std = op._scaling(x.shape, x.dtype)
-    shape = (-1,) + (1,) * (len(x.shape) - 1 - axis) if axis >= 0 else ()
-    name = writer.node("Div", writer.cast(x.name, np.float32), writer.constant(max_value, np.float32))
-    for op_type, values in (("Sub", mean), ("Div", std)):
+    bound = op.bind(x.form)
+    shape = (-1,) + (1,) * (len(x.shape) - 1 - bound.axis) if bound.axis >= 0 else ()
+    name = writer.node("Div", writer.cast(x.name, np.float32), writer.constant(bound.max_value, np.float32))
+    for op_type, values in (("Sub", bound.mean), ("Div", bound.std)):
         name = writer.node(op_type, name, writer.constant(np.frombuffer(values, "f4").reshape(shape), "f4"))
-    axes = op.result_axes(len(x.shape))
+    axes = bound.order or tuple(range(len(x.shape)))
     name = writer.node("Transpose", name, perm=[axis for axis in axes if axis is not None])
     if None in axes:
         name = writer.node("Unsqueeze", name, writer.constant([axes.index(None)]))
@@ -79,17 +84,16 @@ def _write_normalize(writer: Writer, op: Normalize, x: Tensor) -> str:
 
 
 def _write_patches(writer: Writer, op: Patches, x: Tensor) -> str:
-    batch, spatial, channel = op.image_axes(len(x.shape))
+    bound = op.bind(x.form)
+    batch, spatial, channel = bound.batch, [window.axis for window in bound.windows], bound.channel
     if not all(isinstance(x.shape[axis], int) for axis in spatial):
         raise Inexpressible("ONNX has no such op, so the spatial axes need fixed sizes")
     lead, count, rank = len(batch), len(spatial), len(x.shape)
-    kernel, stride, dilation = (op._each(value, count) for value in (op.kernel, op.stride, op.dilation))
     pads, indexes = [0] * (2 * rank), []
-    for i, (before, patches) in enumerate(op.grid([x.shape[axis] for axis in spatial], kernel)):
-        indexes.append(np.add.outer(np.arange(patches) * stride[i], np.arange(kernel[i]) * dilation[i]))
-        after = indexes[i].max(initial=0) + 1 - before - x.shape[spatial[i]]
-        pads[spatial[i]], pads[rank + spatial[i]] = before, max(after, 0)
-    name = _pad_constant(writer, x, writer.constant(pads), op.fill)
+    for axis, kernel, stride, dilation, before, positions in bound.windows:
+        indexes.append(np.add.outer(np.arange(positions) * stride, np.arange(kernel) * dilation))
+        pads[axis], pads[rank + axis] = before, max(indexes[-1].max(initial=0) + 1 - before - x.shape[axis], 0)
+    name = _pad_constant(writer, x, writer.constant(pads), bound.fill)
     name = writer.node("Transpose", name, perm=[*batch, *spatial, *[channel] * (channel >= 0)])
     if channel < 0:
         name = writer.node("Unsqueeze", name, writer.constant([-1]))
@@ -106,7 +110,7 @@ def _write_patches(writer: Writer, op: Patches, x: Tensor) -> str:
         "unfold": [last, *cells, *places],
     }
     name = writer.node("Transpose", name, perm=[*range(lead), *orders[op.order]])
-    return writer.node("Reshape", name, writer.sizes(op._result(x.shape, x.dtype)[0], x), allowzero=1)
+    return writer.node("Reshape", name, writer.sizes(bound.result.shape, x), allowzero=1)
 
 
 def _write_fold(writer: Writer, op: Fold, x: Tensor) -> str:
@@ -116,13 +120,14 @@ def _write_fold(writer: Writer, op: Fold, x: Tensor) -> str:
     if op.padding in ("same", "same_lower"):
         raise Inexpressible("ONNX's Col2Im needs the padding as widths")
     widths = [(0, 0)] if isinstance(op.padding, str) else op.padding
+    _, kernel, stride, dilation, _, _ = zip(*op.bind(x.form).patches.windows, strict=True)
     return writer.node(
         "Col2Im",
         x.name,
         writer.constant(op.size),
-        writer.constant(op._kernel_of(x.shape)),
-        strides=op._each(op.stride, count),
-        dilations=op._each(op.dilation, count),
+        writer.constant(kernel),
+        strides=stride,
+        dilations=dilation,
         pads=[widths[i % len(widths)][end] for end in (0, 1) for i in range(count)],
     )
 
@@ -139,7 +144,8 @@ def _write_add(writer: Writer, op: Add, *terms: Tensor) -> str:
 
 _WRITERS: dict[type, Callable[..., str]] = {
     Resize: write_resize,
-    Padding: _write_padding,
+    Pad: _write_padding,
+    Crop: _write_padding,
     Normalize: _write_normalize,
     Patches: _write_patches,
     Fold: _write_fold,
@@ -186,10 +192,10 @@ def export(
         except Inexpressible as reason:
             raise ValueError(f"export: cannot express {node!r}: {reason}") from None
         assert node.spec is not None
-        shape = [n if isinstance(n, int) else symbols.lift(f"axis{i}") for i, n in enumerate(node.spec.shape)]
+        shape = [n if isinstance(n, int) else symbols.Symbol(f"axis{i}") for i, n in enumerate(node.spec.shape)]
         tensors[node] = Tensor(name, tuple(shape), node.spec.dtype)
-    for name, node in graph._outputs.items():
-        if name in graph._named:
+    for name, node in graph.output_nodes.items():
+        if name in graph.inputs or name in graph.constants:
             raise ValueError(f"export: {name!r} names both an input and an output, and ONNX needs two names")
         writer.node("Identity", tensors[node].name, output=name)
     inputs, outputs = ([_value_info(*port) for port in ports.items()] for ports in (graph.inputs, graph.outputs))

@@ -10,14 +10,15 @@ import numpy as np
 from pyresize._base import checks
 from pyresize._base.checks import Array
 from pyresize._base.spec import Spec
+from pyresize._base.value import public_in
 from pyresize._core.native import OpCache
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.ops.base import Op
 from pyresize.ops.conventions import ONNX_NEAREST_MODES
 from pyresize.ops.create import create_op
+from pyresize.ops.crop import Crop
+from pyresize.ops.fold import Fold
 from pyresize.ops.late import Late
-from pyresize.ops.pad import Crop
-from pyresize.ops.patches import Fold
 
 Attributes = tuple[tuple[str, Any], ...]
 IMAGE_OPS = ("Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im")
@@ -70,6 +71,7 @@ def make_op(op_type: str, opset: int, attributes: Attributes) -> Op:
 _made_ops = OpCache(make_op)
 
 
+@public_in("pyresize.onnx")
 class LateNode(Late):
     """An image op of which the inputs called `names` are known only when it runs."""
 
@@ -84,7 +86,8 @@ class LateNode(Late):
         self._set(op_type=op_type, opset=opset, attributes=attributes, names=names, result=result)
         self._derive(_name=op_type)
 
-    def _bound(self, spec: Spec, *values: Any) -> Op:
+    def op_for(self, spec: Spec, *values: Any) -> Op:
+        """The op for these further inputs."""
         attributes = (*self.attributes, *zip(self.names, values, strict=True))
         return _made_ops.get((self.op_type, self.opset, attributes))
 
@@ -92,6 +95,7 @@ class LateNode(Late):
         return f"onnx.{self.op_type}"
 
 
+@public_in("pyresize.onnx")
 class Arithmetic(Op):
     """A node of shape arithmetic. `absent` lists the optional inputs that it skips."""
 
@@ -104,7 +108,7 @@ class Arithmetic(Op):
 
     def __init__(self, op_type: str, attributes: Attributes, absent: tuple[int, ...], result: Spec | None) -> None:
         self._set(op_type=op_type, attributes=attributes, absent=absent, result=result)
-        self._derive(_name=op_type, has_gradient=op_type not in ("Shape", "Size"))
+        self._derive(_name=op_type, gradient_inputs=0 if op_type in ("Shape", "Size") else None)
 
     def __call__(self, x: Any, *others: Any, out: Array | None = None, threads: int | None = None) -> Array:
         inputs = [x, *others]
@@ -119,9 +123,6 @@ class Arithmetic(Op):
 
     def infer(self, *specs: Spec | None) -> Any:
         return self.result
-
-    def is_identity(self, spec: Spec) -> bool:
-        return False
 
     def __repr__(self) -> str:
         return f"onnx.{self.op_type}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,16 +9,21 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from pyresize._base import symbols
 from pyresize._base.checks import DType
+from pyresize._base.forms import Form
+from pyresize._base.symbols import Symbol
 
-_OPERATORS = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div"}
+_OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "min": "Min", "max": "Max", "round": "Round"}
 
 
 class Tensor(NamedTuple):
     name: str
     shape: tuple[Any, ...]  # ints, and a Symbol called axis<i> for each axis i of unknown size
     dtype: DType
+
+    @property
+    def form(self) -> Form:
+        return Form(self.shape, self.dtype)
 
 
 class Inexpressible(Exception):
@@ -56,11 +60,10 @@ class Writer:
         """An int64 vector of numbers, or of expressions in the sizes of `x`."""
         if all(isinstance(value, int) for value in values):
             return self.constant(values)
-        texts = [str(symbols.lower(value)) for value in values]
-        if "None" in texts:
+        if not all(value.is_known for value in values if isinstance(value, Symbol)):
             raise Inexpressible("its sizes follow a rule that needs the input's size fixed in the spec")
         shape = self.cast(self.node("Shape", x.name), np.float64)
-        parts = [self._expression(ast.parse(text, mode="eval").body, shape) for text in texts]
+        parts = [self._expression(value, shape) for value in values]
         return self.cast(self.node("Concat", *parts, axis=0), np.int64)
 
     def _floor(self, name: str) -> str:
@@ -68,19 +71,16 @@ class Writer:
         rounded = self.node("Round", name)
         return self.node("Sub", rounded, self.cast(self.node("Less", name, rounded), np.float64))
 
-    def _expression(self, tree: Any, shape: str) -> str:
-        if isinstance(tree, ast.Name):
-            return self.node("Gather", shape, self.constant([int(tree.id.removeprefix("axis"))]))
-        if isinstance(tree, ast.BinOp):
-            operands = [self._expression(side, shape) for side in (tree.left, tree.right)]
-            return self.node(_OPERATORS[type(tree.op)], *operands)
-        if not isinstance(tree, ast.Call):
-            return self.constant([ast.literal_eval(tree)], np.float64)
-        function, arguments = ast.unparse(tree.func), [self._expression(each, shape) for each in tree.args]
+    def _expression(self, value: Symbol | float, shape: str) -> str:
+        if not isinstance(value, Symbol):
+            return self.constant([value], np.float64)
+        if value.name:
+            return self.node("Gather", shape, self.constant([int(value.name.removeprefix("axis"))]))
+        function, arguments = value.function, [self._expression(each, shape) for each in value.operands]
         if function == "float32":
             return self.cast(self.cast(arguments[0], np.float32), np.float64)
         if function == "whole":
             return self._floor(self.node("Mul", *arguments, self.constant(1 + 1e-15, np.float64)))
         if function == "ceil":
             return self.node("Neg", self._floor(self.node("Neg", *arguments)))
-        return self._floor(*arguments) if function == "floor" else self.node(function.capitalize(), *arguments)
+        return self._floor(*arguments) if function == "floor" else self.node(_OPERATORS[function], *arguments)

@@ -2,55 +2,71 @@
 
 from __future__ import annotations
 
-import functools
-import operator
-from collections.abc import Callable, Iterator
-from typing import Any
+import contextlib
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
-from pyresize._base import checks, symbols
 from pyresize._base.checks import Array, DType
-from pyresize._base.spec import Spec, shapes_match
+from pyresize._base.forms import NO_FACTS, Facts, Form, Shape
+from pyresize._base.spec import Spec
 from pyresize._base.value import Value
 from pyresize._core import native
-from pyresize._inputs import as_array
-
-Shape = tuple[Any, ...]  # of ints, and of Symbols when inferring
-Piece = tuple["NativeOp", Array]  # an op on the same input, and the part of the result that it writes
-Prepared = tuple[Shape, DType, Callable[[Array, Array], native.NativePlan | Iterator[Piece]]]
+from pyresize._inputs import Blocks, Colours, Known, Pixels, bare, read
+from pyresize.ops.blocks import run_on_blocks
+from pyresize.ops.bound import Bound, Planned, lowered
+from pyresize.ops.plans import Routine
 
 
 class Op(Value):
-    """An immutable operation on one array."""
+    """An immutable operation on arrays."""
 
     _name: str  # what its errors start with
     input_count: int | None = 1  # None for any number
-    has_gradient = True  # false where the result does not vary with the input's values
-    _reads_images = False  # it turns an image into an array, moving no pixel
+    gradient_inputs: int | None = None  # how many of its first inputs have a gradient; None for all
+    passes_gradient = False  # the gradient of each input is that of the result
     infers_from_nothing = False  # `infer` takes None for a spec
+    colours = Colours.STORED  # what it needs the numbers of a PIL image to mean
+    layout: str | None = None  # of its input, if it states one
+    rearranges = False  # its result may have other axes than its input
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Run the op. `out`, if given, is written and returned."""
         raise NotImplementedError
 
     def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        """Check an input, and give the result's shape and dtype."""
+        """For an op that has no `bind` of its own: check an input, and give the result's shape and dtype."""
         raise NotImplementedError
+
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+
+        def run(x: Array, out: Array, threads: int) -> None:
+            self(x, out=out, threads=threads or None)
+
+        return Planned(form, Form(*self._result(form.shape, form.dtype)), lambda x, out: Routine(repr(self), run))
+
+    def follow(self, x: object, threads: int | None = None) -> object:
+        """The call, for a caller that hands the result to another op: as `Known`, if anything is known of it."""
+        return self(bare(x), threads=threads)
+
+    def _form_of(self, spec: Spec) -> Form:
+        if not isinstance(spec, Spec):
+            raise TypeError(f"{self._name}: spec must be a pyresize.Spec, not {type(spec).__name__}")
+        return Form.of(spec)
 
     def infer(self, spec: Spec) -> Spec:
         """The spec of the result, or the error that such an input would raise."""
-        shape, dtype = self._result(self._lifted(spec), spec.dtype)
-        return Spec([symbols.lower(size) for size in shape], dtype)
+        return self.bind(self._form_of(spec)).result.spec
 
-    def _partial_result(self, dtype: DType | None) -> Spec | DType | None:
+    def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
         return None
 
-    def _lifted(self, spec: Spec) -> Shape:
-        if not isinstance(spec, Spec):
-            raise TypeError(f"{self._name}: spec must be a pyresize.Spec, not {type(spec).__name__}")
-        return tuple([symbols.lift(dim) for dim in spec.shape])
+    def is_identity(self, spec: Spec) -> bool:
+        """Whether every input with this spec comes out unchanged."""
+        return self.input_count == 1 and self.bind(self._form_of(spec)).is_identity()
 
     def grad(self, spec: Spec) -> Op:
         """The op that takes the gradient of the result to that of an input with this spec."""
@@ -60,167 +76,120 @@ class Op(Value):
         """The op without the constants that it adds: the transpose of its transpose."""
         return self
 
-    def is_identity(self, spec: Spec) -> bool:
-        """Whether every input with this spec comes out unchanged."""
-        self.infer(spec)
-        return False
+    def image_axes(self, form: Form) -> Sequence[int] | None:
+        """The axes of this input that the op takes for its image, if it chooses any."""
+        return None
+
+    def for_layout(self, layout: str | None) -> Self:
+        """The op that does to a bare array what this one does to one that is known to have `layout`."""
+        if layout and self._arguments.get("layout", "") is None and not self._arguments.get("axes"):
+            with contextlib.suppress(ValueError):  # its arguments are for other axes, so it would not use the layout
+                return self.replace(layout=layout)
+        return self
 
 
-class NativeOp(Op):
-    """A linear or affine op that the core runs."""
+class PlannedOp(Op):
+    """An op on one array that runs as its `bind` says. Neighbours of this kind can be fused."""
 
-    _key: object  # stands for the op in the cache of plans
-
-    def _set(self, **arguments: Any) -> None:
-        self.__dict__.update(arguments, _arguments=arguments, _key=object())
+    gives_array = True  # false if its Bound has a `finish`
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Run the op. `out`, if given, is written and returned."""
-        return native.execute(self, x if type(x) is np.ndarray else as_array(x, f"{self._name}: x"), out, threads)
+        if type(x) is np.ndarray and out is None:
+            prepared = native.find_prepared(self._key, x, NO_FACTS, None) or self.prepare(x, NO_FACTS, None)
+            return prepared.run(x, None, threads)
+        pixels, facts = read(x, f"{self._name}: x", self.colours)
+        return self.apply(pixels, facts, out, threads)
 
-    def _partial_result(self, dtype: DType | None) -> Spec | DType | None:
-        layout, own_dtype = getattr(self, "layout", None), getattr(self, "dtype", None)
-        known: DType | None = dtype if own_dtype is None else own_dtype
-        if known is None or layout is None or self._name == "fold":
+    def apply(self, x: Pixels, facts: Facts, out: Array | None, threads: int | None) -> Array:
+        """The call, for an input that has been read."""
+        if not isinstance(x, np.ndarray):
+            return self.run_once(self.bind(Form(x.shape, x.dtype, facts)), x, out, threads)
+        if out is not None and isinstance(out, np.ndarray) and np.may_share_memory(x, out):
+            x = x.copy()
+        return (native.find_prepared(self._key, x, facts, out) or self.prepare(x, facts, out)).run(x, out, threads)
+
+    def follow(self, x: object, threads: int | None = None) -> object:
+        """The call, for a caller that hands the result to another op: as `Known`, if anything is known of it."""
+        pixels, facts = read(x, f"{self._name}: x", self.colours)
+        if isinstance(pixels, np.ndarray):
+            prepared = native.find_prepared(self._key, pixels, facts, None) or self.prepare(pixels, facts, None)
+            result, form = prepared.run(pixels, None, threads), prepared.result
+        else:
+            bound = self.bind(Form(pixels.shape, pixels.dtype, facts))
+            result, form = self.run_once(bound, pixels, None, threads), bound.result
+        return Known(result, form.facts) if type(result) is np.ndarray else result
+
+    def prepare(self, x: Array, facts: Facts, out: Array | None) -> native.Prepared[Form]:
+        """Plan a call, and keep the plan for the next like it."""
+        bound = self.bind(Form(x.shape, x.dtype, facts))
+        prepared = native.Prepared(self._name, bound.plan(x, self._memory(bound, out)), bound.result, bound.finish)
+        prepared.keep(self._key, x, facts, out)
+        return prepared
+
+    def run_once(self, bound: Bound, x: Pixels, out: Array | None, threads: int | None) -> Array:
+        """Run what `bind` gave, and keep no plan."""
+        count, out = native.thread_count(self._name, threads), self._memory(bound, out)
+        if isinstance(x, Blocks):
+            run_on_blocks(bound, x, out, count)
+        else:
+            x = x.copy() if np.may_share_memory(x, out) else x
+            bound.plan(x, out).run(x, out, count)
+        return out if bound.finish is None else bound.finish(out)  # type: ignore[return-value]
+
+    def _memory(self, bound: Bound, out: Array | None) -> Array:
+        shape, dtype = bound.result.shape, bound.result.dtype
+        if out is not None:
+            native.check_out(self._name, out, shape, dtype)
+            return out
+        try:
+            return np.empty(shape, dtype)
+        except (MemoryError, ValueError, OverflowError) as error:
+            raise MemoryError(f"{self._name}: {self!r} gives a result of {shape}, which cannot be allocated") from error
+
+    def _check_items(self, form: Form) -> None:
+        if form.dtype.hasobject:
+            raise TypeError(f"{self._name}: x has dtype {form.dtype}, but must hold numbers or other fixed-size items")
+        if len(form.shape) > native.MAX_RANK:
+            raise ValueError(f"{self._name}: x has {len(form.shape)} axes, and the limit is {native.MAX_RANK}")
+
+    def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
+        """What is known of the result when nothing is known of the input, or only its dtype."""
+        known: DType | None = dtype if self._arguments.get("dtype") is None else self._arguments["dtype"]
+        if known is None or self.layout is None:
             return known
-        return self.infer(Spec([None] * len(layout), np.uint8 if dtype is None else dtype))
-
-    def _prepare(self, shape: Shape, dtype: DType) -> Prepared:
-        return (*self._result(shape, dtype), self._plan)
-
-    def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        raise NotImplementedError
-
-    def _size_argument(self) -> str:
-        """The argument to blame for a result that is too large."""
-        return repr(self)
-
-    def _check_input(self, shape: Shape, dtype: DType) -> None:
-        if dtype.hasobject:
-            raise TypeError(f"{self._name}: x has dtype {dtype}, but must hold numbers or other fixed-size items")
-        if len(shape) > native.MAX_RANK:
-            raise ValueError(f"{self._name}: x has {len(shape)} axes, and the limit is {native.MAX_RANK}")
-
-    def grad(self, spec: Spec) -> Op:
-        """The exact transpose, from the gradient of the result to that of an input with this spec."""
-        return Gradient(self, spec)
-
-    def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
-        raise NotImplementedError
-
-    _gradient_adds = True  # its plan sums in place, which needs float32 or float64
+        return self.infer(Spec([None] * len(self.layout), np.uint8 if dtype is None else dtype))
 
 
-SUM_DTYPES = frozenset([np.dtype(np.float32), np.dtype(np.float64)])
+class Chain(PlannedOp):
+    """Ops one after the other, in as few passes as keep their bytes."""
+
+    ops: tuple[PlannedOp, ...]
+
+    def __init__(self, ops: Sequence[PlannedOp]) -> None:
+        self._set(ops=tuple([each for op in ops for each in (op.ops if isinstance(op, Chain) else [op])]))
+        self._derive(_name=ops[-1]._name, colours=max(op.colours for op in ops), gives_array=ops[-1].gives_array)
+
+    def bind(self, form: Form) -> Bound:
+        bounds = []
+        for op in self.ops:
+            bounds.append(op.bind(form))
+            form = bounds[-1].result
+        return lowered(bounds)
+
+    def __repr__(self) -> str:
+        return f"fused[{', '.join(map(repr, self.ops))}]"
 
 
-def sum_dtype(dtype: DType) -> DType:
-    """The float in which sums of this dtype are kept."""
-    return np.dtype(np.float32 if dtype.itemsize <= 2 or dtype.newbyteorder("=") == np.float32 else np.float64)
+def colours_to_move(layout: str | None, fill: object = 0) -> Colours:
+    """For an op that only moves pixels: a palette's indexes, unless its arguments speak of channels."""
+    return Colours.VALUES if "C" in (layout or "") or (type(fill) is tuple and len(fill) > 1) else Colours.STORED
 
 
-def store(op: object, result: Array, out: Array | None) -> Array:
+def store(name: str, result: Array, out: Array | None) -> Array:
     """The result, or `out` once it is checked and written."""
     if out is None:
         return result
-    native.check_out(op, out, result.shape, result.dtype)
+    native.check_out(name, out, result.shape, result.dtype)
     out[...] = result
     return out
-
-
-def deliver(op: Op, result: Array, dtype: DType, out: Array | None) -> Array:
-    """Sums as `dtype`, in `out` if there is one. Integers round and saturate."""
-    if dtype.kind in "iu":
-        np.clip(np.rint(result, out=result), np.iinfo(dtype).min, np.iinfo(dtype).max, out=result)
-    return store(op, result.astype(dtype, copy=False), out)
-
-
-class Transpose(Op):
-    """The transpose of `op` on inputs with `spec`, as `op.grad(spec)` returns it."""
-
-    op: Op
-    spec: Spec
-
-    def __init__(self, op: Op, spec: Spec) -> None:
-        op.infer(spec)
-        self._set(op=op, spec=spec)
-        self._derive(_name=f"the gradient of {op._name}")
-
-    def __call__(
-        self,
-        x: Any,
-        *,
-        out: Array | None = None,
-        threads: int | None = None,
-        shape: tuple[int, ...] | None = None,
-    ) -> Array:
-        """dx from dy, in dy's dtype. `shape` is dx's, where the spec and dy leave it open."""
-        if shape is not None and shape != self.spec.shape:
-            return gradients.get((self.op, Spec(shape, self.spec.dtype)))(x, out=out, threads=threads)
-        return self._run(x if type(x) is np.ndarray else as_array(x, f"{self._name}: dy"), out, threads)
-
-    def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
-        raise NotImplementedError
-
-    def _dx_shape(self, dy_shape: Shape) -> Shape:
-        raise NotImplementedError
-
-    def _result(self, shape: Shape, dtype: DType, inferring: bool = False) -> tuple[Shape, DType]:
-        if not checks.is_float(dtype):
-            raise TypeError(f"{self._name}: dy has dtype {dtype}, but must be float16, float32 or float64")
-        result = self._dx_shape(shape)
-        if not inferring and symbols.Symbol in map(type, result):
-            raise ValueError(f"{self._name}: dy does not settle the shape {result} of dx; pass shape=")
-        return result, dtype
-
-    def infer(self, spec: Spec) -> Spec:
-        """The spec of dx."""
-        shape, dtype = self._result(self._lifted(spec), spec.dtype, inferring=True)
-        return Spec([symbols.lower(size) for size in shape], dtype)
-
-    def grad(self, spec: Spec) -> Op:
-        """The forward op, without the constants that it adds."""
-        self.infer(spec)
-        return self.op._linear_part(self.spec)
-
-    def is_identity(self, spec: Spec) -> bool:
-        """Whether the forward op is an identity."""
-        self.infer(spec)
-        return self.op.is_identity(self.spec)
-
-    def __repr__(self) -> str:
-        return f"{self.op!r}.grad({self.spec!r})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return operator.methodcaller("grad", self.spec), (self.op,)
-
-
-gradients: native.OpCache[Op] = native.OpCache(lambda op, spec: op.grad(spec))
-
-
-class Gradient(Transpose, NativeOp):
-    """The transpose of an op that the core runs."""
-
-    op: NativeOp
-
-    def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
-        if self.op._gradient_adds and dy.dtype not in SUM_DTYPES and checks.is_float(dy.dtype):
-            sums = native.execute(self, dy.astype(sum_dtype(dy.dtype)), None, threads)
-            return deliver(self, sums, dy.dtype, out)
-        return native.execute(self, dy, out, threads)
-
-    @functools.cached_property
-    def _marked_shapes(self) -> tuple[Shape, Shape]:
-        """dx's and dy's. Naming each open axis shows which the op passes through, so that dy gives their sizes."""
-        marked = [size if isinstance(size, int) else f"axis{i}" for i, size in enumerate(self.spec.shape)]
-        return tuple(marked), self.op.infer(Spec(marked, self.spec.dtype)).shape
-
-    def _dx_shape(self, dy_shape: Shape) -> Shape:
-        marked, expected = self._marked_shapes
-        if not shapes_match(dy_shape, expected):
-            raise ValueError(f"{self._name}: dy has shape {dy_shape}, but needs {self.op.infer(self.spec).shape}")
-        passed = {name: size for name, size in zip(expected, dy_shape, strict=True) if isinstance(name, str)}
-        return tuple([passed.get(*pair) for pair in zip(marked, self._lifted(self.spec), strict=True)])
-
-    def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        return self.op._gradient_plan(x, out, self.spec.dtype)

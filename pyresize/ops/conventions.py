@@ -39,10 +39,6 @@ class Library(native.LibraryRow):
     def scaled_size(self, size: Any, scale: float) -> Any:
         return size if scale == 1 else _SIZE_RULES[self.size_rounding](size, scale)
 
-    def plans_in_pieces(self, mode: str, is_uint8: bool) -> bool:
-        """Whether a piece of an axis costs only its share to plan. A nearest sample can depend on all before it."""
-        return "nearest" not in mode and not (is_uint8 and self.bytes_need_whole_axis)
-
 
 LIBRARIES = {library.name: library for library in map(Library, range(native.LIBRARY_COUNT))}
 LIKES = tuple(LIBRARIES)

@@ -5,23 +5,31 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyresize._base import checks, symbols
-from pyresize._base.checks import Array, DType
+from pyresize._base import checks
+from pyresize._base.checks import Array
+from pyresize._base.forms import Form
 from pyresize._base.spec import Spec, shapes_match
 from pyresize._base.value import public
 from pyresize._inputs import as_array
-from pyresize.ops.base import Op, Shape, Transpose, store
+from pyresize.ops.base import Op, PlannedOp, store
+from pyresize.ops.bound import Bound, Copied
+from pyresize.ops.gradients import Gradient, transposed
+from pyresize.ops.plans import Routine
+
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
 
 
 @public
-class Identity(Op):
+class Identity(PlannedOp):
     """A copy of an array of any dtype; with `inplace`, the array itself."""
 
     _name = "identity"
+    passes_gradient = True
     inplace: bool
 
     def __init__(self, *, inplace: bool = False) -> None:
@@ -30,56 +38,58 @@ class Identity(Op):
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """`x` or its copy. `out`, if given, is written and returned."""
         x = as_array(x, "identity: x")
-        return x.copy() if out is None and not self.inplace else store(self, x, out)
+        return x.copy() if out is None and not self.inplace else store(self._name, x, out)
 
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        return shape, dtype
+    def bind(self, form: Form) -> Bound:
+        """It takes any input."""
+        return Copied(form, form)
 
     def grad(self, spec: Spec) -> Op:
         """The op itself."""
         self.infer(spec)
         return self
 
-    def is_identity(self, spec: Spec) -> bool:
-        """Always true."""
-        return self.infer(spec) == spec
+
+class Reduced(Bound):
+    """The sum of all items, times `weight`."""
+
+    def __init__(self, source: Form, is_mean: bool) -> None:
+        self.source, self.result, self.is_mean = source, Form((), source.dtype), is_mean
+
+    @property
+    def weight(self) -> float:
+        return 1 / math.prod(self.source.shape) if self.is_mean else 1.0
+
+    def plan(self, x: Array, out: Array) -> Plan:
+        return Routine("a sum", lambda x, out, threads: out.fill(np.add.reduce(x, None, np.float64) * self.weight))
+
+    def transpose(self) -> Bound:
+        spread = Routine("a fill", lambda dy, dx, threads: dx.fill(float(dy) * self.weight))
+        return transposed(self, lambda dy, dx: spread)
 
 
 @public
-class IdentityLoss(Op):
+class IdentityLoss(PlannedOp):
     """The "sum" or the "mean" of all elements, added up in float64; or with "none", the input as it is."""
 
     _name = "identity loss"
+    rearranges = True
     reduction: str
 
     def __init__(self, reduction: str = "mean") -> None:
         self._set(reduction=checks.choice("identity loss: reduction", reduction, ("sum", "mean", "none")))
 
-    def _reduces(self, shape: Shape) -> bool:
-        return self.reduction != "none" and shape != ()
-
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        if not self._reduces(shape):
-            return shape, dtype
-        if dtype.kind != "f":
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        if self.reduction == "none" or form.shape == ():
+            return Copied(form, form)
+        if form.dtype.kind != "f" and not checks.is_float(form.dtype):
             raise TypeError(
-                f"identity loss: x has dtype {dtype}, but a {self.reduction} needs float16, float32 or float64"
+                f"identity loss: x has dtype {form.dtype}, but a {self.reduction} needs float16, float32 or float64"
             )
-        if self.reduction == "mean" and 0 in shape:
-            raise ValueError(f"identity loss: x has shape {shape}, and an empty array has no mean")
-        return (), dtype
-
-    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
-        """The loss, in the dtype of `x`. `out`, if given, is written and returned."""
-        x = as_array(x, "identity loss: x")
-        self._result(x.shape, x.dtype)
-        if not self._reduces(x.shape):
-            return Identity()(x, out=out)
-        total = np.add.reduce(x, None, np.float64)
-        return store(self, np.array(total * self._weight(x.shape), x.dtype), out)
-
-    def _weight(self, shape: Shape) -> float:
-        return 1 / math.prod(shape) if self.reduction == "mean" else 1.0
+        if self.reduction == "mean" and 0 in form.shape:
+            raise ValueError(f"identity loss: x has shape {form.shape}, and an empty array has no mean")
+        return Reduced(form, self.reduction == "mean")
 
     def shard_factors(self, shards: Sequence[Any]) -> tuple[float, ...]:
         """What to multiply each shard's loss and gradient by, so that together they are the whole batch's.
@@ -99,27 +109,7 @@ class IdentityLoss(Op):
 
     def grad(self, spec: Spec) -> Op:
         """The op that spreads the loss's gradient over an input with this spec."""
-        return Identity() if self.is_identity(spec) else LossGradient(self, spec)
-
-    def is_identity(self, spec: Spec) -> bool:
-        """Whether there is no reduction, or the input is a scalar."""
-        self.infer(spec)
-        return not self._reduces(spec.shape)
-
-
-class LossGradient(Transpose):
-    """The transpose of a sum or a mean."""
-
-    op: IdentityLoss
-
-    def _dx_shape(self, dy_shape: Shape) -> Shape:
-        if dy_shape != ():
-            raise ValueError(f"{self._name}: dy has shape {dy_shape}, but must be a scalar")
-        return self._lifted(self.spec)
-
-    def _run(self, dy: Array, out: Array | None, threads: int | None) -> Array:
-        shape, dtype = self._result(dy.shape, dy.dtype)
-        return store(self, np.full(shape, float(dy) * self.op._weight(shape), dtype), out)
+        return Identity() if self.is_identity(spec) else Gradient(self, spec)
 
 
 @public
@@ -128,6 +118,7 @@ class Add(Op):
 
     _name = "add"
     input_count = None
+    passes_gradient = True
 
     def __init__(self) -> None:
         self._set()
@@ -139,16 +130,16 @@ class Add(Op):
         total = terms[0].astype(spec.dtype)
         for term in terms[1:]:
             total += term
-        return store(self, total, out)
+        return store(self._name, total, out)
 
     def infer(self, spec: Spec, *others: Spec) -> Spec:
         """The spec of the sum."""
         for term in (spec, *others):
-            self._lifted(term)
+            self._form_of(term)
             if term.dtype.kind != "f" or not shapes_match(spec.shape, term.shape):
                 raise ValueError(f"add: the inputs must be floats of one shape, not {(spec, *others)}")
         dtype = functools.reduce(np.promote_types, [term.dtype for term in others], spec.dtype)
-        return Spec([symbols.lower(size) for size in self._lifted(spec)], dtype)
+        return Spec(spec.shape, dtype)
 
     def grad(self, spec: Spec) -> Op:
         """Each input gets the gradient of the sum."""

@@ -6,47 +6,57 @@ from typing import Any
 
 import numpy as np
 
-from pyresize._base.checks import Array
+from pyresize._base.checks import Array, DType
+from pyresize._base.forms import Shape
 from pyresize._base.spec import Spec
-from pyresize.ops.base import Op, gradients
+from pyresize._base.value import public_in
+from pyresize._inputs import as_array
+from pyresize.ops.base import Op
+from pyresize.ops.gradients import gradients
 
 
 class Late(Op):
-    """Binds an ordinary op for each call. Only its first input has a gradient."""
+    """Makes an ordinary op for each call."""
 
     input_count = None
+    gradient_inputs = 1
     infers_from_nothing = True
     result: Spec | None  # as far as it is known beforehand
 
-    def _bound(self, spec: Spec, *values: Any) -> Op:
+    def op_for(self, spec: Spec, *values: Any) -> Op:
+        """The op for an input with this spec and these further inputs."""
         raise NotImplementedError
 
     def __call__(self, x: Any, *values: Any, out: Array | None = None, threads: int | None = None) -> Array:
-        return self._bound(Spec.of(x), *values)(x, out=out, threads=threads)
+        return self.op_for(Spec.of(as_array(x)), *values)(x, out=out, threads=threads)
 
     def infer(self, *specs: Spec | None) -> Any:
         return self.result
 
-    def is_identity(self, spec: Spec) -> bool:
-        return False
 
-
+@public_in("pyresize.graph")
 class Describe(Op):
     """The spec of an array, which is all that a gradient needs to keep of it."""
 
     _name = "describe"
-    has_gradient = False
+    gradient_inputs = 0
 
     def __init__(self) -> None:
         self._set()
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Any:
-        return Spec.of(x)
+        return Spec.of(as_array(x))
 
     def infer(self, spec: Spec | None) -> Any:
+        """None, since it gives no array."""
         return None
 
+    def is_identity(self, spec: Spec) -> bool:
+        """Never."""
+        return False
 
+
+@public_in("pyresize.graph")
 class LateGradient(Late):
     """The gradient of `op`. Its inputs are dy, the spec of the op's input, and the op's further inputs."""
 
@@ -56,26 +66,28 @@ class LateGradient(Late):
         self._set(op=op, result=result)
         self._derive(_name=f"the gradient of {op._name}")
 
-    def _bound(self, spec: Spec, *values: Any) -> Op:
+    def op_for(self, spec: Spec, *values: Any) -> Op:
         source, *rest = values
-        op = self.op._bound(source, *rest) if isinstance(self.op, Late) else self.op
+        op = self.op.op_for(source, *rest) if isinstance(self.op, Late) else self.op
         return gradients.get((op, source))
 
     def __repr__(self) -> str:
         return f"{self.op!r}.grad"
 
 
+@public_in("pyresize.graph")
 class Zeros(Op):
     """Zeros in the shape of the input: the gradient of an output that does not depend on it."""
 
     _name = "zeros"
-    has_gradient = False
+    gradient_inputs = 0
 
     def __init__(self) -> None:
         self._set()
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
-        return np.zeros(x.shape, x.dtype if x.dtype.kind == "f" else np.float32)
+        x = as_array(x)
+        return np.zeros(*self._result(x.shape, x.dtype))
 
-    def infer(self, spec: Spec) -> Spec:
-        return Spec(spec.shape, spec.dtype if spec.dtype.kind == "f" else np.float32)
+    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
+        return shape, dtype if dtype.kind == "f" else np.dtype(np.float32)

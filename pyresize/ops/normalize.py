@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-import functools
-import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array, DType
+from pyresize._base.forms import Facts, Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import public
-from pyresize._core import native
-from pyresize.ops.base import NativeOp, Op, Shape
+from pyresize._core.native import FusedPass
+from pyresize._inputs import Colours
+from pyresize.ops.base import Op
+from pyresize.ops.bound import Bound, Fusible, Mapping
+from pyresize.ops.gradients import LinearOp, transposed
 
-_NO_RESIZE = (0, 0, 0, 0, 0, 0, 0, math.nan)
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
+
+Order = tuple[int | None, ...]  # for each axis of the result, the input's; None for a channel axis that gray gains
 
 
 def _single(where: str, value: Any) -> float:
@@ -31,39 +36,24 @@ def _divisor(where: str, value: Any) -> float:
     return float(value)
 
 
-def _input_layout(layout: str | None, to: str | None, rank: int) -> str | None:
-    if layout or not to:
-        layouts.named_axes("normalize", layout, None, rank)
-        return layout
-    letters = "".join(sorted(to, key="NDHWC".index))
-    if rank == len(letters) - 1 and "C" in letters and "N" not in letters:  # a gray image
-        return letters[:-1]
-    if rank < len(letters):
-        raise ValueError(f"normalize: to={to!r} has {len(letters)} axes, but x has {rank}; give layout")
-    return letters.rjust(rank, "N")
+def _check_letters(layout: str, to: str) -> None:
+    if sorted(layout.replace("C", "") if "C" in to else layout) != sorted(to.replace("C", "")):
+        raise ValueError(f"normalize: to={to!r} must have the letters of layout={layout!r}")
 
 
-@functools.lru_cache(256)
-def _arrangement(layout: str | None, to: str | None, rank: int) -> tuple[tuple[int | None, ...], int]:
-    """The input's axis for each of the result's, and the input's channel axis."""
-    layout = _input_layout(layout, to, rank)
-    channel = layouts.channel_axis(layout, rank)
-    if not (layout and to):
-        return tuple(range(rank)), channel
+def _order(layout: str, to: str) -> Order:
     batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
-    axes = [
-        next(batch) if letter == "N" else layout.index(letter) if letter in layout else None
-        for letter in to.rjust(rank, "N")
-    ]
-    return tuple(axes), channel
+    return tuple(
+        [next(batch) if letter == "N" else layout.index(letter) if letter in layout else None for letter in to]
+    )
 
 
 @public
-class Normalize(NativeOp):
+class Normalize(LinearOp):
     """`pyresize.normalize` with its options checked once."""
 
     _name = "normalize"
-    _gradient_adds = False
+    colours = Colours.VALUES
     mean: float | tuple[float, ...]
     std: float | tuple[float, ...]
     max_value: float | None
@@ -94,87 +84,106 @@ class Normalize(NativeOp):
         )
         if self.dtype not in (np.float32, np.float16):
             raise TypeError(f"normalize: dtype is {self.dtype}, but must be float32 or float16")
-        if layout and to and sorted(layout.replace("C", "") if "C" in to else layout) != sorted(to.replace("C", "")):
-            raise ValueError(f"normalize: to={to!r} must have the letters of layout={layout!r}")
+        if layout and to:
+            _check_letters(layout, to)
         means, stds = np.array(self.mean, np.float32, ndmin=1), np.array(self.std, np.float32, ndmin=1)
         if 1 not in (len(means), len(stds)) and len(means) != len(stds):
             raise ValueError(f"normalize: mean has {len(means)} entries but std has {len(stds)}; give one per channel")
-        self._derive(_constants=tuple(values.tobytes() for values in np.broadcast_arrays(means, stds)))
+        count = max(len(means), len(stds))
+        constants = [values.tobytes() * (count // len(values)) for values in (means, stds)]
+        self._derive(_constants=tuple(constants), rearranges=to is not None)
 
-    def result_axes(self, rank: int) -> tuple[int | None, ...]:
-        """For each axis of the result, the input's axis; None for a channel axis that a gray image gains."""
-        return _arrangement(self.layout, self.to, rank)[0]
+    def _guessed_layout(self, form: Form, known: str | None) -> str:
+        """`to` gives the letters, and the channels are last, or absent from a gray image."""
+        assert self.to
+        letters, rank = "".join(sorted(self.to, key="NDHWC".index)), len(form.shape)
+        if rank == len(letters) - 1 and "C" in letters and "N" not in letters and not known:
+            return letters[:-1]
+        if rank < len(letters):
+            raise ValueError(f"normalize: to={self.to!r} has {len(letters)} axes, but x has {rank}; give layout")
+        if "C" in letters and not known:
+            layouts.check_not_a_tensor_batch("normalize", form)
+            if len(self._constants[0]) == 4 and not layouts.may_be_channels(form.shape[-1]):
+                raise ValueError(
+                    f"normalize: cannot tell which axis of shape {form.shape} has the channels; give layout"
+                )
+        return letters.rjust(rank, "N")
 
-    def in_input_order(self, result: Array, rank: int) -> Array:
-        """A view of a result with its axes as an input of this rank has them."""
-        axes = self.result_axes(rank)
-        if None in axes:
-            result = result.squeeze(axes.index(None))
-        kept = [axis for axis in axes if axis is not None]
-        return result.transpose([kept.index(axis) for axis in range(rank)])
+    def _layouts(self, form: Form) -> tuple[str | None, str | None]:
+        """The input's and the result's."""
+        layout = layouts.known_layout("normalize", self.layout, form)
+        if self.to is None or self.layout:
+            return layout, self.to or layout
+        if layout is None or layout.endswith("C"):
+            layout = self._guessed_layout(form, layout)
+        to = "N" * (layout.count("N") - self.to.count("N")) + self.to
+        _check_letters(layout, to)
+        return layout, to
 
-    def _scaling(self, shape: Shape, dtype: DType) -> tuple[int, float, bytes, bytes]:
-        """The core's arguments for an input of this kind, which is checked. The axis is -1 for a single mean."""
-        if not checks.is_numeric(dtype):
-            raise TypeError(f"normalize: x has dtype {dtype}, but must be {checks.NUMERIC_NAMES}")
-        if self.max_value is None and dtype.char != "B":
+    def _channel_axis(self, form: Form, layout: str | None) -> int:
+        """-1 where one constant serves all."""
+        count, shape = len(self._constants[0]) // 4, form.shape
+        if count == 1:
+            return -1
+        if layout is None:
+            layouts.check_not_a_tensor_batch("normalize", form)
+        axis = layouts.channel_axis(layout, len(shape))
+        channels = shape[axis] if axis >= 0 else 1
+        if isinstance(channels, int) and channels != count:
             raise ValueError(
-                f"normalize: max_value must be given for {dtype}, as 1 for values in 0..1 or 255 for 0..255; "
+                f"normalize: mean and std have {count} entries, but x of shape {shape} has {channels} "
+                "channels; give one for each, and layout if the channels are not last"
+            )
+        return axis
+
+    def bind(self, form: Form) -> Normalized:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        self._check_items(form)
+        if not checks.is_numeric(form.dtype):
+            raise TypeError(f"normalize: x has dtype {form.dtype}, but must be {checks.NUMERIC_NAMES}")
+        if self.max_value is None and form.dtype.char != "B":
+            raise ValueError(
+                f"normalize: max_value must be given for {form.dtype}, as 1 for values in 0..1 or 255 for 0..255; "
                 "only uint8 implies it"
             )
-        mean, std = self._constants
-        axis = -1
-        if len(mean) > 4:
-            axis = _arrangement(self.layout, self.to, len(shape))[1]
-            channels = shape[axis] if axis >= 0 else 1
-            if isinstance(channels, int) and channels != len(mean) // 4:
-                raise ValueError(
-                    f"normalize: mean and std have {len(mean) // 4} entries, but x of shape {shape} has {channels} "
-                    "channels; give one for each, and layout if the channels are not last"
-                )
-        return axis, self.max_value or 255, mean, std
-
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        self._check_input(shape, dtype)
-        self._scaling(shape, dtype)
-        return tuple([1 if axis is None else shape[axis] for axis in self.result_axes(len(shape))]), self.dtype
-
-    def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        return _plan_scaling(x, self.in_input_order(out, x.ndim), self._scaling(x.shape, x.dtype))
-
-    def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
-        axis, max_value, mean, std = self._scaling(dx.shape, input_dtype)
-        return _plan_scaling(self.in_input_order(dy, dx.ndim), dx, (axis, max_value, bytes(len(mean)), std))
+        layout, to = self._layouts(form)
+        order = _order(layout, to) if layout and to and layout != to else None
+        shape = form.shape if order is None else tuple([1 if axis is None else form.shape[axis] for axis in order])
+        result = Form(shape, self.dtype, Facts(to, False, form.facts.origin, form.facts.is_image))
+        return Normalized(self, form, result, self._channel_axis(form, layout), order)
 
     def _linear_part(self, spec: Spec) -> Op:
-        return self.replace(mean=0.0, max_value=self.max_value or 255)
-
-    def is_identity(self, spec: Spec) -> bool:
-        """Whether every input with this spec comes out unchanged."""
-        rank = len(spec.shape)
-        keeps_axes = self.infer(spec) == spec and self.result_axes(rank) == tuple(range(rank))
-        return keeps_axes and self.max_value == 1 and not np.any(self.mean) and bool(np.all(np.equal(self.std, 1)))
+        return self.replace(
+            mean=[0.0] * len(self.mean) if isinstance(self.mean, tuple) else 0.0, max_value=self.max_value or 255
+        )
 
 
-class Scale(NativeOp):
-    """The arithmetic of `op` without its change of layout, for the channels from `start` to `stop` along `axis`."""
+class Normalized(Fusible):
+    """`mean` and `std` are float32, one for each index of `axis`, or single if that is -1."""
 
-    _name = "normalize"
+    def __init__(self, op: Normalize, source: Form, result: Form, axis: int, order: Order | None) -> None:
+        self.source, self.result, self.axis, self.order = source, result, axis, order
+        self.max_value, (self.mean, self.std) = op.max_value or 255, op._constants
 
-    def __init__(self, op: Normalize, axis: int, start: int, stop: int) -> None:
-        mean, std = op._constants
-        scaling = axis, op.max_value or 255, mean[4 * start : 4 * stop], std[4 * start : 4 * stop]
-        self._derive(scaling=scaling, dtype=op.dtype, _key=(op._key, axis, start, stop))
+    def onto(self, fused: FusedPass) -> FusedPass | None:
+        return fused.scaled(self.axis, self.max_value, self.mean, self.std, self.order)
 
-    scaling: tuple[int, float, bytes, bytes]
-    dtype: DType
+    def mapping(self) -> Mapping:
+        rank = len(self.source.shape)
+        return Mapping(np.eye(rank + 1), [self.order.index(axis) if self.order else axis for axis in range(rank)])
 
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        return shape, self.dtype
+    def transpose(self) -> Bound:
+        def plan(dy: Array, dx: Array) -> Plan:
+            in_order = np.lib.stride_tricks.as_strided(
+                dy, dx.shape, [dy.strides[place] for place in self.mapping().axes]
+            )
+            fused = FusedPass(dx.shape, dx.dtype).scaled(self.axis, self.max_value, self.mean, self.std, None)
+            assert fused
+            return fused.plan(in_order, dx)
 
-    def _plan(self, x: Array, out: Array) -> native.NativePlan:
-        return _plan_scaling(x, out, self.scaling)
+        return transposed(self, plan)
 
-
-def _plan_scaling(x: Array, out: Array, scaling: tuple[int, float, bytes, bytes]) -> native.NativePlan:
-    return native.resize_plan(x, out, _NO_RESIZE, (), 1, scaling, x.dtype)
+    def is_identity(self) -> bool:
+        mean, std = (np.frombuffer(values, np.float32) for values in (self.mean, self.std))
+        keeps_form = self.order is None and self.result.dtype == self.source.dtype
+        return keeps_form and self.max_value == 1 and not mean.any() and bool((std == 1).all())

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from pyresize._base import checks, layouts
-from pyresize._base.checks import Array, DType
+from pyresize._base.checks import DType
+from pyresize._base.forms import Form, Shape
 from pyresize._base.sizes import SizeRule
 from pyresize._base.spec import Spec
-from pyresize._base.symbols import lower
+from pyresize._base.symbols import Symbol
 from pyresize._base.value import public
 from pyresize._core import native
-from pyresize._inputs import as_image
+from pyresize._inputs import Colours
 from pyresize.ops import conventions
-from pyresize.ops.base import NativeOp, Op, Piece, Prepared, Shape
+from pyresize.ops.base import Op, colours_to_move
+from pyresize.ops.bound import Bound, Fusible, Mapping
+from pyresize.ops.gradients import LinearOp, transposed
 
 Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
-# As the core takes it: index, source size, size, kept scale or 0, box or None, first output, first sample given.
-Axis = tuple[int, Any, Any, float, tuple[Any, Any] | None, int, int]
-_LONG_AXIS = 1 << 16
-_ZEROS, _NO_BOXES = itertools.repeat(0), itertools.repeat(None)
+
+
+class Axis(NamedTuple):
+    """One that is resized. Its sizes may be symbols."""
+
+    number: int
+    source_size: Any
+    size: Any
+    scale: float  # that sets the coordinates, or 0 if the sizes do
+    box: tuple[Any, Any] | None
 
 
 def _range(where: str, pair: Any) -> tuple[float, float]:
@@ -54,14 +59,13 @@ def _bare_int_error(size: int) -> ValueError:
 
 
 @public
-class Resize(NativeOp):
+class Resize(LinearOp):
     """`pyresize.resize` with its options checked once.
 
     `roi` is a box in ONNX's fractions, for tf_crop_and_resize. `rank`, if given, is the only one accepted.
     """
 
     _name = "resize"
-    _gradient_adds = False
     size: int | tuple[int, ...] | SizeRule | None
     scale: float | tuple[float, ...] | None
     mode: str
@@ -83,7 +87,7 @@ class Resize(NativeOp):
     _options: tuple[int, int, int, int, int, int, int, float]
     _entries: int | None  # how many axes the arguments are for, if they say
     _extrapolates: bool
-    _uses_channels: bool
+    _library: conventions.Library
 
     def __init__(
         self,
@@ -111,14 +115,14 @@ class Resize(NativeOp):
             raise ValueError(f"resize: give exactly one of size and scale, not size={size!r} and scale={scale!r}")
         if size is not None and not isinstance(size, SizeRule):
             size = checks.one_or_each("resize: size", size, checks.count)
-        like = checks.choice("resize: like", like, conventions.LIKES)
+        library = conventions.LIBRARIES[checks.choice("resize: like", like, conventions.LIBRARIES)]
         mode = conventions.MODE_ALIASES.get(mode, mode) if isinstance(mode, str) else mode
         layout, axes = layouts.check_selection("resize", layout, axes)
         self._set(
             size=size,
             scale=None if scale is None else checks.one_or_each("resize: scale", scale, checks.positive),
-            mode=checks.choice("resize: mode", mode, conventions.MODES_OF[like], f" with like={like!r}"),
-            like=like,
+            mode=checks.choice("resize: mode", mode, library.modes, f" with like={like!r}"),
+            like=library.name,
             layout=layout,
             axes=axes,
             antialias=None if antialias is None else checks.flag("resize: antialias", antialias),
@@ -137,7 +141,7 @@ class Resize(NativeOp):
             rank=None if rank is None else checks.count("resize: rank", rank),
         )
         options = (
-            conventions.LIKES.index(like),
+            library.code,
             conventions.MODES.index(mode),
             0 if antialias is None else 1 + bool(antialias),
             _code("resize: coordinates", coordinates, conventions.COORDINATES),
@@ -146,9 +150,13 @@ class Resize(NativeOp):
             _code("resize: edge", edge, conventions.EDGES),
             math.nan if cubic_a is None else self.cubic_a,
         )
-        extrapolates = coordinates == "tf_crop_and_resize"
-        self._derive(_options=options, _entries=self._count_entries(), _extrapolates=extrapolates)
-        self._derive(_uses_channels=extrapolates or self.alpha)
+        self._derive(
+            _options=options,
+            _library=library,
+            _entries=self._count_entries(),
+            _extrapolates=coordinates == "tf_crop_and_resize",
+            colours=colours_to_move(layout, self.fill) if "nearest" in mode else Colours.VALUES,
+        )
         self._check_together()
 
     def _count_entries(self) -> int | None:
@@ -162,10 +170,10 @@ class Resize(NativeOp):
         if named and self._entries not in (None, named):
             if isinstance(self.size, int):
                 raise _bare_int_error(self.size)
+            given = f"scale={self.scale}" if self.size is None else f"size={self.size}"
             selection = f"layout={self.layout!r}" if self.layout else f"axes={self.axes}"
             raise ValueError(
-                f"resize: {self._size_argument()} has {self._entries} entries but {selection} names {named}; "
-                "give one for each axis"
+                f"resize: {given} has {self._entries} entries but {selection} names {named}; give one for each axis"
             )
         if self.cubic_a is not None and abs(self.cubic_a) > 10:
             raise ValueError(f"resize: cubic_a is {self.cubic_a}, but must be from -10 to 10; -0.5 and -0.75 are usual")
@@ -176,17 +184,6 @@ class Resize(NativeOp):
         for start, stop in () if self._extrapolates else self.box or ():
             if not 0 <= start < stop:
                 raise ValueError(f"resize: box has the range ({start}, {stop}); it needs 0 <= start < stop")
-
-    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
-        """Resize `x`. `out`, if given, is written and returned."""
-        if type(x) is np.ndarray:
-            return native.execute(self, x, out, threads)
-        array, alpha = as_image(x, "resize: x")
-        return native.execute(self._with_alpha if alpha else self, array, out, threads)
-
-    @functools.cached_property
-    def _with_alpha(self) -> Resize:
-        return self.replace(alpha=True)
 
     def convention(self) -> dict[str, Any]:
         """The options that `like` sets, with its defaults filled in."""
@@ -200,20 +197,37 @@ class Resize(NativeOp):
             "edge": conventions.EDGES[edge - 1],
         }
 
-    def _size_argument(self) -> str:
-        return f"scale={self.scale}" if self.size is None else f"size={self.size}"
-
-    def resized_axes(self, shape: Shape) -> tuple[int, ...]:
-        """The axes of an input with this shape that `size` or `scale` applies to, in their order."""
+    def _chosen_axes(self, form: Form) -> tuple[tuple[int, ...], str | None]:
+        shape, known = form.shape, form.facts.layout or ""
         if self.rank:
             layouts.check_rank("resize", self.rank, "scales or sizes", shape)
-        if self.layout or self.axes:
-            return layouts.named_axes("resize", self.layout, self.axes, len(shape)) or ()
-        if isinstance(self.size, int) and (len(shape) > 2 or (len(shape) == 2 and not _is_short(shape[1]))):
+        if not (self.axes or self.layout or known):
+            self._check_one_reading(shape)
+        elif type(self.size) is int and not (self.axes or self.layout) and len(shape) > 1 + ("C" in known):
             raise _bare_int_error(self.size)
-        return layouts.implied_axes("resize", self._entries or (1 if len(shape) == 1 else 2), shape)
+        return layouts.chosen_axes("resize", self.layout, self.axes, self._entries, form, self._library.channels_first)
 
-    def _boxes(self, axes: tuple[int, ...], source: list[Any]) -> Sequence[tuple[Any, Any] | None]:
+    def _check_one_reading(self, shape: Shape) -> None:
+        if type(self.size) is int and len(shape) > 1 + layouts.may_be_channels(shape[-1] if shape else 0):
+            raise _bare_int_error(self.size)
+        if type(self.scale) is not float:
+            return
+        if len(shape) == 2 and any(layouts.may_be_channels_of_signal(*pair) for pair in (shape, shape[::-1])):
+            raise ValueError(
+                f"resize: x has shape {shape}, and may be a signal with channels or a thin image; "
+                "give axes, a layout such as 'WC' or 'HW', or a scale for each axis"
+            )
+        if len(shape) > 2 and self._library.scales_every_axis:
+            raise ValueError(
+                f"resize: like={self.like!r} would apply scale={self.scale} to every axis of shape {shape}, channels "
+                "too; give a scale for each axis, axes, or a layout such as 'HWC'"
+            )
+
+    def image_axes(self, form: Form) -> Sequence[int]:
+        """The axes of this input that `size` or `scale` applies to."""
+        return self._chosen_axes(form)[0]
+
+    def _boxes(self, axes: tuple[int, ...], source: list[Any]) -> list[tuple[Any, Any] | None]:
         if self.roi is not None:
             fractions = checks.per_axis("resize: roi", self.roi, axes)
             return [
@@ -226,89 +240,47 @@ class Resize(NativeOp):
                 raise ValueError(f"resize: box has the range {box} on an axis of {size}; it must lie inside x")
         return [None if box == (0, size) else box for box, size in zip(boxes, source, strict=True)]
 
-    def _resolve(self, shape: Shape) -> list[Axis]:
-        """The resized axes of an input, the horizontal one last."""
-        axes, library = self.resized_axes(shape), conventions.LIBRARIES[self.like]
-        source = [shape[axis] for axis in axes]
-        if 0 in source:
-            raise ValueError(f"resize: x has shape {shape}, and an empty axis cannot be resized")
-        boxes = self._boxes(axes, source) if self.box or self.roi else _NO_BOXES
-        extents = source
-        if self.box is not None and not self._extrapolates:
-            extents = [stop - start for start, stop in self.box]
-        sizes: Sequence[Any]
-        kept: Iterable[float] = _ZEROS
+    def _sizes(self, axes: tuple[int, ...], extents: list[Any]) -> tuple[Sequence[Any], Sequence[float]]:
+        """The new size of each axis, and the scale that sets its coordinates."""
         if isinstance(self.size, SizeRule):
-            sizes, kept = self.size.sizes(extents), [self.size.kept_scale(extents)] * len(axes)
-        elif self.size is not None:
-            sizes = self.size if isinstance(self.size, tuple) else (self.size,)
-        else:
-            scales = checks.per_axis("resize: scale", self.scale, axes)
-            if max(scales) > checks.MAX_LENGTH:
-                raise ValueError(f"resize: scale={self.scale} is past the limit of 2**40")
-            sizes = [library.scaled_size(*pair) for pair in zip(extents, scales, strict=True)]
-            kept = [library.kept_scale(scale) for scale in scales]
-            if 0 in sizes:
-                raise ValueError(
-                    f"resize: scale={self.scale} takes the sizes {tuple(source)} to {tuple(sizes)}; 1 is the least"
-                )
-        resolved = sorted(zip(axes, source, sizes, kept, boxes, _ZEROS, _ZEROS))  # noqa: B905 - the keyword is slow
-        if len(resolved) > 2 and (not library.keeps_named_axes or not (self.layout or self.axes)):
-            _drop_unchanged(resolved, shape)
-        if self.layout and len(resolved) == 2 and self.layout[resolved[0][0]] == "W":
-            resolved.reverse()
-        return resolved
+            return self.size.sizes(extents), [self.size.kept_scale(extents)] * len(axes)
+        if self.size is not None:
+            return self.size if isinstance(self.size, tuple) else (self.size,), [0.0] * len(axes)
+        scales = checks.per_axis("resize: scale", self.scale, axes)
+        if max(scales) > checks.MAX_LENGTH:
+            raise ValueError(f"resize: scale={self.scale} is past the limit of 2**40")
+        sizes = list(map(self._library.scaled_size, extents, scales))
+        if 0 in sizes:
+            raise ValueError(
+                f"resize: scale={self.scale} takes the sizes {tuple(extents)} to {tuple(sizes)}; 1 is the least"
+            )
+        return sizes, list(map(self._library.kept_scale, scales))
 
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        return self._result_of(self._resolve(shape), shape, dtype)
-
-    def _result_of(self, axes: list[Axis], shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        self._check_input(shape, dtype)
-        result_dtype = dtype if self.dtype is None else self.dtype
-        is_numeric = checks.is_numeric(dtype) and (self.dtype is None or checks.is_numeric(self.dtype))
-        if not (is_numeric or ("nearest" in self.mode and result_dtype == dtype)):
+    def _result_dtype(self, form: Form) -> DType:
+        self._check_items(form)
+        dtype = form.dtype if self.dtype is None else self.dtype
+        is_numeric = checks.is_numeric(form.dtype) and (self.dtype is None or checks.is_numeric(dtype))
+        if not (is_numeric or ("nearest" in self.mode and dtype == form.dtype)):
             raise TypeError(
-                f"resize: x has dtype {dtype} and the result {result_dtype}, but both must be {checks.NUMERIC_NAMES}; "
+                f"resize: x has dtype {form.dtype} and the result {dtype}, but both must be {checks.NUMERIC_NAMES}; "
                 "only mode='nearest' without a change of dtype takes any other"
             )
-        result = list(shape)
+        return dtype
+
+    def bind(self, form: Form) -> Resized:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        numbers, layout = self._chosen_axes(form)
+        shape = list(form.shape)
+        extents = source = [shape[number] for number in numbers]
+        if 0 in source:
+            raise ValueError(f"resize: x has shape {form.shape}, and an empty axis cannot be resized")
+        boxes = self._boxes(numbers, source) if self.box or self.roi else [None] * len(source)
+        if self.box is not None and not self._extrapolates:
+            extents = [stop - start for start, stop in self.box]
+        axes = sorted(map(Axis, numbers, source, *self._sizes(numbers, extents), boxes))
         for axis in axes:
-            result[axis[0]] = axis[2]
-        if self._uses_channels:
-            self._check_channels(axes, shape, result_dtype)
-        return tuple(result), result_dtype
-
-    def _check_channels(self, axes: list[Axis], shape: Shape, result_dtype: DType) -> None:
-        channel = layouts.channel_axis(self.layout, len(shape))
-        if self.alpha and (channel < 0 or channel in [axis[0] for axis in axes] or shape[channel] in (0, 1)):
-            raise ValueError(f"resize: alpha=True needs an axis of 2 or more channels, but x has shape {shape}")
-        if self._extrapolates:
-            checks.fill_items("resize: fill", self.fill, result_dtype, shape[channel])
-
-    def _prepare(self, shape: Shape, dtype: DType) -> Prepared:
-        axes = self._resolve(shape)
-        return (*self._result_of(axes, shape, dtype), functools.partial(self._plan_whole, axes))
-
-    def _plan_whole(self, axes: list[Axis], x: Array, out: Array) -> native.NativePlan | Iterator[Piece]:
-        if max(*x.shape, *out.shape) > _LONG_AXIS:
-            from pyresize.ops.resize_pieces import in_pieces  # which builds on this class
-
-            if pieces := in_pieces(self, axes, x, out):
-                return pieces
-        return self._plan_axes(axes, x.shape, None, None, x, out)
-
-    def _plan_axes(
-        self, axes: list[Axis], shape: Shape, scaling: Any, resized_dtype: DType | None, x: Array, out: Array
-    ) -> native.NativePlan:
-        special: dict[str, Any] = {}
-        if self._uses_channels:
-            channel = layouts.channel_axis(self.layout, x.ndim)
-            special["alpha_axis"] = channel if self.alpha else -1
-        if self._extrapolates:
-            fill = checks.fill_items("resize: fill", self.fill, out.dtype, x.shape[channel])
-            special.update(fill=fill, fill_axis=channel if fill and len(fill) > out.itemsize else -1)
-        channels = trailing_items(axes, shape)
-        return native.resize_plan(x, out, self._options, axes, channels, scaling, resized_dtype, **special)
+            shape[axis.number] = axis.size
+        return Resized(self, form, Form(tuple(shape), self._result_dtype(form), form.facts.with_layout(layout)), axes)
 
     def grad(self, spec: Spec) -> Op:
         """The exact transpose of the resize's weights, from the gradient of the result to that of an input."""
@@ -316,41 +288,73 @@ class Resize(NativeOp):
             raise ValueError("resize: alpha=True is not linear, so it has no transpose; premultiply beforehand")
         return super().grad(spec)
 
-    def _gradient_plan(self, dy: Array, dx: Array, input_dtype: DType) -> native.NativePlan:
-        axes = self._resolve(dx.shape)
-        if any(dy.shape[axis[0]] != axis[2] for axis in axes):
-            raise ValueError(f"the gradient of resize: dy has shape {dy.shape}, which is not the result's")
-        return native.resize_plan(dy, dx, self._options, axes, trailing_items(axes, dx.shape), gradient=True)
-
     def _linear_part(self, spec: Spec) -> Op:
         return self.replace(fill=0, dtype=None)
 
-    def is_identity(self, spec: Spec) -> bool:
-        """Whether every input with this spec comes out unchanged."""
-        result = self.infer(spec)
-        axes = self._resolve(self._lifted(spec))
-        if result != spec or any(size is not source and lower(size) is None for _, source, size, *_ in axes):
+
+class Resized(Fusible):
+    """`axes` ascend."""
+
+    alpha_axis = fill_axis = -1
+    fill: bytes | None = None
+
+    def __init__(self, op: Resize, source: Form, result: Form, axes: list[Axis]) -> None:
+        self.op, self.source, self.result, self.axes = op, source, result, axes
+        if op.alpha or op._extrapolates or source.facts.alpha:
+            self._find_channels()
+
+    def _find_channels(self) -> None:
+        op, shape = self.op, self.source.shape
+        channel = layouts.channel_axis(self.result.facts.layout, len(shape))
+        if op.alpha or self.source.facts.alpha:
+            is_resized = channel >= 0 and (
+                self.result.shape[channel] != shape[channel] or len(shape) == len(self.axes) < 3
+            )
+            if channel < 0 or is_resized or shape[channel] in (0, 1):
+                raise ValueError(f"resize: alpha needs an axis of 2 or more channels, but x has shape {shape}")
+            self.alpha_axis = channel
+        if op._extrapolates:
+            self.fill, self.fill_axis = checks.fill_along("resize: fill", op.fill, self.result.dtype, shape, channel)
+
+    def onto(self, fused: native.FusedPass) -> native.FusedPass | None:
+        op, layout = self.op, self.result.facts.layout or ""
+        # Only three axes or more can lose one that stays as it is.
+        are_named = len(self.axes) > 2 and bool(op.layout or op.axes or op.for_layout(self.source.facts.layout).layout)
+        return fused.resized(
+            op._options,
+            self.axes,
+            self.result.dtype,
+            are_named,
+            layout.find("W"),
+            self.alpha_axis,
+            self.fill,
+            self.fill_axis,
+        )
+
+    def transpose(self) -> Bound:
+        return transposed(self, lambda dy, dx: self.as_pass().plan(dy, dx, gradient=True))
+
+    def _line(self, axis: Axis) -> tuple[float, float]:
+        start, stop = axis.box or (0, axis.source_size)
+        coordinates, scale = self.op.convention()["coordinates"], axis.scale or axis.size / ((stop - start) or 1)
+        if coordinates in ("align_corners", "tf_crop_and_resize") and axis.size > 1 and stop - start != 1:
+            scale = (axis.size - 1) / (stop - start - 1)
+        elif coordinates == "half_pixel_symmetric":
+            return scale, axis.size / 2 - (start + stop) / 2 * scale
+        elif coordinates != "asymmetric" or "nearest" in self.op.mode:
+            return scale, -start * scale
+        return scale, 0.5 - (start + 0.5) * scale  # the first samples' centres meet
+
+    def mapping(self) -> Mapping:
+        return Mapping.along(len(self.source.shape), {axis.number: self._line(axis) for axis in self.axes})
+
+    def is_identity(self) -> bool:
+        if self.result.spec != self.source.spec:
             return False
-        if any(box and not isinstance(source, int) for _, source, _, _, box, _, _ in axes):
+        open_axes = [axis for axis in self.axes if type(axis.source_size) is Symbol]
+        if any(axis.box or not (axis.size is axis.source_size or axis.size.is_known) for axis in open_axes):
             return False
         # An axis that keeps a named size behaves like any other of that scale.
-        known = [axis if isinstance(axis[1], int) else (axis[0], 2, 2, 0.0, None, 0, 0) for axis in axes]
-        return native.copies_all(self._options, known, spec.dtype)
-
-
-def trailing_items(axes: list[Axis], shape: Shape) -> int:
-    """What OpenCV and torch would call the channels."""
-    return math.prod(shape[max(axes)[0] + 1 :])
-
-
-def _is_short(size: object) -> bool:
-    return isinstance(size, int) and size <= 4
-
-
-def _drop_unchanged(axes: list[Axis], shape: Shape) -> None:
-    """A size for every axis of an image is still the resize of an image, in the library's own arithmetic."""
-    channels_first = [axes[-1], *axes[:-1]] if _is_short(shape[axes[-1][0]]) else list(axes)
-    for axis in channels_first:
-        _, source, size, scale, box, _, _ = axis
-        if len(axes) > 2 and size == source and scale in (0, 1) and box is None:
-            axes.remove(axis)
+        form = self.source.with_shape(tuple([size if isinstance(size, int) else 2 for size in self.source.shape]))
+        axes = [Axis(axis.number, 2, 2, 0.0, None) if axis in open_axes else axis for axis in self.axes]
+        return not Resized(self.op, form, form, axes).as_pass().changes_values()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyresize._base.spec import Spec, mismatch
-from pyresize._inputs import as_array
+from pyresize._inputs import Colours, Known, bare, is_pil_image, read
 from pyresize.pipeline import trees
 from pyresize.pipeline.stages import OpStage, Ports, Stage
 
@@ -94,24 +94,36 @@ def arguments_for(stages: Sequence[Stage], position: int, value: Any) -> Any:
     if isinstance(stage, OpStage):
         return named["image"]
     for name, wanted in stage.inputs.items():
-        if wanted is not None:
-            named[name] = as_array(named[name], f"Pipeline: {name}")
-            check(Spec.of(named[name]), wanted, name, stages, position)
+        if wanted is not None and not (stage.takes_facts and is_pil_image(named[name])):
+            x, facts = read(named[name], f"Pipeline: {name}", Colours.VALUES)
+            check(Spec(x.shape, x.dtype), wanted, name, stages, position)
+            named[name] = Known(x, facts) if stage.takes_facts else np.asarray(x)
     return named
 
 
-def run(stages: Sequence[Stage], start: int, stop: int, value: Any, threads: int | None, out: Any = None) -> Any:
-    """`out` is for the last of these stages, which must then be made of ops."""
+def run(
+    stages: Sequence[Stage],
+    start: int,
+    stop: int,
+    value: Any,
+    threads: int | None,
+    out: Any = None,
+    as_known: bool = False,
+) -> Any:
+    """`out` is for the last of these stages, which must then be made of ops. `as_known` keeps the result's facts."""
     for position in range(start, stop):
-        stage = stages[position]
+        stage, is_last = stages[position], position == stop - 1
         if not isinstance(stage, OpStage):
-            value = stage.run(arguments_for(stages, position, value), threads)
+            value = stage.run(arguments_for(stages, position, value if stage.takes_facts else bare(value)), threads)
             continue
         if type(value) is not np.ndarray:
             value = arguments_for(stages, position, value)
         try:
-            value = stage.run(value, threads, out if position == stop - 1 else None)
+            if as_known if is_last else stages[position + 1].takes_facts:
+                value = stage.op.follow(Known(*stage.read(value)), threads)
+            else:
+                value = stage.run(value, threads, out if is_last else None)
         except (TypeError, ValueError) as error:
             _blamed(error, stages, position)
             raise
-    return value
+    return value if as_known else bare(value)

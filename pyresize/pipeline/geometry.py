@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,91 +11,80 @@ import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array
-from pyresize._inputs import as_array
+from pyresize._base.forms import Form
+from pyresize._inputs import as_array, read
 from pyresize.functions import pad, resize
-from pyresize.ops.base import Op, Shape
-from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Padding
-from pyresize.ops.resize import Axis, Resize
+from pyresize.ops.base import Op
+from pyresize.ops.bound import Bound, Mapping
+
+# From a box's two pairs of numbers to its corners.
+_BOX_FORMATS = {"xyxy": np.eye(2), "xywh": np.array([[1, 0], [1, 1]]), "cxcywh": np.array([[1, -0.5], [1, 0.5]])}
 
 
-class Line:
-    """One axis: a source coordinate x goes to `scale * x + shift`, and only `visible` of the source survives."""
-
-    def __init__(self, axis: int, source_size: int) -> None:
-        self.axis, self.source_size, self.size = axis, source_size, source_size
-        self.scale, self.shift, self.visible = 1.0, 0.0, (0.0, float(source_size))
-
-    def follow(self, scale: float, shift: float, size: int) -> None:
-        self.scale, self.shift, self.size = self.scale * scale, self.shift * scale + shift, size
-        low, high = sorted([-self.shift / self.scale, (size - self.shift) / self.scale])
-        self.visible = max(self.visible[0], low), min(self.visible[1], high)
-
-
-def _resize_map(op: Resize, axis: Axis) -> tuple[float, float]:
-    _, source, size, kept, box, _, _ = axis
-    start, stop = box or (0, source)
-    coordinates, scale = op.convention()["coordinates"], kept or size / (stop - start)
-    if coordinates in ("align_corners", "tf_crop_and_resize") and size > 1 and stop - start != 1:
-        scale = (size - 1) / (stop - start - 1)
-    elif coordinates == "half_pixel_symmetric":
-        return scale, size / 2 - (start + stop) / 2 * scale
-    elif coordinates != "asymmetric" or "nearest" in op.mode:
-        return scale, -start * scale
-    return scale, 0.5 - (start + 0.5) * scale  # the first samples' centres meet
-
-
-def trace(lines: Sequence[Line], ops: Sequence[Op], shape: Shape) -> None:
-    for op in ops:
-        result = op._result(shape, np.dtype(np.uint8))[0]
-        for line in lines:
-            if isinstance(op, Resize):
-                for axis in op._resolve(shape):
-                    if axis[0] == line.axis:
-                        line.follow(*_resize_map(op, axis), axis[2])
-            elif isinstance(op, Padding):
-                line.follow(1, *op.extents(shape)[line.axis])
-            elif isinstance(op, Normalize):
-                line.axis = op.result_axes(len(shape)).index(line.axis)
-        shape = result
+def _transformed(points: Array, matrix: Array) -> Array:
+    moved: Array = points @ matrix[:, :2].T + matrix[:, 2]
+    return moved[..., :2] / moved[..., 2:]
 
 
 class Geometry:
-    """Maps between a source image and the model's input. Pixel (row i, column j) spans x from j to j + 1."""
+    """Maps between a source image and the model's input. Pixel (row i, column j) spans x from j to j + 1.
 
-    def __init__(self, vertical: Line, horizontal: Line) -> None:
-        self._lines = vertical, horizontal
+    `source_size` and `size` are the (height, width) of the two, and `matrix` takes (y, x, 1) from one to the other.
+    """
 
-    @property
-    def source_size(self) -> tuple[int, ...]:
-        """The source's (height, width)."""
-        return tuple([line.source_size for line in self._lines])
+    def __init__(self, source_size: Sequence[int]) -> None:
+        self.source_size = self.size = tuple(source_size)
+        self.matrix = np.eye(3)
+        self._visible = np.array([[0, 0], source_size], np.float64)  # the corners of what survives of the source
+        self._may_be_padded = False
 
-    @property
-    def size(self) -> tuple[int, ...]:
-        """The model input's (height, width)."""
-        return tuple([line.size for line in self._lines])
+    def _follow(self, mapping: Mapping, axes: Sequence[int], shape: Sequence[int]) -> list[int]:
+        """Through one op, whose input has the image on `axes`. Returns those of its result, which has `shape`."""
+        kept, axes = [*axes, -1], [mapping.axes[axis] for axis in axes]
+        self.matrix, self.size = mapping.matrix[np.ix_(kept, kept)] @ self.matrix, tuple([shape[axis] for axis in axes])
+        top, left, bottom, right = self.inverse([0, 0, *self.size], "yx")
+        self._visible = np.array(
+            [np.maximum(self._visible[0], (top, left)), np.minimum(self._visible[1], (bottom, right))]
+        )
+        return axes
 
-    def _map(self, where: str, points: Any, order: str, inverse: bool) -> Array:
-        lines = self._lines[::-1] if checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else self._lines
+    def _map(self, where: str, points: Any, matrix: Array, order: str, format: str, scales: tuple[Any, Any]) -> Array:
+        step = -1 if checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else 1
         values = as_array(points, f"{where}: points").astype(np.float64)
         if values.shape == (0,):
             return values
         if values.ndim == 0 or values.shape[-1] not in (2, 4):
             raise ValueError(f"{where}: points has shape {values.shape}; the last axis needs 2, or 4 for boxes")
-        pairs = values.reshape(*values.shape[:-1], values.shape[-1] // 2, 2)
-        scale, shift = np.transpose([(line.scale, line.shift) for line in lines])
-        pairs = (pairs - shift) / scale if inverse else pairs * scale + shift
-        ordered: Array = np.where(scale < 0, pairs[..., ::-1, :], pairs)  # a flip swaps a box's corners
-        return ordered.reshape(values.shape)
+        pairs = values.reshape(*values.shape[:-1], values.shape[-1] // 2, 2)[..., ::step] * scales[0]
+        to_corners = _BOX_FORMATS[checks.choice(f"{where}: format", format, _BOX_FORMATS)]
+        if values.shape[-1] == 2:
+            pairs = _transformed(pairs, matrix)
+        else:  # the box around its four corners, wherever they went
+            corners = _transformed((to_corners @ pairs)[..., [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1]], matrix)
+            pairs = np.linalg.inv(to_corners) @ np.stack([corners.min(-2), corners.max(-2)], -2)
+        mapped: Array = (pairs / scales[1])[..., ::step].reshape(values.shape)
+        return mapped
 
-    def forward(self, points: Any, order: str = "xy") -> Array:
-        """From the source to the model's input: points (..., 2) as x, y, or boxes (..., 4) as x0, y0, x1, y1."""
-        return self._map("forward", points, order, inverse=False)
+    def forward(self, points: Any, order: str = "xy", *, format: str = "xyxy", normalized: bool = False) -> Array:
+        """From the source to the model's input: points (..., 2) as x, y, or boxes (..., 4).
 
-    def inverse(self, points: Any, order: str = "xy") -> Array:
+        `format` is that of the boxes, given and returned: "xyxy", "xywh" or "cxcywh". With `normalized`, coordinates
+        in the model's input are fractions of its size. Those in the source are always pixels.
+        """
+        return self._map("forward", points, self.matrix, order, format, (1, self.size if normalized else 1))
+
+    def inverse(self, points: Any, order: str = "xy", *, format: str = "xyxy", normalized: bool = False) -> Array:
         """From the model's input back to the source; the inverse of `forward`."""
-        return self._map("inverse", points, order, inverse=True)
+        inverse = np.linalg.inv(self.matrix)
+        return self._map("inverse", points, inverse, order, format, (self.size if normalized else 1, 1))
+
+    def _check_unpadded(self, height: int, width: int) -> None:
+        shrunk = [length / size for length, size in zip((height, width), self.size, strict=True)]
+        if max(shrunk) > 1 or abs(shrunk[0] - shrunk[1]) > 1 / min(self.size):
+            raise ValueError(
+                f"restore: mask is {height}x{width}, which is not in proportion to this image's {self.size}; "
+                "if it comes from a padded batch, give geometry that batch's size as padded_to"
+            )
 
     def restore(self, mask: Any, *, mode: str | None = None, fill: Any = 0) -> Array:
         """A mask (..., height, width) over the model's input, at any resolution, as one over the source.
@@ -102,25 +92,31 @@ class Geometry:
         Padding is cut off, and what the model did not see is `fill`. `mode` is "linear" for floats and "nearest" for
         labels unless it is given.
         """
-        mask = as_array(mask, "restore: mask")
+        pixels, facts = read(mask, "restore: mask")
+        mask = np.asarray(pixels)
+        if facts.layout == "HWC":
+            return np.moveaxis(self.restore(np.moveaxis(mask, -1, 0), mode=mode, fill=fill), 0, -1)
         if mask.ndim < 2 or 0 in mask.shape[-2:]:
             raise ValueError(f"restore: mask has shape {mask.shape}, but must end in a height and a width")
+        if self._may_be_padded:
+            self._check_unpadded(*mask.shape[-2:])
         kept, boxes, sizes, widths = [], [], [], []
-        for line, length in zip(self._lines, mask.shape[-2:], strict=True):
-            start, stop = (math.ceil(round(edge, 6) - 0.5) for edge in line.visible)
+        for axis, length in enumerate(mask.shape[-2:]):
+            visible, (scale, shift) = self._visible[:, axis], self.matrix[axis, [axis, 2]]
+            start, stop = (math.ceil(round(edge, 6) - 0.5) for edge in visible)
             if start >= stop:
                 blank = np.empty((*mask.shape[:-2], 0, 0), mask.dtype)
                 return pad(blank, [(0, size) for size in self.source_size], fill=fill, axes=(-2, -1))
-            places = (np.array([*line.visible, start + 0.5, stop - 0.5]) * line.scale + line.shift) * length / line.size
+            places = (np.array([*visible, start + 0.5, stop - 0.5]) * scale + shift) * length / self.size[axis]
             low, high = max(math.floor(places[:2].min() + 1e-6), 0), math.ceil(places[:2].max() - 1e-6)
             kept.append(slice(low, high))
             boxes.append((places[2] - low + 0.5, places[3] - low + 1.5))  # in the mask with a border of 1
             sizes.append(stop - start)
-            widths.append((start, line.source_size - stop))
+            widths.append((start, self.source_size[axis] - stop))
         seen = resize(
             pad(mask[(..., *kept)], 1, "edge", axes=(-2, -1)),
             sizes,
-            mode=mode or ("linear" if mask.dtype.kind == "f" else "nearest"),
+            mode=mode or ("linear" if checks.is_float(mask.dtype) else "nearest"),
             like="onnx",
             axes=(-2, -1),
             coordinates="tf_crop_and_resize",
@@ -131,3 +127,33 @@ class Geometry:
 
     def __repr__(self) -> str:
         return f"Geometry({self.source_size} -> {self.size})"
+
+
+def _bound_for_any_dtype(op: Op, form: Form) -> Bound:
+    """A shape says nothing of the dtype, and no op's geometry depends on it."""
+    for dtype in (form.dtype, np.dtype(np.uint8)):
+        with contextlib.suppress(TypeError, ValueError):
+            return op.bind(Form(form.shape, dtype, form.facts))
+    return op.bind(Form(form.shape, np.dtype(np.float64), form.facts))
+
+
+def traced(
+    ops: Sequence[Op], form: Form, axes: Sequence[int], padded_to: Sequence[int] | None, may_be_padded: bool
+) -> Geometry:
+    """Of an input with this form, whose image is on `axes`. A last op that cuts it into patches ends the way."""
+    if len(axes) != 2:
+        raise ValueError(f"geometry: the pipeline changes {len(axes)} axes of shape {form.shape}, and this needs 2")
+    geometry = Geometry([form.shape[axis] for axis in axes])
+    for position, op in enumerate(ops, 1):
+        bound = _bound_for_any_dtype(op, form)
+        if mapping := bound.mapping():
+            axes, form = geometry._follow(mapping, axes, bound.result.shape), bound.result
+        elif position < len(ops) or not op.rearranges:
+            raise ValueError(f"geometry: cannot tell how {op!r} moves pixels")
+    if padded_to is not None:
+        size = checks.each("geometry: padded_to", padded_to, checks.count)
+        if len(size) != 2 or size[0] < geometry.size[0] or size[1] < geometry.size[1]:
+            raise ValueError(f"geometry: padded_to is {size}, but must be a (height, width) from {geometry.size} up")
+        geometry.size = size
+    geometry._may_be_padded = may_be_padded and padded_to is None
+    return geometry

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import itertools
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
 
-from pyresize._base import checks, layouts
+from pyresize._base import checks
 from pyresize._base.checks import Array
+from pyresize._base.forms import Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import Value, public
 from pyresize._core.threads import MAX_THREADS, get_num_threads
-from pyresize._inputs import as_array, as_image, is_pil_image
+from pyresize._inputs import Colours, Known, as_array
 from pyresize.graph import Graph
-from pyresize.ops.base import Op, Shape, store
-from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Crop, Padding
-from pyresize.ops.resize import Resize
+from pyresize.ops.base import PlannedOp, store
+from pyresize.ops.crop import Crop, Flip
+from pyresize.ops.identity import Identity
 from pyresize.pipeline import chain, trees
+from pyresize.pipeline.assembly import make_stages
 from pyresize.pipeline.batch import COLLATES, Batcher
-from pyresize.pipeline.geometry import Geometry, Line, trace
-from pyresize.pipeline.stages import GraphStage, OpStage, Ports, Stage, make_stages
+from pyresize.pipeline.geometry import Geometry, traced
+from pyresize.pipeline.items import check_source, each_item, shares_memory
+from pyresize.pipeline.stages import GraphStage, OpStage, Ports, Stage
 from pyresize.pipeline.stream import SizedStream, Stream
 from pyresize.pipeline.workers import Workers
 
@@ -35,19 +35,12 @@ def _specs(ports: Ports | None, default_name: str) -> dict[str, Spec | None]:
     return {name: spec if isinstance(spec, Spec) else None for name, spec in known.items()}
 
 
-def _window(box: Box | None, flip: Any, axes: Sequence[int], shape: Shape) -> list[slice]:
-    """For every axis, the slice that cuts out the box and mirrors it."""
-    index = [slice(0, size, 1) for size in shape]
-    if box is not None:
-        ranges = checks.each("Pipeline: box", box, lambda where, pair: checks.each(where, pair, checks.whole))
-        for axis, pair in zip(axes, checks.per_axis("Pipeline: box", ranges, axes), strict=True):
-            if len(pair) != 2 or not 0 <= pair[0] < pair[1] <= shape[axis]:
-                raise ValueError(f"Pipeline: box has {pair}, but needs 0 <= start < stop <= {shape[axis]}")
-            index[axis] = slice(pair[0], pair[1], 1)
-    if checks.flag("Pipeline: flip", flip):
-        kept = index[axes[-1]]
-        index[axes[-1]] = slice(kept.stop - 1, kept.start - 1 if kept.start else None, -1)
-    return index
+def _ranges(box: Box, axes: Sequence[int], shape: Sequence[int]) -> tuple[tuple[int, ...], ...]:
+    ranges = checks.each("Pipeline: box", box, lambda where, pair: checks.each(where, pair, checks.whole))
+    for axis, pair in zip(axes, checks.per_axis("Pipeline: box", ranges, axes), strict=True):
+        if len(pair) != 2 or not 0 <= pair[0] < pair[1] <= shape[axis]:
+            raise ValueError(f"Pipeline: box has {pair}, but needs 0 <= start < stop <= {shape[axis]}")
+    return ranges
 
 
 @public
@@ -63,7 +56,6 @@ class Pipeline(Value):
             By default, as a pipeline among the stages does, or else "stack".
     """
 
-    _name = "Pipeline"
     stages: tuple[Any, ...]
     spec: Spec | None
     threads: int | None
@@ -75,6 +67,7 @@ class Pipeline(Value):
     _collate: str | None
     _threads: int | None
     _batcher: Batcher
+    _reader: OpStage  # the first stage of ops, which knows how to read an image
 
     def __init__(
         self,
@@ -102,6 +95,8 @@ class Pipeline(Value):
         self._derive(_parts=parts, _stages=made, _spec=spec, _collate=collate, _threads=threads)
         outputs = chain.infer(made, {"image": spec} if spec else None, collate in ("pad", "concatenate"))
         self._derive(_outputs=outputs, _batcher=Batcher(made, collate or "stack"))
+        readers = [stage for stage in made if isinstance(stage, OpStage)]
+        self._derive(_reader=readers[0] if readers else OpStage([Identity()], Colours.VALUES))
 
     @property
     def inputs(self) -> dict[str, Spec | None]:
@@ -138,15 +133,19 @@ class Pipeline(Value):
         if bool(values) == bool(named):
             raise TypeError(f"Pipeline: give the inputs {list(self.inputs)} either in order or by name")
         value = self._by_name(named) if named else values[0] if len(values) == 1 else values
-        stages, start, threads = self._stages, 0, self._threads if threads is None else threads
+        stages, threads = self._stages, self._threads if threads is None else threads
         if self._spec is not None:
-            chain.check(Spec.of(as_array(trees.leaves(value)[0])), self._spec, "image", stages, 0)
+            x = self._reader.read(trees.leaves(value)[0])[0]
+            chain.check(Spec(x.shape, x.dtype), self._spec, "image", stages, 0)
         if box is not None or flip is not False:
-            value, start = self._cut(value, box, flip, threads)
-        if out is None or (isinstance(stages[-1], OpStage) and start < len(stages)):
-            return chain.run(stages, start, len(stages), value, threads, out)
-        result = chain.run(stages, start, len(stages), value, threads)
-        return store(self, as_array(result, "Pipeline: the result for out"), out)
+            value = self._cut(value, box, flip)
+        if self._batcher.count == len(stages) and isinstance(stages[-1], OpStage):
+            return chain.run(stages, 0, len(stages), value, threads, out)
+        if self._batcher.count == len(stages):
+            result = chain.run(stages, 0, len(stages), value, threads)
+        else:
+            result = self._batcher.run_one(value, threads)
+        return result if out is None else store("Pipeline", as_array(result, "Pipeline: the result for out"), out)
 
     def _by_name(self, named: Mapping[str, Any]) -> Any:
         if self._stages[0].inputs is None:
@@ -160,23 +159,13 @@ class Pipeline(Value):
         result = self(self._by_name(inputs), threads=threads)
         return dict(result) if isinstance(result, Mapping) else {next(iter(self.outputs)): result}
 
-    def _image_axes(self, shape: Shape) -> Sequence[int]:
-        for part in self._parts:
-            if isinstance(part, Resize | Crop):
-                axes = part.resized_axes(shape) if isinstance(part, Resize) else part.cropped_axes(shape)
-                return sorted(axes, key=lambda axis: "DHW".find(part.layout[axis]) if part.layout else axis)
-            if not isinstance(part, Op) or getattr(part, "to", None):
-                break
-        return layouts.implied_axes("Pipeline", 2, shape)
-
-    def _cut(self, image: Any, box: Box | None, flip: bool, threads: int | None) -> tuple[Any, int]:
-        """The image's window, and the stage that it goes to."""
-        first, start = self._stages[0], 0
-        if isinstance(first, OpStage) and first.ops[0]._reads_images:
-            image, start = chain.run(self._stages, 0, 1, image, threads), 1
-        x, alpha = as_image(image, "Pipeline: with box or flip, the input")
-        x = x[tuple(_window(box, flip, self._image_axes(x.shape), x.shape))]
-        return sys.modules["PIL.Image"].fromarray(x) if alpha else x, start  # only an image can say that it has alpha
+    def _cut(self, image: Any, box: Box | None, flip: bool) -> Known:
+        x, facts = self._reader.read(image)
+        axes, index = self._reader.image_axes(Form(x.shape, x.dtype, facts)), [slice(None)] * len(x.shape)
+        for axis, pair in zip(axes, () if box is None else _ranges(box, axes, x.shape), strict=False):
+            index[axis] = slice(*pair)
+        view = x[tuple(index)]
+        return Known(np.flip(view, axes[-1]) if checks.flag("Pipeline: flip", flip) else view, facts)
 
     def batch(
         self,
@@ -191,18 +180,14 @@ class Pipeline(Value):
         An item may be a nested tuple or dict whose first leaf is the image: its other leaves come back beside the
         result, as arrays or lists. `loader` turns a first leaf into an image.
         """
-        if not isinstance(images, Iterable) or isinstance(images, str) or is_pil_image(images):
-            raise TypeError(f"batch: images must be a list or another iterable, not a {type(images).__name__}")
-        items, threads = list(images), self._thread_count("batch", threads)
+        check_source("batch: images", images, self._reader.facts.layout)
+        items, threads = list(each_item(images)), self._thread_count("batch", threads)
         if not items:
             raise ValueError("batch: images is empty; it needs at least one")
-        if out is not None and (self._collate or "stack", self._batcher.count) != (
-            "stack",
-            len(self._stages),
-        ):
+        if out is not None and (self._collate not in (None, "stack") or self._batcher.count < len(self._stages)):
             raise ValueError("batch: out needs a pipeline of ops whose results are stacked")
-        if out is not None and any(isinstance(x, np.ndarray) and np.may_share_memory(x, out) for x in items):
-            items = [np.array(x) for x in items]
+        if isinstance(out, np.ndarray) and any(shares_memory(leaf, out) for leaf in trees.leaves(tuple(items))):
+            items = list(each_item(iter(items)))
         batch = self._batcher.make(items, loader, Workers(threads or get_num_threads()), out)
         return self._batcher.finish(batch, items, threads)
 
@@ -222,10 +207,10 @@ class Pipeline(Value):
         """An iterator over `batch` of each `batch_size` items, of which up to `prefetch` are prepared ahead.
 
         Order is kept, each batch has memory of its own, and an error arrives after the batches before it. It has a
-        length if `items` has one. A model in the chain runs on the caller's thread.
+        length if `items` has one. A model in the chain runs on the caller's thread. Each `for` over it begins
+        again, unless `items` is an iterator.
         """
-        if not (isinstance(items, Iterable) or hasattr(items, "__getitem__")) or isinstance(items, str):
-            raise TypeError(f"stream: items must be a list or another iterable, not {items!r}")
+        check_source("stream: items", items, self._reader.facts.layout)
         if loader is not None and not callable(loader):
             raise TypeError(f"stream: loader must be a function such as PIL.Image.open, not {loader!r}")
         return (SizedStream if isinstance(items, Sized) else Stream)(
@@ -238,29 +223,35 @@ class Pipeline(Value):
             self._thread_count("stream", threads),
         )
 
-    def geometry(self, shape: Sequence[int], *, box: Box | None = None, flip: bool = False) -> Geometry:
-        """How the ops before any model or patches move the pixels of an image with this shape."""
-        shape = checks.each("geometry: shape", shape, checks.count)
-        ops: list[Op] = []
+    def geometry(
+        self, shape: Any, *, box: Box | None = None, flip: bool = False, padded_to: Sequence[int] | None = None
+    ) -> Geometry:
+        """How the ops before any model or patches move the pixels of an image, or of one with this shape.
+
+        `padded_to` is the (height, width) of the batch that `collate="pad"` put the image in.
+        """
+        if isinstance(shape, tuple | list) or (isinstance(shape, np.ndarray) and shape.ndim == 1):
+            form = Form(checks.each("geometry: shape", shape, checks.count), np.dtype(np.uint8), self._reader.facts)
+        else:
+            x, facts = self._reader.read(shape)
+            form = Form(x.shape, x.dtype, facts)
+        axes, ops = self._reader.image_axes(form), list[PlannedOp]()
+        if box is not None:
+            starts, stops = zip(*_ranges(box, axes, form.shape), strict=True)
+            ops.append(Crop(np.subtract(stops, starts).tolist(), offset=starts, axes=axes))
+        if checks.flag("Pipeline: flip", flip):
+            ops.append(Flip(axes[-1]))
         for stage in self._stages[: self._batcher.count]:
             if not isinstance(stage, OpStage):
                 raise ValueError(f"geometry: cannot tell how the stage {stage.label} moves pixels")
             ops += stage.ops
-        ops = list(
-            itertools.takewhile(lambda op: isinstance(op, Resize | Padding | Normalize) or op._reads_images, ops)
-        )
-        if ops and ops[0]._reads_images:
-            shape = ops.pop(0)._result(shape, np.dtype(np.uint8))[0]
-        axes = self._image_axes(shape)
-        if len(axes) != 2:
-            raise ValueError(f"geometry: the pipeline changes {len(axes)} axes of shape {shape}, and this needs 2")
-        lines, window = [Line(axis, shape[axis]) for axis in axes], _window(box, flip, axes, shape)
-        sizes = tuple([len(range(size)[kept]) for size, kept in zip(shape, window, strict=True)])
-        for line in lines:
-            kept = window[line.axis]
-            line.follow(kept.step, -kept.start if kept.step > 0 else kept.start + 1, sizes[line.axis])
-        trace(lines, ops, sizes)
-        return Geometry(*lines)
+        return traced(ops, form, axes, padded_to, self._collate == "pad")
+
+    def first_pass(self, image: Any) -> tuple[PlannedOp, Known]:
+        """The ops that it begins with, as one, and the image as they get it."""
+        if self._stages[0] is not self._reader:
+            raise ValueError(f"Pipeline: it begins with {self._stages[0].label}, and not with ops")
+        return self._reader.op, Known(*self._reader.read(image))
 
     def to_graph(self, spec: Spec | None = None) -> Graph:
         """A chain of ops and graphs as one graph, with the input "image" and the output "output"."""
@@ -271,7 +262,7 @@ class Pipeline(Value):
         value = graph.input("image", spec)
         for position, stage in enumerate(self._stages):
             if isinstance(stage, OpStage):
-                for op in stage.ops:
+                for op in stage.told_ops(value.spec):
                     value = graph.add(op, value)
             elif isinstance(stage, GraphStage) and len(stage.graph.inputs) == len(stage.graph.outputs) == 1:
                 [value] = graph.inline(stage.graph, [value], f"{position}.")

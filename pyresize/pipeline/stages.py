@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from pyresize._base import layouts
 from pyresize._base.checks import Array, DType
+from pyresize._base.forms import Facts, Form
 from pyresize._base.spec import Spec
-from pyresize._core import native
-from pyresize._inputs import as_array, as_image, is_pil_image
+from pyresize._inputs import Colours, Pixels, as_array, is_pil_image, read
 from pyresize.graph import Graph
-from pyresize.ops.base import Op, Shape
-from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Padding
-from pyresize.ops.patches import Patches
-from pyresize.ops.resize import Resize
-from pyresize.pipeline import fusion, trees
+from pyresize.ops.base import Chain, Op, PlannedOp
+from pyresize.pipeline import trees
 
 # The tensors that a stage takes or gives, by name. Of each, the spec, only the dtype, or nothing may be known.
 Ports = dict[str, Spec | DType | None]
@@ -30,6 +26,7 @@ class Stage:
     label: str
     inputs: Ports | None = None  # None: not even their number is known
     per_image: bool | None = None  # whether it runs before images are put into a batch; None: as its neighbours
+    takes_facts = False  # its input may be `Known`
 
     def outputs(self, given: Ports | None) -> Ports | None:
         return None
@@ -38,56 +35,80 @@ class Stage:
         """A stage with `inputs` gets a dict with those names, unless it is made of ops."""
         raise NotImplementedError
 
+    def needs_batch_axis(self, rank: int, layout: str | None) -> bool:
+        """Whether it is a model that cannot take one image like this as it is."""
+        first = next(iter((self.inputs or {}).values()), None)
+        return isinstance(first, Spec) and len(first.shape) == rank + 1
+
     def weights(self) -> Mapping[str, Array]:
         return {}
 
 
 class OpStage(Stage):
-    """One op, or several that are fused."""
+    """Ops that are fused. `colours` is what they, and those of later stages, need of a PIL image."""
 
-    per_image = True
+    per_image = takes_facts = True
 
-    def __init__(self, ops: Sequence[Op]) -> None:
-        self.ops = tuple(ops)
-        self.inputs = {"image": None} if ops[0].input_count == 1 else None
-        self.writes_in_place = isinstance(ops[0], Resize | Padding | Normalize | Patches)
-
-    @property
-    def label(self) -> str:  # type: ignore[override]
-        names = [repr(op) for op in self.ops]
-        return names[0] if len(names) == 1 else f"fused[{', '.join(names)}]"
+    def __init__(self, ops: Sequence[PlannedOp], colours: Colours) -> None:
+        self.ops, self.colours, self.inputs = tuple(ops), colours, {"image": None}
+        self.op = ops[0] if len(ops) == 1 else Chain(ops)
+        self.label = repr(self.op)
+        # The first to state a layout states it for those before it too.
+        stating = next((op for op in ops if op.layout or op.rearranges), ops[0])
+        self.facts = Facts(stating.layout, is_image=True)
 
     def outputs(self, given: Ports | None) -> Ports:
         [known] = given.values() if given and len(given) == 1 else [None]
+        form = Form.of(known, self.facts) if isinstance(known, Spec) else None
         for op in self.ops:
-            known = op.infer(known) if isinstance(known, Spec) else op._partial_result(known)
-        return {"output": known}
+            if form is None:
+                known = op.infer_unknown(known)  # type: ignore[arg-type]
+                form = Form.of(known, Facts(is_image=True)) if isinstance(known, Spec) else None
+            else:
+                form = op.bind(form).result
+        return {"output": form.spec if form else known}
 
-    def program(self, value: Any) -> tuple[Array, fusion.Program]:
-        """Where `writes_in_place`: the input as an array, and the plan for it."""
-        x, alpha = (value, False) if type(value) is np.ndarray else as_image(value)
-        return x, program_for(self, x.shape, x.dtype, alpha)
+    def read(self, value: object) -> tuple[Pixels, Facts]:
+        if type(value) is np.ndarray:
+            return value, self.facts
+        pixels, facts = read(value, "Pipeline: the image", self.colours)
+        return pixels, facts if facts.layout else Facts(self.facts.layout, False, facts.origin, True)
+
+    def image_axes(self, form: Form) -> Sequence[int]:
+        """Those of the input's height and width, as the ops see it."""
+        if layout := layouts.known_layout("Pipeline", None, form):
+            return sorted(layouts.spatial_axes(layout), key=lambda axis: layouts.SPATIAL.find(layout[axis]))
+        for op in self.ops:
+            if (axes := op.image_axes(form)) or op.rearranges:
+                break
+        return sorted(axes or layouts.chosen_axes("Pipeline", None, None, 2, form)[0])
+
+    def told_ops(self, spec: Spec | None) -> Iterator[PlannedOp]:
+        """Each with the layout that it has here, so that it does the same in a graph."""
+        form = Form.of(spec, self.facts) if spec else None
+        for op in self.ops:
+            layout = form.facts.layout if form else None
+            form = op.bind(form).result if form else None
+            yield op.for_layout(layout or (form.facts.layout if form and not op.rearranges else None))
 
     def run(self, value: Any, threads: int | None, out: Array | None = None) -> Any:
-        last = self.ops[-1]
-        if self.inputs is None:
-            return last(*trees.leaves(value), threads=threads)
-        if len(self.ops) == 1:
-            return last(value, threads=threads) if out is None else last(value, out=out, threads=threads)
-        x, (shape, dtype, write) = self.program(value)
-        if out is None:
-            out = native.allocate_result(last, shape, dtype)
-        else:
-            native.check_out(last, out, shape, dtype)
-            x = x.copy() if np.may_share_memory(x, out) else x
-        write(x, out, threads)
-        return out
+        return self.op.apply(*self.read(value), out, threads)
 
 
-@functools.lru_cache(256)
-def program_for(stage: OpStage, shape: Shape, dtype: DType, alpha: bool) -> fusion.Program:
-    first, *others = stage.ops
-    return fusion.plan([first._with_alpha if alpha and isinstance(first, Resize) else first, *others], shape, dtype)
+class LoneOpStage(Stage):
+    """An op that takes several arrays, or runs in its own way."""
+
+    per_image = True
+
+    def __init__(self, op: Op) -> None:
+        self.op, self.label = op, repr(op)
+
+    def run(self, value: Any, threads: int | None) -> Any:
+        return self.op(*trees.leaves(value), threads=threads)
+
+
+def _in_native_order(x: Array) -> Array:
+    return x.astype(x.dtype.newbyteorder("="), copy=False)
 
 
 def _single_or_named(results: dict[str, Any]) -> Any:
@@ -95,6 +116,8 @@ def _single_or_named(results: dict[str, Any]) -> Any:
 
 
 class GraphStage(Stage):
+    takes_facts = True
+
     def __init__(self, graph: Graph) -> None:
         self.graph, self.inputs = graph, dict(graph.inputs)
         self.label = f"Graph({', '.join(graph.inputs)} -> {', '.join(graph.outputs)})"
@@ -135,7 +158,8 @@ class SessionStage(Stage):
         return self._outputs
 
     def run(self, value: Any, threads: int | None) -> Any:
-        return _single_or_named(dict(zip(self._outputs, self.session.run(None, value), strict=True)))
+        feeds = trees.map_leaves(lambda x: _in_native_order(x) if isinstance(x, np.ndarray) else x, value)
+        return _single_or_named(dict(zip(self._outputs, self.session.run(None, feeds), strict=True)))
 
     def weights(self) -> Mapping[str, Array]:
         import onnx
@@ -182,13 +206,22 @@ class ModuleStage(CallableStage):
         super().__init__(module, module.forward)
         self.module = module
 
+    def needs_batch_axis(self, rank: int, layout: str | None) -> bool:
+        return layout is not None and "N" not in layout
+
     def run(self, value: Any, threads: int | None) -> Any:
         torch = sys.modules["torch"]
 
         def tensor(leaf: Any) -> Any:
             if isinstance(leaf, np.ndarray) or is_pil_image(leaf):
-                return torch.from_numpy(np.require(as_array(leaf), requirements=["C", "W"]))
+                array = _in_native_order(as_array(leaf, colours=Colours.VALUES))
+                return torch.from_numpy(np.require(array, requirements=["C", "W"]))
             return leaf
+
+        def arrays(leaf: Any) -> Any:
+            if isinstance(leaf, list):
+                return [trees.map_leaves(arrays, entry) for entry in leaf]
+            return as_array(leaf.detach().cpu().resolve_conj().resolve_neg()) if torch.is_tensor(leaf) else leaf
 
         before = torch.get_num_threads()
         torch.set_num_threads(threads or before)
@@ -197,36 +230,7 @@ class ModuleStage(CallableStage):
                 results = super().run(trees.map_leaves(tensor, value), None)
         finally:
             torch.set_num_threads(before)
-        return trees.map_leaves(lambda leaf: leaf.numpy(force=True) if torch.is_tensor(leaf) else leaf, results)
+        return trees.map_leaves(arrays, results)
 
     def weights(self) -> Mapping[str, Array]:
-        return {name: tensor.numpy(force=True) for name, tensor in self.module.state_dict().items()}
-
-
-def _is_instance(value: object, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
-
-
-def make_stages(parts: Sequence[Any]) -> list[Stage]:
-    """`parts` holds no pipelines. Neighbouring ops are fused where they can be."""
-    stages: list[Stage] = []
-    for position, part in enumerate(parts):
-        last = stages[-1] if stages else None
-        if isinstance(part, Op) and isinstance(last, OpStage) and fusion.can_follow(last.ops[-1], part):
-            stages[-1] = OpStage([*last.ops, part])
-        elif isinstance(part, Op):
-            stages.append(OpStage([part]))
-        elif isinstance(part, Graph):
-            stages.append(GraphStage(part))
-        elif _is_instance(part, "onnxruntime", "InferenceSession"):
-            stages.append(SessionStage(part))
-        elif _is_instance(part, "torch.nn", "Module"):
-            stages.append(ModuleStage(part))
-        elif callable(part) and not isinstance(part, type):
-            stages.append(CallableStage(part))
-        else:
-            raise TypeError(
-                f"Pipeline: stage {position} is {part!r}, but must be an op, a graph, a pipeline, "
-                "an ONNX Runtime session or a function"
-            )
-    return stages
+        return {name: as_array(tensor.cpu()) for name, tensor in self.module.state_dict().items()}

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pyresize._base.checks import Array
+from pyresize._inputs import as_array, has_mask
+
 
 def is_tree(value: object) -> bool:
     return type(value) is not np.ndarray and isinstance(value, tuple | Mapping)
@@ -36,12 +39,28 @@ def _outline(value: Any) -> Any:
     return map_leaves(lambda leaf: type(leaf).__name__, value)
 
 
+def _numbers(column: Sequence[Any]) -> Array | None:
+    """None unless they have one shape, and one dtype holds them all exactly."""
+    if not all(isinstance(leaf, int | float) or (hasattr(leaf, "__array__") and not has_mask(leaf)) for leaf in column):
+        return None
+    arrays = [np.array(leaf) if isinstance(leaf, int | float | np.generic) else as_array(leaf) for leaf in column]
+    kinds = {array.dtype.kind for array in arrays}
+    if len({array.shape for array in arrays}) > 1 or (len(kinds) > 1 and not kinds <= set("biufc")):
+        return None
+    joined = np.array(arrays)
+    if joined.dtype.kind in "fc" and kinds & set("iu"):  # NumPy joins int64 with uint64, or with floats, as float64
+        if kinds <= set("biu") and all((array >= 0).all() for array in arrays):
+            return np.array([array.astype(np.uint64) for array in arrays])
+        pairs = zip(joined, arrays, strict=True)
+        if any(row.tolist() != array.tolist() for row, array in pairs if array.dtype.kind in "iu"):
+            return None
+    return joined
+
+
 def collate(*column: Any) -> Any:
     """One array of numbers or of arrays of one shape; a list of anything else."""
-    is_numeric = all(isinstance(leaf, int | float) or hasattr(leaf, "__array__") for leaf in column)
-    if is_numeric and len({np.shape(leaf) for leaf in column}) == 1:
-        return np.array([np.asarray(leaf) for leaf in column])
-    return list(column)
+    joined = _numbers(column)
+    return list(column) if joined is None else joined
 
 
 def beside(images: Any, items: Sequence[Any]) -> Any:

@@ -14,7 +14,9 @@ class Stopped(Exception):
 
 
 def _numbered(error: BaseException, number: int) -> BaseException:
-    if type(error) in (TypeError, ValueError, MemoryError):
+    if isinstance(error, StopIteration):  # it would end the caller's loop in silence
+        error, error.__cause__ = RuntimeError(f"item {number}: StopIteration was raised while it was prepared"), error
+    elif type(error) in (TypeError, ValueError, MemoryError):
         error.args = (f"item {number}: {error}",)
     elif isinstance(error, Exception):
         error.add_note(f"This happened on item {number}.")

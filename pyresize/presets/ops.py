@@ -3,104 +3,161 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array, DType
+from pyresize._base.forms import Facts, Form
+from pyresize._base.regions import Region, shape_of
 from pyresize._base.spec import Spec
-from pyresize._inputs import as_array, is_pil_image
-from pyresize.functions import pad
-from pyresize.ops.base import Op, Shape, store
+from pyresize._core.native import FusedPass
+from pyresize._inputs import Colours
+from pyresize.ops.base import PlannedOp
+from pyresize.ops.bound import Bound, Copied, Fusible, Mapping, Part, Planned, Pointwise
+from pyresize.ops.plans import Routine
+
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
 
 
-class ToRGB(Op):
-    """A uint8 image with its channels last, or a batch of them, as RGB; a view of the input where that can be.
+class ToRGB(PlannedOp):
+    """A uint8 image with its channels last, or a batch of them, as RGB.
 
     `alpha` is "drop", as Pillow's `convert("RGB")`, or "white" to composite on white. `bgr` says that an array's
-    channels are in OpenCV's order; a PIL image knows its own.
+    channels are in OpenCV's order; a PIL image knows its own. With `channels=1` the result is gray, as Pillow's
+    `convert("L")`, and with None it keeps the input's channels.
     """
 
     _name = "preset"
-    _reads_images = True
+    rearranges = True
     alpha: str
     bgr: bool
+    channels: int | None
 
-    def __init__(self, *, alpha: str = "drop", bgr: bool = False) -> None:
+    def __init__(self, *, alpha: str = "drop", bgr: bool = False, channels: int | None = 3) -> None:
+        if channels not in (1, 3, None):
+            raise ValueError(f"preset: channels is {channels!r}, but must be 1, 3 or None")
         self._set(
             alpha=checks.choice("preset: alpha", alpha, ("drop", "white")),
             bgr=checks.flag("preset: bgr", bgr),
+            channels=channels and int(channels),
         )
+        self._derive(colours=Colours.RGB if channels else Colours.BYTES)
 
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        if dtype != np.uint8:
-            raise TypeError(f"preset: the image has dtype {dtype}, but the recipe starts from uint8 pixels")
-        if len(shape) == 2:
-            return (*shape, 3), dtype
-        if len(shape) not in (3, 4) or (isinstance(shape[-1], int) and not 1 <= shape[-1] <= 4):
+    def _check(self, form: Form) -> None:
+        shape = form.shape
+        if form.dtype != np.uint8:
+            raise TypeError(f"preset: the image has dtype {form.dtype}, but the recipe starts from uint8 pixels")
+        is_channels_first = "C" in (form.facts.layout or "")[:-1]
+        if len(shape) == 4 and form.facts.origin == "tensor" and not form.facts.layout:
+            raise ValueError(f"preset: a tensor of shape {shape} may have its channels first; pass an NHWC array")
+        if len(shape) != 2 and (
+            len(shape) not in (3, 4) or is_channels_first or (isinstance(shape[-1], int) and not 1 <= shape[-1] <= 4)
+        ):
             raise ValueError(
                 f"preset: the image has shape {shape}, but must be (height, width) or have 1 to 4 channels last; "
                 "for channels first, pass np.moveaxis(image, -3, -1)"
             )
-        return (*shape[:-1], 3), dtype
 
-    def _partial_result(self, dtype: DType | None) -> Spec:
-        return Spec((None, None, 3), np.uint8)
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        self._check(form)
+        shape = form.shape if len(form.shape) > 2 else (*form.shape, 1)
+        given, wanted = shape[-1], self.channels or shape[-1]
+        facts = Facts("HWC" if len(shape) == 3 else "NHWC", form.facts.alpha and not self.channels, "array", True)
+        result = Form((*shape[:-1], wanted), form.dtype, facts)
+        swaps = self.bgr and form.facts.origin != "pillow" and given in (3, 4)
+        if form.shape == result.shape and not swaps:
+            return Copied(form, result)
+        on_white = self.alpha == "white" and given in (2, 4) and self.channels is not None
+        mixes = on_white or (wanted == 1 and given in (3, 4)) or (swaps and wanted == 4)
+        return Mixed(form, result, swaps, on_white) if mixes else Picked(form, result, swaps)
 
-    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
-        """The image as RGB. `out`, if given, is written and returned."""
-        swaps = self.bgr
-        if type(x) is not np.ndarray:
-            if is_pil_image(x):
-                is_see_through = "A" in x.getbands() or x.info.get("transparency") is not None
-                swaps, wanted = False, "RGBA" if self.alpha == "white" and is_see_through else "RGB"
-                x = x if x.mode in (wanted, "RGBA") or (x.mode, wanted) == ("L", "RGB") else x.convert(wanted)
-            x = as_array(x, "preset: the image")
-        if x.dtype != np.uint8 or x.ndim != 3 or x.shape[2] != 3:
-            shape = self._result(x.shape, x.dtype)[0]
-            x = x[..., None] if x.ndim == 2 else x
-            colours = x[..., : 3 if x.shape[-1] > 2 else 1]
-            if self.alpha == "white" and x.shape[-1] in (2, 4):
-                colours = 255 - (((255 - colours) * x[..., -1:].astype(np.uint16) + 127) // 255).astype(np.uint8)
-            x = np.broadcast_to(colours, shape)
-        x = x[..., ::-1] if swaps else x
-        return x if out is None else store(self, x, out)
-
-    def is_identity(self, spec: Spec) -> bool:
-        """Whether an input with this spec is RGB already."""
-        return self.infer(spec) == spec and not self.bgr
+    def infer_unknown(self, dtype: DType | None) -> Spec:
+        """That of one image."""
+        return Spec((None, None, self.channels), np.uint8)
 
 
-class Clip(Op):
+def _same_places(bound: Bound) -> Mapping:
+    return Mapping.along(len(bound.source.shape), {})
+
+
+class Picked(Fusible):
+    """The first channels, in either order; or the first, repeated."""
+
+    mapping = _same_places
+
+    def __init__(self, source: Form, result: Form, swaps: bool) -> None:
+        self.source, self.result, self.swaps = source, result, swaps
+
+    def onto(self, fused: FusedPass) -> FusedPass | None:
+        is_flat = len(self.source.shape) == 2
+        first, step = (0, 0) if is_flat or self.source.shape[-1] < 3 else (2, -1) if self.swaps else (0, 1)
+        with_channels = fused.with_last_axis() if is_flat else fused
+        return with_channels and with_channels.framed(
+            [(len(self.result.shape) - 1, first, step, self.result.shape[-1])]
+        )
+
+
+class Mixed(Bound):
+    """Channels that must be computed, with Pillow's rounding."""
+
+    mapping = _same_places
+
+    def __init__(self, source: Form, result: Form, swaps: bool, on_white: bool) -> None:
+        self.source, self.result, self.swaps, self.on_white = source, result, swaps, on_white
+
+    def _run(self, x: Array, out: Array, threads: int) -> None:
+        colours = x[..., :1] if x.shape[-1] < 3 else x[..., 2::-1] if self.swaps else x[..., :3]
+        if self.on_white:
+            colours = 255 - ((255 - colours) * x[..., -1:].astype(np.uint16) + 127) // 255
+        if out.shape[-1] == 1 < colours.shape[-1]:
+            colours = (colours @ np.array([[19595], [38470], [7471]], np.uint32) + 0x8000) >> 16
+        out[..., :3] = colours
+        if out.shape[-1] == 4:
+            out[..., 3] = x[..., 3]
+
+    def plan(self, x: Array, out: Array) -> Plan:
+        return Routine("a mix of the channels", self._run)
+
+    def part(self, region: Region) -> Part:
+        needs, made = ((*region[:-1], (0, form.shape[-1])) for form in (self.source, self.result))
+        source, result = self.source.with_shape(shape_of(needs)), self.result.with_shape(shape_of(made))
+        return Part(needs, Mixed(source, result, self.swaps, self.on_white).cropped(made, region))
+
+
+class Clip(PlannedOp):
     """Limits floats to the range from `low` to `high`."""
 
     _name = "clip"
+    colours = Colours.VALUES
     low: float
     high: float
 
     def __init__(self, low: float, high: float) -> None:
         self._set(low=checks.finite("clip: low", low), high=checks.finite("clip: high", high))
 
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        if dtype.kind != "f":
-            raise TypeError(f"clip: x has dtype {dtype}, but must be floating-point")
-        return shape, dtype
+    def _run(self, x: Array, out: Array, threads: int) -> None:
+        np.clip(x, self.low, self.high, out=out)
 
-    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
-        """The clipped copy. `out`, if given, is written and returned."""
-        x = as_array(x, "clip: x")
-        self._result(x.shape, x.dtype)
-        return store(self, np.clip(x, self.low, self.high), out)
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        if form.dtype.kind != "f":
+            raise TypeError(f"clip: x has dtype {form.dtype}, but must be floating-point")
+        return Pointwise(form, form, Routine(repr(self), self._run))
 
 
-class MergedPatches(Op):
+class MergedPatches(PlannedOp):
     """Qwen2-VL's input from a (channels, height, width) image: a dict of "pixel_values" and "image_grid_thw".
 
     A row is one patch, repeated over `frames`. The rows of each block of `merge` by `merge` patches are together.
     """
 
     _name = "merged patches"
+    gives_array = False
+    rearranges = True
     patch: int
     frames: int
     merge: int
@@ -109,24 +166,20 @@ class MergedPatches(Op):
         given = {"patch": patch, "frames": frames, "merge": merge}
         self._set(**{name: checks.count(f"{self._name}: {name}", value) for name, value in given.items()})
 
-    def _result(self, shape: Shape, dtype: DType) -> tuple[Shape, DType]:
-        block = self.patch * self.merge
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        shape, block = form.shape, self.patch * self.merge
         if len(shape) != 3 or any(isinstance(size, int) and size % block for size in shape[1:]):
             raise ValueError(f"{self._name}: x has shape {shape}, but must be channels by two multiples of {block}")
-        return (
-            math.floor(shape[1] * shape[2] / self.patch**2),
-            shape[0] * self.frames * self.patch**2,
-        ), dtype
+        rows = math.floor(shape[1] * shape[2] / self.patch**2)
+        bound = Planned(form, Form((rows, shape[0] * self.frames * self.patch**2), form.dtype), self._plan)
+        grid = [1, *[math.floor(size / self.patch) for size in shape[1:]]]
+        bound.finish = lambda patches: {"pixel_values": patches, "image_grid_thw": np.array([grid], np.int64)}
+        return bound
 
-    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Any:
-        """The patches, in `out` if it is given, and their grid."""
-        x = as_array(x, f"{self._name}: x")
-        shape, patch, merge = self._result(x.shape, x.dtype)[0], self.patch, self.merge
-        rows, columns = x.shape[1] // patch, x.shape[2] // patch
-        blocks = x.reshape(len(x), rows // merge, merge, patch, columns // merge, merge, patch, 1)
+    def _plan(self, x: Array, out: Array) -> Plan:
+        patch, merge = self.patch, self.merge
+        blocks = x.reshape(len(x), -1, merge, patch, x.shape[2] // patch // merge, merge, patch, 1)
         ordered = blocks.transpose(1, 4, 2, 5, 0, 7, 3, 6)
         repeated = np.broadcast_to(ordered, (*ordered.shape[:5], self.frames, patch, patch))
-        return {
-            "pixel_values": store(self, pad(repeated, 0, threads=threads).reshape(shape), out),
-            "image_grid_thw": np.array([[1, rows, columns]], np.int64),
-        }
+        return FusedPass(repeated.shape, x.dtype).plan(repeated, out.reshape(repeated.shape))

@@ -9,8 +9,8 @@ import numpy as np
 
 from pyresize._base import checks
 from pyresize.ops import conventions
+from pyresize.ops.crop import Crop
 from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Crop
 from pyresize.ops.resize import Resize
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)

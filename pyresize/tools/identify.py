@@ -9,7 +9,8 @@ import numpy as np
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array
-from pyresize._inputs import as_array
+from pyresize._base.forms import Form
+from pyresize._inputs import Colours, as_array
 from pyresize.ops import conventions
 from pyresize.ops.resize import Resize
 
@@ -42,14 +43,16 @@ def identify(source: Any, resized: Any, *, layout: str | None = None, axes: Sequ
     A difference of 0 is an exact match. Libraries that agree on this pair all match; a photograph or noise tells them
     apart better than a flat image does.
     """
-    x, y = as_array(source, "identify: source"), as_array(resized, "identify: resized")
+    y = as_array(resized, "identify: resized")
+    x = as_array(source, "identify: source", Colours.VALUES if y.ndim == 3 else Colours.STORED)
     if x.ndim != y.ndim or x.ndim == 0 or 0 in (x.size, y.size):
         raise ValueError(f"identify: source has shape {x.shape} and resized {y.shape}; they need one rank, and pixels")
     x, y = (image.view(np.uint8) if image.dtype == bool else image for image in (x, y))
     if not (checks.is_numeric(x.dtype) and checks.is_numeric(y.dtype)):
         raise TypeError(f"identify: the dtypes are {x.dtype} and {y.dtype}, but must be {checks.NUMERIC_NAMES}")
-    chosen = layouts.named_axes("identify", *layouts.check_selection("identify", layout, axes), x.ndim)
-    chosen = chosen or _resized_axes(x, y)
+    layout, axes = layouts.check_selection("identify", layout, axes)
+    axes = axes or (None if layout else _resized_axes(x, y))
+    chosen = layouts.chosen_axes("identify", layout, axes, None, Form(x.shape, x.dtype))[0]
     if any(x.shape[axis] != y.shape[axis] for axis in range(x.ndim) if axis not in chosen):
         raise ValueError(f"identify: the shapes {x.shape} and {y.shape} differ outside the axes {chosen}")
     shared: dict[str, Any] = {"size": tuple([y.shape[axis] for axis in chosen]), "axes": chosen}

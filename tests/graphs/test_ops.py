@@ -77,7 +77,7 @@ def test_an_expression_evaluates_to_what_the_numbers_give():
     ("op", "expected"),
     [
         (pr.Resize((9, 8)), True),
-        (pr.Resize(scale=1.05, like="onnx"), False),
+        (pr.Resize(scale=1.05, like="onnx", layout="NHWC"), False),
         (pr.Resize((9, 8), dtype="float64"), False),
         (pr.Resize((9, 8), box=((0, 8), (0, 8))), False),
         (pr.Pad(0), True),

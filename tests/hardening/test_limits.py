@@ -97,7 +97,7 @@ def test_a_failed_allocation_is_a_memory_error_and_harms_nothing(call):
         pr.presets.imagenet().batch([x, x], threads=2)  # so that no import is left to fail
         outcomes = []
         for spare in [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 1000]:
-            pr._core.clear_plans()
+            pr._core.clear_caches()
             allow(spare)
             try:
                 outcomes.append(zlib.crc32({call}))

@@ -91,5 +91,5 @@ def test_a_mean_in_bands_has_the_bytes_of_the_whole(monkeypatch, rank):
         options = windows.options | {"layout": layout, "reduce": pick(rng, ("mean", rng.random(windows.kernel)))}
         whole = pr.fold(patches, windows.spatial, **options)
         with monkeypatch.context() as patched:
-            patched.setattr("pyresize.ops.patches._BAND_ITEMS", pick(rng, (1, 20)))
+            patched.setattr("pyresize.ops.fold._BAND_ITEMS", pick(rng, (1, 20)))
             assert_same(pr.fold(patches, windows.spatial, **options), whole, f"{windows.spatial} {options}")

@@ -1,7 +1,8 @@
 import pytest
 
 import pyresize as pr
-from pyresize.ops import resize, resize_pieces
+from pyresize._core import clear_caches
+from pyresize.ops import bound
 
 from ..support import CONVENTIONS, NUMBERS, assert_same, cases, noise, pick, resized_lengths
 
@@ -16,8 +17,8 @@ def test_a_long_axis_in_pieces_has_the_bytes_of_the_whole(monkeypatch, like, mod
         options = {"size": size, "axes": range(rank), "like": like, "mode": mode}
         options |= {"box": [(1.5, n - 2) for n in shape]} if rng.random() < 0.3 else {}
         calls.append((x, options, pr.Resize(**options)(x)))
-    monkeypatch.setattr(resize, "_LONG_AXIS", 0)
-    monkeypatch.setattr(resize_pieces, "MOST_TABLE_BYTES", 0)
-    monkeypatch.setattr(resize_pieces, "PIECE_TABLE_BYTES", 500)
+    monkeypatch.setattr(bound, "MOST_TABLE_BYTES", 500)
+    monkeypatch.setattr(bound, "PIECE_TABLE_BYTES", 500)
+    clear_caches()
     for x, options, whole in calls:
         assert_same(pr.Resize(**options)(x), whole, f"{x.dtype} {x.shape} {options}")

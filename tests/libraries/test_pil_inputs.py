@@ -56,9 +56,9 @@ def test_sixteen_bit_images_of_either_byte_order_give_their_values(rng, image_mo
 
 @pytest.mark.parametrize("mode", ["nearest", "cubic"])
 @pytest.mark.parametrize(("image_mode", "converted"), [("1", "L"), ("P", "RGB"), ("PA", "RGBA")])
-def test_bits_and_palettes_are_expanded_first(rng, image_mode, converted, mode):
+def test_bits_are_expanded_first_and_palettes_unless_nothing_is_mixed(rng, image_mode, converted, mode):
     image = noise_image(rng, image_mode)
-    expect_as(image.convert(converted), image, mode=mode)
+    expect_as(image if mode == "nearest" and "P" in image_mode else image.convert(converted), image, mode=mode)
 
 
 @pytest.mark.parametrize("transparency", [7, bytes(range(256))], ids=["one index", "table"])
@@ -118,7 +118,7 @@ def test_the_other_functions_take_images(rng, image_mode):
     x = np.asarray(image.convert("RGB") if image_mode == "P" else image)
     layout = "HWC"[: x.ndim]
     assert_same(pr.pad(image, 2, "reflect", layout=layout), pr.pad(x, 2, "reflect", layout=layout))
-    assert_same(pr.patches(image, 3, 2), pr.patches(x, 3, 2))
+    assert_same(pr.patches(image, 3, 2, layout=layout), pr.patches(x, 3, 2))
     assert_same(pr.normalize(image, 0.5, 0.25, layout=layout), pr.normalize(x, 0.5, 0.25, layout=layout))
 
 

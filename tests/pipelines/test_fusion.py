@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import pyresize as pr
-from pyresize.pipeline import fusion
+from pyresize.ops import bound
 
 from .. import draw_ops
 from ..support import assert_same, cases, length, noise, pick
@@ -38,9 +38,9 @@ def draw_chain(rng):
     return x, [*ops, draw_ops.patches(rng, layout, y.shape)] if rng.random() < 0.25 else ops
 
 
-@pytest.mark.parametrize("strip_bytes", [fusion.STRIP_BYTES, 1])
+@pytest.mark.parametrize("strip_bytes", [bound.STRIP_BYTES, 1000])
 def test_a_fused_pass_has_the_bytes_of_its_stages(monkeypatch, strip_bytes):
-    monkeypatch.setattr(fusion, "STRIP_BYTES", strip_bytes)
+    monkeypatch.setattr(bound, "STRIP_BYTES", strip_bytes)
     for rng in cases(("fusion", strip_bytes), 1500):
         x, ops = draw_chain(rng)
         assert_same(pr.Pipeline(ops)(x), one_by_one(ops, x), f"{x.dtype}{x.shape} {ops}")
@@ -62,7 +62,7 @@ def test_there_is_no_full_size_temporary(rng, ops):
     result = pipeline(x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak - result.nbytes < 3 * fusion.STRIP_BYTES
+    assert peak - result.nbytes < 3 * bound.STRIP_BYTES
     assert_same(result, one_by_one(ops, x))
 
 

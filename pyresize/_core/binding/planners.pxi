@@ -7,44 +7,60 @@ cdef dict DTYPE_CODES = {
         PYRESIZE_UINT8,
     )
 }
-NUMERIC_DTYPES = frozenset(DTYPE_CODES)
 MAX_RANK = PYRESIZE_MAX_RANK
 
 
+cdef int code_of(dtype) except -1:
+    code = DTYPE_CODES.get(dtype)
+    if code is None and not dtype.isnative:
+        code = DTYPE_CODES.get(dtype.newbyteorder())
+    if code is None:
+        return PYRESIZE_BFLOAT16 if dtype.type.__name__ == "bfloat16" else PYRESIZE_OPAQUE  # as ml_dtypes has it
+    return code
+
+
+def is_numeric(dtype) -> bool:
+    """Whether the kernels compute with this dtype, rather than just copy it."""
+    return code_of(dtype) != PYRESIZE_OPAQUE
+
+
 cdef Item item_of(dtype) except *:
-    cdef bint swapped = not dtype.isnative
-    cdef int code = DTYPE_CODES.get(dtype.newbyteorder() if swapped else dtype, PYRESIZE_OPAQUE)
-    return Item(code, dtype.itemsize, swapped)
+    return Item(code_of(dtype), dtype.itemsize, not dtype.isnative)
 
 
 cdef int read_layout(Layout* layout, array) except -1:
-    cdef tuple shape = array.shape, strides = array.strides
+    cdef Py_buffer view
     cdef int axis
-    if len(shape) > MAX_DIMS:
-        raise ValueError(f"an array has rank {len(shape)}, and the limit is {PYRESIZE_MAX_RANK}")
-    layout.item, layout.rank, layout.offset = item_of(array.dtype), len(shape), 0
-    for axis in range(layout.rank):
-        layout.shape[axis], layout.strides[axis] = shape[axis], strides[axis]
+    layout.item, layout.offset = item_of(array.dtype), 0
+    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
+    layout.rank = view.ndim
+    for axis in range(min(layout.rank, MAX_DIMS)):
+        layout.shape[axis], layout.strides[axis] = view.shape[axis], view.strides[axis]
+    PyBuffer_Release(&view)
+    if layout.rank > MAX_DIMS:
+        raise ValueError(f"an array has rank {layout.rank}, and the limit is {PYRESIZE_MAX_RANK}")
     return 0
+
+
+cdef char* first_item(array) except? NULL:
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
+    cdef char* first = <char*>view.buf
+    PyBuffer_Release(&view)
+    return first
 
 
 cdef Fill read_fill(bytes items, int axis):
     return Fill(NULL, -1) if items is None else Fill(items, axis)
 
 
-cdef int read_request(ResizeRequest* request, tuple options, axes, Py_ssize_t channels, resized_dtype) except -1:
-    cdef Axis* axis
-    begin_request(request, read_options(options), item_of(resized_dtype).dtype)
-    if len(axes) > PYRESIZE_MAX_RANK:
-        raise ValueError(f"resize: {len(axes)} axes are past the limit of {PYRESIZE_MAX_RANK}")
-    request.channels = channels
-    for entry in axes:
-        axis = &request.axes[request.axis_count]
-        axis.index, axis.source_size, axis.size, axis.scale, box, axis.start, axis.origin = entry
-        axis.boxed, axis.count = box is not None, axis.size - axis.start
-        axis.box_start, axis.box_stop = box or (0, axis.source_size)
-        request.axis_count += 1
-    return 0
+cpdef int thread_count(str name, threads) except -1:
+    """0 for None."""
+    if threads is None:
+        return 0
+    if type(threads) is not int and (isinstance(threads, bool) or not hasattr(threads, "__index__")) or threads < 1:
+        raise ValueError(f"{name}: threads must be None or a whole number from 1 up, not {threads!r}")
+    return min(threads, 1024)
 
 
 @cython.final
@@ -54,8 +70,6 @@ cdef class NativePlan:
     cdef Planner planner
     cdef Layout* layouts  # the source's and the result's, while planning
     cdef object with_headroom  # makes the plan to run again with, if a sum overflows
-    cdef tuple shape
-    cdef object dtype
     cdef bint needs_zeros
 
     def __cinit__(self, source, result):
@@ -72,72 +86,27 @@ cdef class NativePlan:
         end_plan(&self.planner)
         return self
 
+    @property
+    def nbytes(self) -> int:
+        return self.planner.plan.arena.total_bytes + (0 if self.with_headroom is None else sizeof(Fused))
 
-def resize_plan(source, result, tuple options, axes, Py_ssize_t channels, tuple scaling=None, resized_dtype=None, *,
-                bytes fill=None, int fill_axis=-1, int alpha_axis=-1, bint gradient=False,
-                bint headroom=False) -> NativePlan:
-    """Each of `axes` is (index, source size, size, scale or 0, box or None, first output, first sample given).
-
-    `scaling` is (channel axis, max_value, float32 means, float32 stds), applied to the result in `resized_dtype`.
-    """
-    cdef NativePlan plan = NativePlan(source, result)
-    cdef ResizeRequest request
-    cdef Scaling constants
-    cdef bytes mean, std
-    read_request(&request, options, axes, channels, result.dtype if resized_dtype is None else resized_dtype)
-    request.fill, request.gradient, request.headroom = read_fill(fill, fill_axis), gradient, headroom
-    request.alpha, request.channel_axis = alpha_axis >= 0, alpha_axis
-    if scaling is not None:
-        channel_axis, max_value, mean, std = scaling
-        constants = Scaling(<const float*><const char*>mean, <const float*><const char*>std, max_value, len(mean) // 4)
-        set_scaling(&request, &constants, channel_axis, &plan.layouts[1])
-    with nogil:
-        plan_resize(&plan.planner, plan.layouts[0], plan.layouts[1], &request)
-    if plan.planner.plan.may_overflow and not headroom:
-        plan.with_headroom = partial(
-            resize_plan, Outline(source), Outline(result), options, axes, channels, fill=fill, fill_axis=fill_axis,
-            alpha_axis=alpha_axis, gradient=gradient, scaling=scaling, resized_dtype=resized_dtype, headroom=True,
-        )
-    return plan.finished()
-
-
-@cython.final
-cdef class Outline:
-    """An array's layout, without its data."""
-
-    cdef readonly object shape, strides, dtype
-
-    def __cinit__(self, array):
-        self.shape, self.strides, self.dtype = array.shape, array.strides, array.dtype
-
-
-def needed_range(tuple options, axes, Py_ssize_t channels, source_dtype, resized_dtype, int position,
-                 Py_ssize_t count) -> tuple[int, int]:
-    """The source samples that `count` outputs of axes[position], from its first output on, read."""
-    cdef ResizeRequest request
-    cdef Arena arena = Arena(NULL, 0)
-    read_request(&request, options, axes, channels, resized_dtype)
-    request.axes[position].count = count
-    try:
-        return needed_samples(&arena, &request, position, item_of(source_dtype).dtype)
-    finally:
-        release(&arena)
-
-
-def copies_all(tuple options, axes, dtype) -> bool:
-    """Whether this resize leaves every value as it is."""
-    cdef ResizeRequest request
-    cdef Convention convention
-    read_request(&request, options, axes, 1, dtype)
-    choose_convention(&convention, &request, request.resized_dtype)
-    return not changes_any_axis(&convention, &request)
+    cpdef run(self, x, out, int threads):
+        """The arrays must have the planned layouts, and not overlap. 0 threads is the default number."""
+        if self.needs_zeros:
+            out.fill(0)
+        if threads == 0:
+            threads = _threads.get_num_threads() if part_count(self.planner.plan, 2) > 1 else 1
+        overflowed = run_plan(self.planner.plan, first_item(x), first_item(out), threads,
+                              (self, x, out) if threads > 1 else None)
+        if overflowed and self.with_headroom is not None:
+            self.with_headroom(x, out).run(x, out, threads)
 
 
 def settled_options(tuple options) -> tuple:
     """The options with the library's defaults filled in."""
     cdef ResizeRequest request
     cdef Convention convention
-    read_request(&request, options, (), 1, np.dtype(np.float32))
+    begin_request(&request, read_options(options), PYRESIZE_FLOAT32)
     choose_options(&convention, &request)
     return places_of(convention.options)
 

@@ -4,4 +4,4 @@
 def use_kernels(capsule) -> None:
     global chosen_kernels
     chosen_kernels = <const Kernels*>PyCapsule_GetPointer(capsule, "pyresize.kernels")
-    clear_plans()
+    clear_caches()

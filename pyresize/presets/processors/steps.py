@@ -8,8 +8,8 @@ import numpy as np
 
 from pyresize._base.sizes import Shortest
 from pyresize.ops.base import Op
+from pyresize.ops.crop import Crop
 from pyresize.ops.normalize import Normalize
-from pyresize.ops.pad import Crop
 from pyresize.ops.resize import Resize
 from pyresize.presets import steps
 from pyresize.presets.model_sizes import ShareOfShortest, Thumbnail

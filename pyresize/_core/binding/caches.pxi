@@ -1,0 +1,143 @@
+# All that is kept between calls: ops by their arguments, and plans by their op and the layouts of their arrays.
+
+cdef enum:
+    MOST_KEPT = 256
+    RECENT_OPS = 8
+    RECENT_BYTES = 4096
+
+MOST_PLAN_BYTES = 30 << 20
+MOST_OP_BYTES = 2 << 20
+cdef object empty = np.empty
+
+
+@cython.final
+cdef class Cache:
+    """The oldest entries make room for new ones."""
+
+    cdef dict entries  # each is (value, bytes)
+    cdef Py_ssize_t nbytes, most_bytes, clearings
+
+    def __cinit__(self, Py_ssize_t most_bytes):
+        self.entries, self.most_bytes = {}, most_bytes
+
+    cdef object get(self, key):
+        entry = self.entries.get(key)
+        return None if entry is None else (<tuple>entry)[0]
+
+    @cython.critical_section
+    cdef int put(self, key, value, Py_ssize_t nbytes) except -1:
+        entry = (value, nbytes)
+        if nbytes > self.most_bytes or self.entries.setdefault(key, entry) is not entry:
+            return 0
+        self.nbytes += nbytes
+        while self.entries and (len(self.entries) > MOST_KEPT or self.nbytes > self.most_bytes):
+            self.nbytes -= self.entries.pop(next(iter(self.entries)), (None, 0))[1]
+        return 0
+
+    @cython.critical_section
+    cdef void clear(self):
+        self.entries.clear()
+        self.nbytes, self.clearings = 0, self.clearings + 1
+
+
+cdef Cache plans = Cache(MOST_PLAN_BYTES), ops = Cache(MOST_OP_BYTES)
+
+
+def clear_caches() -> None:
+    plans.clear()
+    ops.clear()
+
+
+cdef inline bint is_array(value) except -1:
+    return type(value) is ndarray or isinstance(value, ndarray) and not hasattr(value, "mask")
+
+
+cpdef int check_out(str name, out, tuple shape, dtype) except -1:
+    if not is_array(out):
+        raise TypeError(f"{name}: out must be a NumPy array without a mask, not {type(out).__name__}")
+    if out.shape != shape:
+        raise ValueError(f"{name}: out has shape {out.shape}, but the result has shape {shape}")
+    if out.dtype != dtype:
+        raise ValueError(f"{name}: out has dtype {out.dtype}, but the result has dtype {dtype}")
+    if not out.flags.writeable:
+        raise ValueError(f"{name}: out is read-only; give a writable array")
+    return 0
+
+
+cdef tuple call_key(Key op, x, facts, out):
+    cdef Py_buffer view
+    cdef Py_ssize_t[128] layout  # NumPy has at most 64 axes
+    cdef int axis
+    PyObject_GetBuffer(x, &view, PyBUF_STRIDES)
+    cdef int rank = min(view.ndim, 64)
+    for axis in range(rank):
+        layout[2 * axis], layout[2 * axis + 1] = view.shape[axis], view.strides[axis]
+    PyBuffer_Release(&view)
+    strides = out.strides if out is not None and is_array(out) and not out.flags.c_contiguous else None
+    return op, facts, x.dtype, (<char*>layout)[:2 * rank * sizeof(Py_ssize_t)], strides
+
+
+@cython.final
+cdef class Prepared:
+    """A plan, with the form of its result. `finish`, if given, turns that array into what the caller gets."""
+
+    cdef readonly object plan, result
+    cdef object dtype, finish
+    cdef tuple shape
+    cdef str name
+
+    def __cinit__(self, str name, plan, result, finish):
+        self.name, self.plan, self.result, self.finish = name, plan, result, finish
+        self.shape, self.dtype = result.shape, result.dtype
+
+    def keep(self, Key op, x, facts, out) -> None:
+        plans.put(call_key(op, x, facts, out), self, self.plan.nbytes + op.nbytes + 1024)
+
+    cpdef object run(self, x, out, threads):
+        """For the arrays that it was found or made for, which do not overlap."""
+        cdef int count = thread_count(self.name, threads)
+        if out is None:
+            out = empty(self.shape, self.dtype)
+        else:
+            check_out(self.name, out, self.shape, self.dtype)
+        if type(self.plan) is NativePlan:
+            (<NativePlan>self.plan).run(x, out, count)
+        else:
+            self.plan.run(x, out, count)
+        return out if self.finish is None else self.finish(out)
+
+
+cpdef Prepared find_prepared(Key op, x, facts, out):
+    """None unless one was kept for this call."""
+    return plans.get(call_key(op, x, facts, out))
+
+
+@cython.final
+cdef class OpCache:
+    """`make`, which takes the arguments in this order or, if `names` are given, under these."""
+
+    cdef object make
+    cdef tuple names
+    cdef list recent  # a quicker way to a few small ops: their arguments and themselves, the newest first
+    cdef Py_ssize_t clearings
+
+    def __cinit__(self, make, str names=""):
+        self.make, self.names, self.recent = make, tuple(names.split()), []
+
+    cpdef object get(self, tuple arguments):
+        """The op for these arguments: the same one again, if they were seen lately."""
+        cdef tuple entry
+        if self.clearings != ops.clearings:
+            self.recent, self.clearings = [], ops.clearings
+        for entry in self.recent:
+            if is_same(entry[0], arguments):
+                return entry[1]
+        cdef Key key = Key(self, arguments)
+        op = ops.get(key)
+        if op is None:
+            op = self.make(**dict(zip(self.names, arguments))) if self.names else self.make(*arguments)
+            if key.is_by_value:
+                ops.put(key, op, key.nbytes + 2048)
+        elif key.nbytes <= RECENT_BYTES and not any([<PyObject*>seen[1] == <PyObject*>op for seen in self.recent]):
+            self.recent = [(snapshot(arguments), op), *self.recent[:RECENT_OPS - 1]]
+        return op

@@ -1,0 +1,177 @@
+# The fused pass as Python builds it. Each step gives a new FusedPass, or None where it needs a pass of its own.
+
+
+@cython.final
+cdef class FusedPass:
+    """At first it copies an array of this shape and dtype."""
+
+    cdef Fused fused
+    cdef int source_rank, source_dtype
+    cdef tuple order  # for each axis of the result, the source's, or None; itself None until they are rearranged
+    cdef tuple constants  # the bytes that `fused` points into
+    cdef bytes fill
+
+    def __init__(self, tuple shape, dtype):
+        cdef Py_ssize_t[PYRESIZE_MAX_RANK] sizes
+        cdef int axis
+        if len(shape) > PYRESIZE_MAX_RANK:
+            raise ValueError(f"an array has rank {len(shape)}, and the limit is {PYRESIZE_MAX_RANK}")
+        for axis in range(len(shape)):
+            sizes[axis] = shape[axis]
+        begin_fused(&self.fused, len(shape), sizes, item_of(dtype))
+        self.source_rank, self.source_dtype, self.constants = len(shape), self.fused.resized.dtype, ()
+
+    cdef FusedPass copy(self):
+        cdef FusedPass other = FusedPass.__new__(FusedPass)
+        other.fused, other.source_rank, other.source_dtype = self.fused, self.source_rank, self.source_dtype
+        other.order, other.constants, other.fill = self.order, self.constants, self.fill
+        return other
+
+    cdef int own_axis(self, int axis) except -2:
+        """The place in `fused` of an axis of the result, or -1 if it has none."""
+        if self.order is None:
+            return axis
+        return -1 if self.order[axis] is None else self.order[axis]
+
+    def stays_whole(self, int axis) -> bool:
+        """Whether no step can be added that cuts or moves this axis of the result."""
+        return self.own_axis(axis) < 0 or must_stay_whole(&self.fused, self.own_axis(axis))
+
+    def with_last_axis(self):
+        """The result gains an axis of size 1."""
+        if self.order is not None or self.fused.rank == PYRESIZE_MAX_RANK:
+            return None
+        cdef FusedPass other = self.copy()
+        other.fused.window[self.fused.rank] = other.fused.frame[self.fused.rank] = whole_span(1)
+        other.fused.rank += 1
+        return other
+
+    def framed(self, spans, bytes fill=None, int fill_axis=-1):
+        """For each (axis, first, step, size): index i of the result reads first + i * step, or else is the fill."""
+        cdef FusedPass other = self.copy()
+        cdef Fused* fused = &other.fused
+        cdef Py_ssize_t first, step, size
+        cdef int axis, own
+        cdef bint pads = False, is_scaled = fused.scaling.channels > 0
+        for axis, first, step, size in spans:
+            own = self.own_axis(axis)
+            if first == 0 and step == 1 and size == (1 if own < 0 else fused.frame[own].size):
+                continue
+            if own < 0 or must_stay_whole(&self.fused, own):
+                return None
+            pads |= add_frame(fused, own, first, step, size)
+        if pads:
+            fill_axis = self.own_axis(fill_axis) if fill_axis >= 0 else -1
+            if fused.padded and (fill, fill_axis, is_scaled) != (self.fill, fused.fill.axis, fused.fill_is_scaled):
+                return None
+            fused.padded, fused.fill_is_scaled = True, is_scaled
+            fused.fill, other.fill = read_fill(fill, fill_axis), fill
+        return other if is_one_pass(fused) else None
+
+    def resized(self, tuple options, axes, dtype, bint are_named, int horizontal=-1, int alpha_axis=-1,
+                bytes fill=None, int fill_axis=-1):
+        """Each of `axes`, which ascend, is (index, source size, size, scale or 0, box or None).
+
+        `horizontal` names the one that the library would call so, if that may not be the last.
+        """
+        if self.fused.resize.axis_count or self.fused.padded or self.fused.scaling.channels:
+            return None
+        cdef FusedPass other = self.copy()
+        cdef Fused* fused = &other.fused
+        cdef ResizeRequest* request = &fused.resize
+        cdef Axis* axis
+        cdef int i
+        frame_to_window(fused)
+        fused.resized = item_of(dtype)
+        begin_request(request, read_options(options), fused.resized.dtype)
+        for entry in axes:
+            axis = &request.axes[request.axis_count]
+            axis.index, axis.source_size, axis.size, axis.scale, box = entry
+            axis.boxed, axis.start, axis.count, axis.origin = box is not None, 0, axis.size, 0
+            axis.box_start, axis.box_stop = box or (0, axis.source_size)
+            fused.frame[axis.index] = whole_span(axis.size)
+            request.axis_count += 1
+        if not (are_named and library_of(request.options.like).keeps_named_axes):
+            drop_unchanged_axes(request)
+        for i in range(request.axes[request.axis_count - 1].index + 1, fused.rank):
+            request.channels *= fused.window[i].size
+        if request.axis_count == 2 and request.axes[0].index == horizontal:
+            request.axes[0], request.axes[1] = request.axes[1], request.axes[0]
+        request.alpha, request.channel_axis, request.fill = alpha_axis >= 0, alpha_axis, read_fill(fill, fill_axis)
+        other.constants += (fill,)
+        return other
+
+    def scaled(self, int axis, float max_value, bytes mean, bytes std, tuple order):
+        """`mean` and `std` are float32, for each index of `axis`, or single if that is -1."""
+        if self.fused.scaling.channels:
+            return None
+        cdef FusedPass other = self.copy()
+        other.fused.scaling = Scaling(<const float*><const char*>mean, <const float*><const char*>std, max_value,
+                                      len(mean) // 4)
+        other.fused.scaling_axis, other.order = axis, order
+        other.constants += (mean, std)
+        return other if is_one_pass(&other.fused) else None
+
+    def narrowed(self) -> tuple:
+        """The region of the source that it reads, and the FusedPass that takes just that region."""
+        cdef FusedPass other = self.copy()
+        cdef Arena arena = Arena(NULL, 0)
+        cdef int axis
+        if is_all_fill(&self.fused):
+            return ((0, 0),) * self.source_rank, other
+        try:
+            needs = [narrow_source(&arena, &other.fused, axis, self.source_dtype) for axis in range(self.fused.rank)]
+        finally:
+            release(&arena)
+        return tuple(needs[:self.source_rank]), other
+
+    def changes_values(self) -> bool:
+        """Whether the resize does anything."""
+        cdef Convention convention
+        choose_convention(&convention, &self.fused.resize, self.source_dtype)
+        return changes_any_axis(&convention, &self.fused.resize)
+
+    def largest_table(self) -> tuple:
+        """An estimate of its bytes, and the axis of the result along which a part needs a smaller one."""
+        cdef ResizeRequest* request = &self.fused.resize
+        cdef const Axis* axis
+        cdef Convention convention
+        cdef double most = 0, size, width
+        cdef int i, found = 0
+        choose_convention(&convention, request, self.source_dtype)
+        # A nearest sample can depend on all before it.
+        if convention.nearest or convention.arithmetic == FIXED_BYTES and convention.library.bytes_need_whole_axis:
+            return 0, 0
+        for i in range(request.axis_count):
+            axis, width = &request.axes[i], 2 * convention.filter.radius
+            if convention.options.antialias == PYRESIZE_ON or convention.options.mode == PYRESIZE_AREA:
+                width *= max(<double>axis.source_size / axis.size, 1)
+            # A few channels each get their own copy of the weights.
+            size = (width + 2) * (request.channels if request.channels < 8 else 3) * max(self.fused.resized.size, 4)
+            size *= self.fused.frame[axis.index].stop - self.fused.frame[axis.index].start
+            if size > most:
+                most, found = size, axis.index
+        return most, found if self.order is None or not most else self.order.index(found)
+
+    def plan(self, source, result, bint headroom=False, bint gradient=False) -> NativePlan:
+        """With `gradient`, for a resize alone: the transpose, from dy to dx."""
+        cdef NativePlan plan = NativePlan(source, result)
+        cdef Layout* given = &plan.layouts[0]
+        cdef Layout in_order = plan.layouts[1]
+        cdef Fused fused = self.fused
+        cdef int axis
+        for axis in range(self.source_rank, fused.rank):
+            given.shape[axis], given.strides[axis] = 1, 0
+        given.rank = in_order.rank = fused.rank
+        for axis, own in enumerate(self.order or ()):
+            if own is not None:
+                in_order.shape[own], in_order.strides[own] = plan.layouts[1].shape[axis], plan.layouts[1].strides[axis]
+        fused.resize.headroom, fused.resize.gradient = headroom, gradient
+        with nogil:
+            if gradient:
+                plan_resize(&plan.planner, given[0], in_order, &fused.resize)
+            else:
+                plan_fused(&plan.planner, given[0], in_order, &fused)
+        if plan.planner.plan.may_overflow and not headroom:
+            plan.with_headroom = partial(self.plan, headroom=True, gradient=gradient)
+        return plan.finished()

@@ -1,0 +1,40 @@
+"""Running on an image that Pillow keeps in several blocks. Only thin strips across their edges are copied."""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+
+from pyresize._base.checks import Array
+from pyresize._base.regions import Region, index_of, narrowed, whole
+from pyresize._inputs import Blocks
+from pyresize.ops.bound import Bound
+
+
+def _pieces(bound: Bound, edges: list[int]) -> list[Region]:
+    """Cuts the axis of the result that follows the image's rows, where its outputs begin and cease to cross an edge."""
+    region = whole(bound.result.shape)
+
+    def rows_read(index: int) -> tuple[int, int]:
+        return bound.needs(narrowed(region, axis, index, index + 1))[0]
+
+    for axis, size in enumerate(bound.result.shape):
+        first, last = rows_read(0), rows_read(size - 1)
+        if first != last:
+            rising = range(size) if first < last else range(size)[::-1]
+            cuts = {0, size}
+            for edge in edges:
+                cuts.add(bisect.bisect_right(rising, edge, key=lambda index: rows_read(index)[1]))
+                cuts.add(bisect.bisect_left(rising, edge, key=lambda index: rows_read(index)[0]))
+            ordered = sorted(cuts if first < last else [size - cut for cut in cuts])
+            return [narrowed(region, axis, *bounds) for bounds in itertools.pairwise(ordered)]
+    return [region]
+
+
+def run_on_blocks(bound: Bound, x: Blocks, out: Array, threads: int) -> None:
+    if not out.size:
+        return
+    for region in _pieces(bound, x.edges[1:-1]):
+        needs, part = bound.part(region)
+        source, result = x[index_of(needs)], out[index_of(region)]
+        part.plan(source, result).run(source, result, threads)

@@ -1,0 +1,77 @@
+"""Taking the items of a batch from their source."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import copy
+import itertools
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyresize._base import layouts
+from pyresize._base.checks import Array
+from pyresize._inputs import as_array, is_pil_image, is_tensor
+from pyresize.pipeline import trees
+
+
+def check_source(where: str, items: Any, layout: str | None) -> None:
+    """`layout` is that of an item, if the pipeline states it."""
+    is_one = isinstance(items, str | bytes | os.PathLike) or is_pil_image(items)
+    if is_one or not (isinstance(items, Iterable) or hasattr(items, "__getitem__")):
+        raise TypeError(f"{where} must be a list or another iterable, not a {type(items).__name__}")
+    shape = tuple(getattr(items, "shape", ()))
+    if len(shape) == 3 and len(layout or "") != 2 and layouts.may_be_channels(min(shape[0], shape[-1])):
+        raise ValueError(f"{where} has shape {shape}, and may be one image or several; pass [image] or list(images)")
+
+
+def _copied(leaf: Any) -> Any:
+    if is_pil_image(leaf) or isinstance(leaf, np.ndarray):
+        return leaf.copy()
+    if is_tensor(leaf):
+        return leaf.clone()
+    if isinstance(leaf, list):
+        return [trees.map_leaves(_copied, entry) for entry in leaf]
+    return copy.copy(leaf) if isinstance(leaf, bytearray) else leaf
+
+
+def _is_unread_and_unshared(holder: Any, key: Any) -> bool:
+    """An image file that nothing else can reach is best decoded later, on the workers."""
+    if sys.getrefcount(holder[key]) > 2:
+        return False
+    value = holder[key]
+    if trees.is_tree(value) and value:
+        return _is_unread_and_unshared(value, next(iter(value)) if isinstance(value, Mapping) else 0)
+    return is_pil_image(value) and bool(getattr(value, "tile", None) and getattr(value, "filename", None))
+
+
+def _snapshot(holder: list[Any]) -> Any:
+    kept = trees.leaves(holder[0])[0] if _is_unread_and_unshared(holder, 0) else None
+    return trees.map_leaves(lambda leaf: leaf if leaf is kept else _copied(leaf), holder[0])
+
+
+def each_item(source: Iterable[Any]) -> Iterator[Any]:
+    """What a plain loop would see. A source that makes its items may fill one object again and again."""
+    items = iter(source)
+    if isinstance(source, list | tuple | range | np.ndarray) or is_tensor(source):
+        yield from items
+        return
+    while holder := list(itertools.islice(items, 1)):
+        yield _snapshot(holder)
+
+
+def load_shared(images: Sequence[Any]) -> None:
+    """Pillow cannot decode one image on two threads."""
+    counts = collections.Counter(map(id, images))
+    for image in images:
+        if counts[id(image)] > 1 and is_pil_image(image):
+            with contextlib.suppress(AssertionError):  # its file is closed, which reading it will say
+                image.load()
+
+
+def shares_memory(leaf: object, out: Array) -> bool:
+    return (isinstance(leaf, np.ndarray) or is_tensor(leaf)) and np.may_share_memory(as_array(leaf), out)
