@@ -7,9 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from pyresize._base.spec import Spec
+from pyresize._base.symbols import lower
+from pyresize.onnx.resize_rules import (
+    Regions,
+    check_ties,
+    is_copied,
+    is_fixed,
+    node_attributes,
+    ordered_passes,
+    rounds_between_passes,
+    runtime_may_copy,
+)
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
 from pyresize.ops.conventions import LIBRARIES
 from pyresize.ops.resize import Axis, Resize
+
+_SPARE = -1  # the number of an axis that the input does not have
 
 
 def _gather_nearest(writer: Writer, op: Resize, x: Tensor, axes: list[Axis]) -> str:
@@ -28,98 +42,120 @@ def _gather_nearest(writer: Writer, op: Resize, x: Tensor, axes: list[Axis]) -> 
     return name
 
 
-def _attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
-    own, mode = op.convention(), op.mode.removesuffix("-exact")
-    corners, library = own["coordinates"] == "align_corners", LIBRARIES[op.like]
-    lacking, inexact = library.onnx_gaps(mode, own)
-    if lacking:
-        raise Inexpressible(lacking)
-    if mode not in ("nearest", "linear", "cubic"):
-        raise Inexpressible(f"ONNX has no filter like mode={op.mode!r} of {op.like}")
-    if own["edge"] != "nearest" and mode != "nearest" and not (corners and mode == "linear"):
-        raise Inexpressible(f"ONNX has no edge={own['edge']!r}")
-    if own["coordinates"] == "tf_half_pixel_for_nn" or (mode, own["nearest_mode"]) == ("nearest", "pytorch"):
-        raise Inexpressible("ONNX has no such coordinates or nearest_mode at this opset")
-    if own["antialias"] and mode != "nearest" and op.roi is not None:
-        raise Inexpressible("runtimes disagree on antialias with a roi")
-    if not library.is_onnx and mode == "nearest":
-        writer.approximate("with sizes that are not fixed, nearest picks another sample at some ties")
-    elif not library.is_onnx and (op.dtype or x.dtype).kind != "f":
-        writer.approximate(f"ONNX sums in floating point, so some values differ from {op.like}'s integers")
-    elif inexact:
-        writer.approximate(inexact)
-    return {
-        "mode": mode,
-        "coordinate_transformation_mode": own["coordinates"],
-        "nearest_mode": own["nearest_mode"].removesuffix("_float32") if mode == "nearest" else "floor",
-        "cubic_coeff_a": own["cubic_a"],
-        "antialias": int(own["antialias"] and mode != "nearest"),
-        "exclude_outside": int(
-            own["exclude_outside"] and (mode == "cubic" or (own["antialias"] and mode != "nearest"))
-        ),
-    }
+def _reaching_size(axis: Axis) -> float:
+    """The runtime gets the size from a float32 product, but plans its memory by a float64 one, which can fall short."""
+    scale = np.float32(axis.scale)
+    falls_short = is_fixed(axis.source_size) and axis.source_size * float(scale) < axis.size
+    return float(np.nextafter(scale, np.float32(np.inf)) if falls_short else scale)
 
 
-def _size_inputs(writer: Writer, op: Resize, x: Tensor, axes: list[Axis], lead: list[Any]) -> list[str]:
-    """roi, scales and sizes, for the axes in `lead` followed by the resized ones."""
-    order = [op.image_axes(x.form).index(axis.number) for axis in axes]
-    roi = ""
-    if op.roi is not None:
-        starts, stops = zip(*[(0, 1)] * len(lead), *[op.roi[i] for i in order], strict=True)
-        roi = writer.constant([*starts, *stops], np.float32)
-    sizes, scales = [axis.size for axis in axes], [axis.scale for axis in axes]
-    if not any(scales) or all(isinstance(scale, float) and scale.is_integer() for scale in scales):
-        return [roi, "", writer.sizes([*lead, *sizes], x)]
-    # ONNX takes both the size and the coordinates from one float32 scale.
-    if (not LIBRARIES[op.like].is_onnx or op.scale is None) and not all(
-        isinstance(source, int) and LIBRARIES["onnx"].scaled_size(source, scale) == size
-        for _, source, size, scale, *_ in axes
-    ):
-        raise Inexpressible("ONNX would not get the same sizes from this scale; give size instead")
-    return [roi, writer.constant([1] * len(lead) + scales, np.float32)]
+class _Resizer:
+    """Writes Resize nodes on a float32 copy of `x`, and keeps track of how its axes lie and how long they are."""
 
+    def __init__(self, writer: Writer, op: Resize, x: Tensor, roi: Regions) -> None:
+        self.writer, self.op, self.x, self.roi = writer, op, x, roi
+        self.attributes = node_attributes(writer, op, x)
+        self.name, self.order, self.shape = writer.cast(x.name, np.float32), list(range(len(x.shape))), list(x.shape)
 
-def _changed_axes(op: Resize, x: Tensor) -> list[Axis]:
-    """Runtimes take few axes, so those beyond two that stay as they are go."""
-    axes = op.bind(x.form).axes
-    for axis in [axes[-1], *axes[:-1]]:
-        if len(axes) > 2 and axis.size == axis.source_size and axis.scale in (0, 1) and axis.box is None:
-            axes.remove(axis)
-    return axes
+    def arrange(self, order: list[int]) -> None:
+        if order != self.order:
+            self.name = self.writer.node("Transpose", self.name, perm=[self.order.index(number) for number in order])
+            self.order = order
+
+    def _reshape(self, sizes: list[Any]) -> None:
+        self.name = self.writer.node("Reshape", self.name, self.writer.sizes(sizes, self.x), allowzero=1)
+
+    def _scales(self, axes: list[Axis]) -> list[Any] | None:
+        """None where the sizes say it all."""
+        if any(axis.box for axis in axes):  # the region sets the coordinates, and a scale of 1 would be a copy
+            return [(axis.size + 0.5) / axis.source_size for axis in axes]
+        if all(isinstance(axis.scale, int | float) and axis.scale % 1 == 0 for axis in axes):
+            return None
+        # ONNX takes both the size and the coordinates from one float32 scale.
+        if (not LIBRARIES[self.op.like].is_onnx or self.op.scale is None) and not all(
+            is_fixed(axis.source_size) and LIBRARIES["onnx"].scaled_size(axis.source_size, axis.scale) == axis.size
+            for axis in axes
+            if axis.scale != 1
+        ):
+            raise Inexpressible("ONNX would not get the same sizes from this scale; give size instead")
+        return [_reaching_size(axis) for axis in axes]
+
+    def _write_node(self, axes: list[Axis], **changes: Any) -> None:
+        """Runtimes have their kernels for a batch, channels, and then two or three resized axes."""
+        writer, numbers = self.writer, [axis.number for axis in axes if axis.number != _SPARE]
+        others = [number for number in range(len(self.shape)) if number not in numbers]
+        lead = [math.prod([self.shape[number] for number in others]), 1]
+        self.arrange([*others, *numbers])
+        self._reshape([*lead, *[axis.source_size for axis in axes]])
+        roi = ""
+        if self.roi:
+            ranges = [(0, 1), (0, 1), *[self.roi[axis.number] if axis.box else (0, 1) for axis in axes]]
+            roi = writer.constant(np.transpose(ranges).ravel(), np.float32)
+        if scales := self._scales(axes):
+            sizes = [writer.sizes([1, 1, *scales], self.x, np.float32)]
+        else:
+            sizes = ["", writer.sizes([*lead, *[axis.size for axis in axes]], self.x)]
+        self.name = writer.node("Resize", self.name, roi, *sizes, **self.attributes | changes)
+        if axes[0].number == _SPARE:
+            self.name = writer.node("Gather", self.name, writer.constant([0]), axis=2)
+        for axis in axes[-len(numbers) :]:
+            self.shape[axis.number] = axis.size
+        self._reshape([self.shape[number] for number in self.order])
+
+    def resize(self, axes: list[Axis]) -> None:
+        if len(axes) > 1:
+            self._write_node(axes)
+        elif runtime_may_copy(self.op, axes[0]):
+            # Doubling a spare axis changes the shape. Antialiasing has its own copy, and nothing shrinks here.
+            excludes = int(self.attributes["exclude_outside"] and self.op.mode == "cubic")
+            self._write_node([Axis(_SPARE, 1, 2, 2.0, None), *axes], antialias=0, exclude_outside=excludes)
+        else:
+            self._write_node([Axis(_SPARE, 1, 1, 1.0, None), *axes])
+
+    def resize_in_turn(self, passes: list[Axis], plane: list[Axis]) -> None:
+        """With the input's integers between the passes."""
+        for position, changed in enumerate(passes):
+            if position:
+                self.name = self.writer.rounded(self.name, self.x.dtype)
+            kept = [Axis(axis.number, self.shape[axis.number], self.shape[axis.number], 1.0, None) for axis in plane]
+            both = [changed if axis.number == changed.number else axis for axis in kept]
+            self.resize([changed] if runtime_may_copy(self.op, changed) else both)
 
 
 def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
-    axes, dtype = _changed_axes(op, x), op.dtype or x.dtype
+    axes, dtype = op.bind(x.form).axes, op.dtype or x.dtype
+    roi = dict(zip(op.image_axes(x.form), op.roi, strict=True)) if op.roi else {}
     if op.alpha:
         raise Inexpressible("ONNX's Resize does not premultiply alpha")
-    fixed = all(
-        isinstance(size, int) for size in (*[axis.source_size for axis in axes], *x.shape[axes[-1].number + 1 :])
-    )
-    if "nearest" in op.mode and fixed and dtype == x.dtype and op.coordinates != "tf_crop_and_resize":
-        return _gather_nearest(writer, op, x, axes)
+    fixed = is_fixed(*[axis.source_size for axis in axes], *x.shape[axes[-1].number + 1 :])
+    if "nearest" in op.mode and fixed and op.coordinates != "tf_crop_and_resize":
+        name = _gather_nearest(writer, op, x, axes)
+        if dtype == x.dtype:
+            return name
+        return writer.converted(writer.cast(name, np.float64), dtype, np.float64)
     if op.box is not None or isinstance(op.fill, tuple):
         raise Inexpressible("ONNX's Resize has no box, and a single fill")
-    attributes: dict[str, Any] = _attributes(writer, op, x) | {"extrapolation_value": float(op.fill)}
-    if x.dtype.itemsize > 2 and x.dtype != np.float32:
-        writer.approximate(f"runtimes resize {x.dtype} in float32")
+    if any(axis.scale for axis in axes) and not LIBRARIES[op.like].kept_scale(1.0):
+        raise Inexpressible(f"{op.size} sets a scale, which {op.like} has no use for; give like='onnx', or sizes")
+    resizer = _Resizer(writer, op, x, roi)
+    check_ties(writer, op, axes, roi)
+    for wide in {x.dtype, dtype}:
+        if wide.itemsize > 2 and wide != np.float32:
+            writer.approximate(f"runtimes resize {wide} in float32")
 
-    # Runtimes have their kernels for a batch, channels, and then two or three resized axes.
-    resized = [axis.number for axis in axes]
-    others = [axis for axis in range(len(x.shape)) if axis not in resized]
-    if len(resized) > (2 if op.mode == "cubic" else 3):
-        raise Inexpressible(f"ONNX Runtime cannot resize {len(resized)} axes at once in this mode")
-    order, kept = [*others, *resized], [x.shape[axis] for axis in others]
-    lead = [math.prod(kept), *[1] * max(3 - len(resized), 1)]
-
-    def reshaped(name: str, sizes: list[Any]) -> str:
-        return writer.node("Reshape", name, writer.sizes(sizes, x), allowzero=1)
-
-    name = writer.node("Transpose", writer.cast(x.name, np.float32), perm=order)
-    name = reshaped(name, [*lead, *[axis.source_size for axis in axes]])
-    name = writer.node("Resize", name, *_size_inputs(writer, op, x, axes, lead), **attributes)
-    name = reshaped(name, [*kept, *[axis.size for axis in axes]])
-    name = writer.node("Transpose", name, perm=np.argsort(order).tolist())
-    if dtype.kind in "iu":
-        limits = [writer.constant(limit, np.float32) for limit in (np.iinfo(dtype).min, np.iinfo(dtype).max)]
-        name = writer.node("Clip", writer.node("Round", name), *limits)
-    return writer.cast(name, dtype)
+    rounds = rounds_between_passes(op, x.dtype)
+    if rounds and op.mode == "cubic" and len(axes) > 2:
+        raise Inexpressible(f"{op.like}'s integer cubic is for two axes, not {len(axes)}")
+    axes = [axis for axis in axes if not is_copied(op, axis, x.dtype)]
+    if op.replace(dtype=None).is_identity(Spec([lower(size) for size in x.shape], x.dtype)):
+        axes = []
+    if rounds and len(axes) == 2:
+        is_width_first = (op.layout or "").find("W") == axes[0].number
+        resizer.resize_in_turn(ordered_passes(op, *(axes[::-1] if is_width_first else axes)), axes)
+    elif 0 < len(axes) <= (2 if op.mode == "cubic" else 3) and not any(runtime_may_copy(op, axis) for axis in axes):
+        resizer.resize(axes)
+    else:
+        for axis in axes:
+            resizer.resize([axis])
+    resizer.arrange(sorted(resizer.order))
+    return writer.converted(resizer.name, dtype)

@@ -18,7 +18,7 @@ from pyresize.graph import Graph, Node
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.onnx.nodes import IMAGE_OPS, Arithmetic, LateNode, input_names, make_op
 
-_OWN_DOMAINS = ("", "ai.onnx")
+OWN_DOMAINS = ("", "ai.onnx")
 _PLACEHOLDER = re.compile(r"[^a-z]*|unk__.*|none|unknown|dynamic", re.IGNORECASE)
 _UNREADABLE = (DecodeError, onnx.checker.ValidationError, onnx.shape_inference.InferenceError)
 
@@ -31,7 +31,7 @@ def _dim_of(dim: onnx.TensorShapeProto.Dimension, names: list[str]) -> int | str
     return None if _PLACEHOLDER.fullmatch(name) or names.count(name) > 1 else name
 
 
-def _spec_of(value: onnx.ValueInfoProto) -> Spec | None:
+def spec_of(value: onnx.ValueInfoProto) -> Spec | None:
     tensor = value.type.tensor_type
     if not (tensor.elem_type and tensor.HasField("shape")):
         return None
@@ -55,13 +55,13 @@ def _constant(attributes: dict[str, Any]) -> Any:
 class _Loader:
     def __init__(self, model: onnx.ModelProto) -> None:
         self.graph = Graph()
-        self.opset = max(entry.version for entry in model.opset_import if entry.domain in _OWN_DOMAINS)
-        self.specs = {value.name: _spec_of(value) for value in (*model.graph.value_info, *model.graph.output)}
+        self.opset = max(entry.version for entry in model.opset_import if entry.domain in OWN_DOMAINS)
+        self.specs = {value.name: spec_of(value) for value in (*model.graph.value_info, *model.graph.output)}
         self.nodes: dict[str, Node] = {}
         self.constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
         for value in model.graph.input:
             if value.name not in self.constants:
-                self.nodes[value.name] = self.graph.input(value.name, _spec_of(value))
+                self.nodes[value.name] = self.graph.input(value.name, spec_of(value))
 
     def node(self, name: str) -> Node:
         if name not in self.nodes:
