@@ -18,7 +18,7 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/mypy
 
 # The results in tests/recorded, from libraries that would replace or clash with those in .venv.
-record: record-pillow-12.1 record-pillow-12.3 record-pillow-12.3 record-tensorflow-2.22
+record: record-pillow-12.1 record-pillow-12.3 record-tensorflow-2.22
 
 record-%: .venv/built .venv/has-test
 	$(BIN)/python -m pip install -q --upgrade --target build/$* "$(subst -,==,$*).*"

@@ -125,6 +125,5 @@ def tensorflow_groups():
 LIBRARIES = {
     "pillow-12.1": Library("PIL", "12.1.", pillow_groups("pillow-12")),
     "pillow-12.3": Library("PIL", "12.3.", pillow_groups("pillow-12.2")),
-    "pillow-12.3": Library("PIL", "12.3.", pillow_groups("pillow-12.2")),
     "tensorflow-2.22": Library("tensorflow", "2.22.", tensorflow_groups()),
 }
