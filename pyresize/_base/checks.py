@@ -47,8 +47,9 @@ def flag(where: str, value: object) -> bool:
 
 
 def is_sequence(value: object) -> bool:
-    if isinstance(value, tuple | list):
-        return True
+    kind = type(value)
+    if kind is tuple or kind is list or kind is int or kind is float:
+        return kind is tuple or kind is list
     return getattr(value, "ndim", 0) > 0 or (isinstance(value, Sequence) and not isinstance(value, str | bytes))
 
 
@@ -65,7 +66,9 @@ def whole(where: str, value: Any, least: int = -MAX_LENGTH) -> int:
 
 
 def finite(where: str, value: Any) -> float:
-    if isinstance(value, bool | complex | np.complexfloating) or not hasattr(value, "__float__") or is_sequence(value):
+    if type(value) is not float and (
+        isinstance(value, bool | complex | np.complexfloating) or not hasattr(value, "__float__") or is_sequence(value)
+    ):
         raise TypeError(f"{where} takes real numbers, not {value!r}")
     if not abs(value if isinstance(value, int) else float(value)) <= sys.float_info.max:
         raise ValueError(f"{where} takes finite numbers, not {value!r}")
@@ -119,6 +122,8 @@ def is_float(dtype: DType) -> bool:
 
 def fill_value(where: str, value: Any) -> Any:
     """A Python scalar, or a tuple of them with one for each channel."""
+    if type(value) is int:
+        return value
 
     def scalar(where: str, entry: Any) -> Any:
         if type(entry) is int:

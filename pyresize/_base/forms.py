@@ -23,9 +23,6 @@ class Facts(NamedTuple):
     def with_layout(self, layout: str | None) -> Facts:
         return self if layout is None or layout == self.layout else Facts(layout, self.alpha, self.origin, True)
 
-    def without_alpha(self) -> Facts:
-        return self._replace(alpha=False) if self.alpha else self
-
 
 NO_FACTS = Facts()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from pyresize._base import checks
 from pyresize._base.forms import Form
 
 SPATIAL = "DHW"
+_LAYOUT = re.compile(r"(?=.*[DHW])(?!.*([CDHW]).*\1)[NCDHW]+")
 MOST_CHANNELS = 4  # of an image whose layout is not stated
 ASK = "give layout (such as 'NCHW' or 'HWC') or axes"
 
@@ -16,12 +18,7 @@ ASK = "give layout (such as 'NCHW' or 'HWC') or axes"
 def check_layout(where: str, layout: object) -> str | None:
     if layout is None:
         return None
-    if not (
-        isinstance(layout, str)
-        and set(layout) <= set("NCDHW")
-        and set(layout) & set(SPATIAL)
-        and all(layout.count(letter) <= 1 for letter in "CDHW")
-    ):
+    if not (isinstance(layout, str) and _LAYOUT.fullmatch(layout)):
         raise ValueError(
             f"{where} is {layout!r}; give one of the letters N, C, D, H and W for each axis, as in 'NCHW', "
             "with at least one of D, H and W, and none but N twice"
@@ -50,7 +47,7 @@ def channel_axis(layout: str | None, rank: int) -> int:
 
 
 def count_named(layout: str | None, axes: tuple[int, ...] | None) -> int | None:
-    return len(spatial_axes(layout)) if layout else len(axes) if axes else None
+    return len(layout.replace("N", "").replace("C", "")) if layout else len(axes) if axes else None
 
 
 def check_rank(name: str, rank: int | None, entries: str, shape: Sequence[object]) -> None:

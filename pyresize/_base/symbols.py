@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import keyword
 import math
 import operator
@@ -23,8 +24,8 @@ def _whole_part(value: float) -> int:
 _ROUNDINGS: dict[str, Callable[..., Any]] = {"floor": math.floor, "ceil": math.ceil, "round": round}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **_ROUNDINGS,
-    "min": lambda *values: min(values),
-    "max": lambda *values: max(values),
+    "min": functools.partial(min, math.inf),
+    "max": functools.partial(max, -math.inf),
     "float32": _float32,
     "whole": _whole_part,
     "+": operator.add,
@@ -91,7 +92,12 @@ def _applied(function: str, *operands: Symbol | float) -> Symbol:
 
 def call(function: str, *arguments: Any) -> Any:
     """One of floor, ceil, round, min, max, float32 and whole, of numbers or symbols."""
-    return _applied(function, *arguments) if Symbol in map(type, arguments) else _FUNCTIONS[function](*arguments)
+    try:
+        return _FUNCTIONS[function](*arguments)
+    except TypeError:
+        if Symbol not in map(type, arguments):
+            raise
+        return _applied(function, *arguments)
 
 
 def _text(value: Symbol | float, loosest: int = 2) -> str:

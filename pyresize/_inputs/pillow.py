@@ -103,13 +103,14 @@ def read_pil_image(image: Image, where: str, colours: Colours) -> tuple[Array | 
         image.load()  # it may change the mode
     except AssertionError:
         raise ValueError(f"{where} is an image whose file was closed before it was read; call load() in time") from None
-    if image.mode != "RGB" or (colours and "transparency" in image.info):
+    if image.mode not in ("RGB", "L", "RGBA") or "transparency" in image.info:
         image = _converted(image, where, colours)
     storage = _MODES.get(image.mode)
     if storage is None:
         raise TypeError(f"{where} has mode {image.mode!r}, but must have one of {', '.join(_MODES)}")
-    blocks = native.pillow_blocks(image.im, *storage[:3]) or [np.asarray(image)]
-    if colours >= Colours.BYTES and storage.dtype.itemsize == 2:  # the top bytes, as Pillow takes of 16-bit RGB
-        top = 1 if storage.dtype.str[0] == "<" else 0
+    dtype, channels, channel_step, facts = storage
+    blocks = native.pillow_blocks(image.im, dtype, channels, channel_step) or [np.asarray(image)]
+    if dtype.itemsize == 2 and colours >= Colours.BYTES:  # the top bytes, as Pillow takes of 16-bit RGB
+        top = 1 if dtype.str[0] == "<" else 0
         blocks = [block[..., None].view(np.uint8)[..., top] for block in blocks]
-    return blocks[0] if len(blocks) == 1 else Blocks(blocks), storage.facts
+    return blocks[0] if len(blocks) == 1 else Blocks(blocks), facts

@@ -13,7 +13,8 @@ from pyresize._base import checks
 from pyresize._base.spec import Spec, mismatch
 from pyresize._inputs import Colours, Known, bare, is_pil_image, read
 from pyresize.graph.nodes import Node, needed_by, passes_through
-from pyresize.ops.base import Chain, Op, PlannedOp
+from pyresize.ops.base import Op, PlannedOp
+from pyresize.ops.chain import Chain
 
 
 class Input(NamedTuple):

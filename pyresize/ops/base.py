@@ -15,7 +15,7 @@ from pyresize._base.value import Value
 from pyresize._core import native
 from pyresize._inputs import Blocks, Colours, Known, Pixels, bare, read
 from pyresize.ops.blocks import run_on_blocks
-from pyresize.ops.bound import Bound, Planned, lowered
+from pyresize.ops.bound import Bound, Planned
 from pyresize.ops.plans import Routine
 
 
@@ -159,26 +159,6 @@ class PlannedOp(Op):
         if known is None or self.layout is None:
             return known
         return self.infer(Spec([None] * len(self.layout), np.uint8 if dtype is None else dtype))
-
-
-class Chain(PlannedOp):
-    """Ops one after the other, in as few passes as keep their bytes."""
-
-    ops: tuple[PlannedOp, ...]
-
-    def __init__(self, ops: Sequence[PlannedOp]) -> None:
-        self._set(ops=tuple([each for op in ops for each in (op.ops if isinstance(op, Chain) else [op])]))
-        self._derive(_name=ops[-1]._name, colours=max(op.colours for op in ops), gives_array=ops[-1].gives_array)
-
-    def bind(self, form: Form) -> Bound:
-        bounds = []
-        for op in self.ops:
-            bounds.append(op.bind(form))
-            form = bounds[-1].result
-        return lowered(bounds)
-
-    def __repr__(self) -> str:
-        return f"fused[{', '.join(map(repr, self.ops))}]"
 
 
 def colours_to_move(layout: str | None, fill: object = 0) -> Colours:

@@ -71,6 +71,10 @@ class Bound:
         """The same, for an op that takes in the one before it."""
         return None
 
+    def again(self, fused: FusedPass) -> FusedPass | None:
+        """A short cut: that pass followed by the same op, on an image that differs from `source` only in its size."""
+        return None
+
     def mapping(self) -> Mapping | None:
         """None if the result is no image of the input."""
         return None
@@ -144,6 +148,9 @@ class Copied(Pointwise):
 
     def after(self, earlier: Bound) -> Bound:
         return earlier
+
+    def again(self, fused: FusedPass) -> FusedPass:
+        return fused
 
     def is_identity(self) -> bool:
         return True

@@ -7,21 +7,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyresize._base import checks, layouts
-from pyresize._base.forms import Form
+from pyresize._base.forms import Form, Shape
 from pyresize._base.sizes import SizeRule
 from pyresize._base.symbols import Symbol, call
 from pyresize._base.value import public
-from pyresize._core.native import FusedPass
 from pyresize.ops.base import colours_to_move
-from pyresize.ops.bound import Bound, Fusible, Mapping
-from pyresize.ops.frames import FillingOp, Framed
-from pyresize.ops.gradients import LinearOp
+from pyresize.ops.frames import Framed, FramingOp, Span
 
 _ROUNDINGS: dict[str, Any] = {"half_even": round, "floor": math.floor, "ceil": math.ceil}
 
 
 @public
-class Crop(FillingOp):
+class Crop(FramingOp):
     """Cut out `size`, from the centre or from `offset`. What lies outside the input is `fill`.
 
     `rounding` places a centred crop when the slack is odd: "half_even" as torchvision, "floor" as transformers and
@@ -71,29 +68,30 @@ class Crop(FillingOp):
         """The axes of this input that `size` applies to."""
         return layouts.chosen_axes("crop", self.layout, self.axes, self._entries, form)[0]
 
-    def _centred_before(self, source: Any, size: Any) -> Any:
+    def _centred_first(self, source: Any, size: Any) -> Any:
         slack = source - size
         rounding, pad_rounding = _ROUNDINGS[self.rounding], _ROUNDINGS[self.pad_rounding]
         if type(slack) is Symbol:
-            return pad_rounding(call("max", size - source, 0) / 2) - rounding(call("max", slack, 0) / 2)
-        return -rounding(slack / 2) if slack >= 0 else pad_rounding(-slack / 2)
+            return rounding(call("max", slack, 0) / 2) - pad_rounding(call("max", size - source, 0) / 2)
+        return rounding(slack / 2) if slack >= 0 else -pad_rounding(-slack / 2)
 
-    def bind(self, form: Form) -> Framed:
-        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
-        axes, layout = layouts.chosen_axes("crop", self.layout, self.axes, self._entries, form)
-        shape, befores = list(form.shape), {}
+    def _spans(self, axes: Sequence[int], shape: Shape) -> list[Span]:
         sizes = self.size if isinstance(self.size, tuple) else self.size.sizes([shape[axis] for axis in axes])
-        offsets = self.offset and checks.per_axis("crop: offset", self.offset, axes)
+        offsets, spans = self.offset and checks.per_axis("crop: offset", self.offset, axes), []
         for i, axis in enumerate(axes):
             source, size = shape[axis], sizes[i]
             if offsets and isinstance(source, int) and isinstance(size, int) and not -size <= offsets[i] <= source:
-                raise ValueError(f"crop: offset={self.offset} lies outside x, which has shape {form.shape}")
-            befores[axis], shape[axis] = -offsets[i] if offsets else self._centred_before(source, size), size
-        return self._framed(form, shape, layout, befores, self.fill)
+                raise ValueError(f"crop: offset={self.offset} lies outside x, which has shape {shape}")
+            spans.append((axis, offsets[i] if offsets else self._centred_first(source, size), 1, size))
+        return spans
+
+    def bind(self, form: Form) -> Framed:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        return self._framed(form, *layouts.chosen_axes("crop", self.layout, self.axes, self._entries, form), self.fill)
 
 
 @public
-class Flip(LinearOp):
+class Flip(FramingOp):
     """Reverse an axis: "W", "H" or "D" of an image, or the one with this number."""
 
     _name = "flip"
@@ -108,9 +106,11 @@ class Flip(LinearOp):
         )
         self._derive(colours=colours_to_move(self.layout))
 
-    def bind(self, form: Form) -> Flipped:
+    def _spans(self, axes: Sequence[int], shape: Shape) -> list[Span]:
+        return [(axis, shape[axis] - 1, -1, shape[axis]) for axis in axes]
+
+    def bind(self, form: Form) -> Framed:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
-        self._check_items(form)
         rank, layout = len(form.shape), layouts.known_layout("flip", self.layout, form)
         if isinstance(self.axis, int):
             [axis] = layouts.counted_from_start("flip", (self.axis,), rank)
@@ -121,20 +121,4 @@ class Flip(LinearOp):
             if self.axis not in layout:
                 raise ValueError(f"flip: axis is {self.axis!r}, which x of shape {form.shape} does not have")
             axis = layout.index(self.axis)
-        facts = form.facts.without_alpha() if axis == layouts.channel_axis(layout, rank) else form.facts
-        return Flipped(form, Form(form.shape, form.dtype, facts.with_layout(layout)), axis)
-
-
-class Flipped(Fusible):
-    def __init__(self, source: Form, result: Form, axis: int) -> None:
-        self.source, self.result, self.axis = source, result, axis
-
-    def onto(self, fused: FusedPass) -> FusedPass | None:
-        size = self.source.shape[self.axis]
-        return fused.framed([(self.axis, size - 1, -1, size)])
-
-    def mapping(self) -> Mapping:
-        return Mapping.along(len(self.source.shape), {self.axis: (-1, self.source.shape[self.axis])})
-
-    def transpose(self) -> Bound:
-        return self
+        return self._framed(form, [axis], layout, 0)

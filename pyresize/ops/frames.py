@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array
-from pyresize._base.forms import Form
+from pyresize._base.forms import Form, Shape
 from pyresize._base.regions import Region, shape_of
 from pyresize._base.spec import Spec
 from pyresize._core import native
@@ -17,32 +18,41 @@ from pyresize.ops.gradients import LinearOp, plan_sums, transposed
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
 
+# (axis, first, step, size): index i of the result reads first + i * step of the input, or else is the fill.
+Span = tuple[int, Any, int, Any]
 MODES = ("constant", "edge", "reflect", "symmetric", "wrap")  # in the order of pyresize_pad_mode
 
 
-class FillingOp(LinearOp):
-    """An op that may put `fill` beyond the ends of some axes."""
+class FramingOp(LinearOp):
+    """An op that cuts, extends or reverses some axes."""
 
-    fill: Any
+    fill: Any = 0
     axes: tuple[int, ...] | None
 
-    def _result_form(self, form: Form, shape: list[Any], layout: str | None, befores: dict[int, Any]) -> Form:
+    def _spans(self, axes: Sequence[int], shape: Shape) -> list[Span]:
+        """For these axes of an input with this shape, which is checked."""
+        raise NotImplementedError
+
+    def _result_form(self, form: Form, layout: str | None, spans: list[Span]) -> Form:
         self._check_items(form)
-        facts = form.facts.with_layout(layout)
-        if facts.alpha and (channel := layouts.channel_axis(layout, len(shape))) in befores:
-            is_kept = befores[channel] == 0 and shape[channel] == form.shape[channel]
-            facts = facts if is_kept else facts.without_alpha()
+        shape, facts = list(form.shape), form.facts.with_layout(layout)
+        for axis, first, step, size in spans:
+            shape[axis] = size
+            is_kept = (first, step, size) == (0, 1, form.shape[axis])
+            if facts.alpha and axis == layouts.channel_axis(layout, len(shape)) and not is_kept:
+                facts = facts._replace(alpha=False)
         return Form(tuple(shape), form.dtype, facts)
 
-    def _framed(self, form: Form, shape: list[Any], layout: str | None, befores: dict[int, Any], fill: Any) -> Framed:
-        framed = Framed(form, self._result_form(form, shape, layout, befores), befores)
+    def _framed(self, form: Form, axes: Sequence[int], layout: str | None, fill: Any) -> Framed:
+        spans = self._spans(axes, form.shape)
+        framed = Framed(self, form, self._result_form(form, layout, spans), axes, spans)
         if type(fill) is not int or fill:
-            channel = layouts.channel_axis(layout, len(shape))
+            shape, channel = framed.result.shape, layouts.channel_axis(layout, len(form.shape))
             framed.fill, framed.fill_axis = checks.fill_along(f"{self._name}: fill", fill, form.dtype, shape, channel)
         return framed
 
     def _linear_part(self, spec: Spec) -> Op:
-        return self.replace(fill=0)
+        return self if self.fill == 0 else self.replace(fill=0)
 
 
 def _pad_transposed(bound: Bound, mode: str, befores: dict[int, int]) -> Bound:
@@ -54,31 +64,34 @@ def _pad_transposed(bound: Bound, mode: str, befores: dict[int, int]) -> Bound:
     return transposed(bound, lambda dy, dx: plan_sums(plan, dy, dx))
 
 
-def _shifts(bound: Bound, befores: dict[int, int]) -> Mapping:
-    return Mapping.along(len(bound.source.shape), {axis: (1, before) for axis, before in befores.items()})
-
-
 class Framed(Fusible):
-    """`befores` has the width of the fill before some axes, which is negative for a crop."""
-
     fill: bytes | None = None
     fill_axis = -1
 
-    def __init__(self, source: Form, result: Form, befores: dict[int, Any]) -> None:
-        self.source, self.result, self.befores = source, result, befores
+    def __init__(self, op: FramingOp, source: Form, result: Form, axes: Sequence[int], spans: list[Span]) -> None:
+        self.op, self.source, self.result, self.axes, self.spans = op, source, result, axes, spans
+
+    @property
+    def befores(self) -> dict[int, Any]:
+        """The width of the fill before some axes, which is negative for a crop."""
+        return {axis: 0 - first for axis, first, _, _ in self.spans}
 
     def onto(self, fused: native.FusedPass) -> native.FusedPass | None:
-        spans = [(axis, -before, 1, self.result.shape[axis]) for axis, before in self.befores.items()]
-        return fused.framed(spans, self.fill, self.fill_axis)
+        return fused.framed(self.spans, self.fill, self.fill_axis)
+
+    def again(self, fused: native.FusedPass) -> native.FusedPass | None:
+        return fused.framed(self.op._spans(self.axes, fused.shape), self.fill, self.fill_axis)
 
     def mapping(self) -> Mapping:
-        return _shifts(self, self.befores)
+        lines: dict[int, Any] = {axis: (step, -first if step > 0 else first + 1) for axis, first, step, _ in self.spans}
+        return Mapping.along(len(self.source.shape), lines)
 
     def transpose(self) -> Bound:
-        return _pad_transposed(self, "constant", self.befores)
+        is_flip = any(step < 0 for _, _, step, _ in self.spans)
+        return self if is_flip else _pad_transposed(self, "constant", self.befores)
 
     def is_identity(self) -> bool:
-        return self.result.shape == self.source.shape and all(before == 0 for before in self.befores.values())
+        return self.result.shape == self.source.shape and all(span[1:3] == (0, 1) for span in self.spans)
 
 
 class Extended(Bound):
@@ -116,7 +129,7 @@ class Extended(Bound):
         return Part(tuple(needs), Extended(source, result, self.mode, widths).cropped(tuple(made), region))
 
     def mapping(self) -> Mapping:
-        return _shifts(self, self.befores)
+        return Mapping.along(len(self.source.shape), {axis: (1, before) for axis, before in self.befores.items()})
 
     def transpose(self) -> Bound:
         return _pad_transposed(self, self.mode, self.befores)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -82,16 +83,16 @@ class Normalize(LinearOp):
             to=layouts.check_layout("normalize: to", to),
             dtype=checks.dtype_of("normalize: dtype", dtype),
         )
-        if self.dtype not in (np.float32, np.float16):
+        if self.dtype.char not in "fe" or not self.dtype.isnative:
             raise TypeError(f"normalize: dtype is {self.dtype}, but must be float32 or float16")
         if layout and to:
             _check_letters(layout, to)
-        means, stds = np.array(self.mean, np.float32, ndmin=1), np.array(self.std, np.float32, ndmin=1)
+        means, stds = (array.array("f", x if isinstance(x, tuple) else [x]) for x in (self.mean, self.std))
         if 1 not in (len(means), len(stds)) and len(means) != len(stds):
             raise ValueError(f"normalize: mean has {len(means)} entries but std has {len(stds)}; give one per channel")
         count = max(len(means), len(stds))
-        constants = [values.tobytes() * (count // len(values)) for values in (means, stds)]
-        self._derive(_constants=tuple(constants), rearranges=to is not None)
+        constants = means.tobytes() * (count // len(means)), stds.tobytes() * (count // len(stds))
+        self._derive(_constants=constants, rearranges=to is not None)
 
     def _guessed_layout(self, form: Form, known: str | None) -> str:
         """`to` gives the letters, and the channels are last, or absent from a gray image."""
@@ -167,6 +168,8 @@ class Normalized(Fusible):
 
     def onto(self, fused: FusedPass) -> FusedPass | None:
         return fused.scaled(self.axis, self.max_value, self.mean, self.std, self.order)
+
+    again = onto
 
     def mapping(self) -> Mapping:
         rank = len(self.source.shape)

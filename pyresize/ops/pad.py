@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyresize._base import checks, layouts
-from pyresize._base.forms import Form
+from pyresize._base.forms import Form, Shape
 from pyresize._base.value import public
 from pyresize.ops.base import colours_to_move
-from pyresize.ops.frames import MODES, Extended, FillingOp, Framed
+from pyresize.ops.frames import MODES, Extended, Framed, FramingOp, Span
 
 Widths = int | Sequence[int] | Sequence[Sequence[int]]
 Pair = tuple[int, int]
@@ -29,7 +29,7 @@ def check_widths(where: str, widths: Any, least: int = -checks.MAX_LENGTH) -> tu
 
 
 @public
-class Pad(FillingOp):
+class Pad(FramingOp):
     """`pyresize.pad` with its options checked once. `rank`, if given, is the only one accepted."""
 
     _name = "pad"
@@ -75,21 +75,28 @@ class Pad(FillingOp):
             layout = layouts.guessed_layout("pad", max(len(self.widths), 2), form)
         return layouts.spatial_axes(layout) if layout else range(rank), layout
 
+    def _widths(self, axes: Sequence[int]) -> dict[int, Pair]:
+        widths = self.widths * len(axes) if len(self.widths) == 1 else checks.per_axis("pad: widths", self.widths, axes)
+        return dict(zip(axes, widths, strict=True))
+
+    def _spans(self, axes: Sequence[int], shape: Shape) -> list[Span]:
+        spans = []
+        for axis, (before, after) in self._widths(axes).items():
+            size = shape[axis]
+            kept, padded = size + (min(before, 0) + min(after, 0)), size + (before + after)
+            if isinstance(size, int) and (padded if self.mode == "constant" else kept) < 0:
+                raise ValueError(f"pad: widths ({before}, {after}) crop more than the {size} samples of axis {axis}")
+            if kept == 0 and max(before, after) > 0 and self.mode != "constant":
+                raise ValueError(f"pad: mode={self.mode!r} cannot extend axis {axis}, which is empty; use 'constant'")
+            spans.append((axis, -before, 1, padded))
+        return spans
+
     def bind(self, form: Form) -> Framed | Extended:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
         layouts.check_rank("pad", self.rank, "pads", form.shape)
         axes, layout = self._chosen_axes(form)
-        widths = checks.per_axis("pad: widths", self.widths * (len(axes) if len(self.widths) == 1 else 1), axes)
-        shape, befores = list(form.shape), {}
-        for axis, (before, after) in zip(axes, widths, strict=True):
-            size = shape[axis]
-            kept, shape[axis], befores[axis] = size + (min(before, 0) + min(after, 0)), size + (before + after), before
-            if isinstance(size, int) and (shape[axis] if self.mode == "constant" else kept) < 0:
-                raise ValueError(f"pad: widths ({before}, {after}) crop more than the {size} samples of axis {axis}")
-            if kept == 0 and max(before, after) > 0 and self.mode != "constant":
-                raise ValueError(f"pad: mode={self.mode!r} cannot extend axis {axis}, which is empty; use 'constant'")
         if self.mode == "constant" or max(map(max, self.widths)) <= 0:
-            return self._framed(form, shape, layout, befores, self.fill if self.mode == "constant" else 0)
+            return self._framed(form, axes, layout, self.fill if self.mode == "constant" else 0)
         return Extended(
-            form, self._result_form(form, shape, layout, befores), self.mode, dict(zip(axes, widths, strict=True))
+            form, self._result_form(form, layout, self._spans(axes, form.shape)), self.mode, self._widths(axes)
         )

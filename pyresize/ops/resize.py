@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ from pyresize.ops.gradients import LinearOp, transposed
 
 Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
+AxisFields = tuple[int, Any, Any, float, tuple[Any, Any] | None]  # those of an Axis, which is slower to make
+_NO_BOXES = itertools.repeat(None)
 
 
 class Axis(NamedTuple):
@@ -133,7 +136,7 @@ class Resize(LinearOp):
             if exclude_outside is None
             else checks.flag("resize: exclude_outside", exclude_outside),
             box=_ranges("resize: box", box),
-            fill=fill if type(fill) is int else checks.fill_value("resize: fill", fill),
+            fill=checks.fill_value("resize: fill", fill),
             alpha=alpha is not False and checks.flag("resize: alpha", alpha),
             dtype=None if dtype is None else checks.dtype_of("resize: dtype", dtype),
             edge=edge,
@@ -267,20 +270,24 @@ class Resize(LinearOp):
             )
         return dtype
 
+    def _resized_axes(self, numbers: tuple[int, ...], shape: Shape) -> list[AxisFields]:
+        extents = source = [shape[number] for number in numbers]
+        if 0 in source:
+            raise ValueError(f"resize: x has shape {shape}, and an empty axis cannot be resized")
+        boxes = self._boxes(numbers, source) if self.box or self.roi else _NO_BOXES
+        if self.box is not None and not self._extrapolates:
+            extents = [stop - start for start, stop in self.box]
+        sizes, scales = self._sizes(numbers, extents)
+        return sorted(zip(numbers, source, sizes, scales, boxes))  # noqa: B905 - the keyword is slow
+
     def bind(self, form: Form) -> Resized:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
         numbers, layout = self._chosen_axes(form)
-        shape = list(form.shape)
-        extents = source = [shape[number] for number in numbers]
-        if 0 in source:
-            raise ValueError(f"resize: x has shape {form.shape}, and an empty axis cannot be resized")
-        boxes = self._boxes(numbers, source) if self.box or self.roi else [None] * len(source)
-        if self.box is not None and not self._extrapolates:
-            extents = [stop - start for start, stop in self.box]
-        axes = sorted(map(Axis, numbers, source, *self._sizes(numbers, extents), boxes))
-        for axis in axes:
-            shape[axis.number] = axis.size
-        return Resized(self, form, Form(tuple(shape), self._result_dtype(form), form.facts.with_layout(layout)), axes)
+        shape, fields = list(form.shape), self._resized_axes(numbers, form.shape)
+        for number, _, size, _, _ in fields:
+            shape[number] = size
+        result = Form(tuple(shape), self._result_dtype(form), form.facts.with_layout(layout))
+        return Resized(self, form, result, numbers, fields)
 
     def grad(self, spec: Spec) -> Op:
         """The exact transpose of the resize's weights, from the gradient of the result to that of an input."""
@@ -293,15 +300,22 @@ class Resize(LinearOp):
 
 
 class Resized(Fusible):
-    """`axes` ascend."""
+    """`numbers` has the resized axes in the order of the op's arguments."""
 
     alpha_axis = fill_axis = -1
     fill: bytes | None = None
 
-    def __init__(self, op: Resize, source: Form, result: Form, axes: list[Axis]) -> None:
-        self.op, self.source, self.result, self.axes = op, source, result, axes
+    def __init__(
+        self, op: Resize, source: Form, result: Form, numbers: tuple[int, ...], fields: list[AxisFields]
+    ) -> None:
+        self.op, self.source, self.result, self.numbers, self._fields = op, source, result, numbers, fields
         if op.alpha or op._extrapolates or source.facts.alpha:
             self._find_channels()
+
+    @property
+    def axes(self) -> list[Axis]:
+        """They ascend."""
+        return [Axis(*fields) for fields in self._fields]
 
     def _find_channels(self) -> None:
         op, shape = self.op, self.source.shape
@@ -314,22 +328,24 @@ class Resized(Fusible):
                 raise ValueError(f"resize: alpha needs an axis of 2 or more channels, but x has shape {shape}")
             self.alpha_axis = channel
         if op._extrapolates:
-            self.fill, self.fill_axis = checks.fill_along("resize: fill", op.fill, self.result.dtype, shape, channel)
+            self.fill, self.fill_axis = checks.fill_along(
+                "resize: fill", op.fill, self.result.dtype, self.result.shape, channel
+            )
+
+    def _onto(self, fused: native.FusedPass, axes: list[AxisFields]) -> native.FusedPass | None:
+        op, result = self.op, self.result
+        # Only three axes or more can lose one that stays as it is.
+        are_named = len(axes) > 2 and bool(op.layout or op.axes or op.for_layout(self.source.facts.layout).layout)
+        horizontal = (result.facts.layout or "").find("W")
+        return fused.resized(
+            op._options, axes, result.dtype, are_named, horizontal, self.alpha_axis, self.fill, self.fill_axis
+        )
 
     def onto(self, fused: native.FusedPass) -> native.FusedPass | None:
-        op, layout = self.op, self.result.facts.layout or ""
-        # Only three axes or more can lose one that stays as it is.
-        are_named = len(self.axes) > 2 and bool(op.layout or op.axes or op.for_layout(self.source.facts.layout).layout)
-        return fused.resized(
-            op._options,
-            self.axes,
-            self.result.dtype,
-            are_named,
-            layout.find("W"),
-            self.alpha_axis,
-            self.fill,
-            self.fill_axis,
-        )
+        return self._onto(fused, self._fields)
+
+    def again(self, fused: native.FusedPass) -> native.FusedPass | None:
+        return self._onto(fused, self.op._resized_axes(self.numbers, fused.shape))
 
     def transpose(self) -> Bound:
         return transposed(self, lambda dy, dx: self.as_pass().plan(dy, dx, gradient=True))
@@ -356,5 +372,5 @@ class Resized(Fusible):
             return False
         # An axis that keeps a named size behaves like any other of that scale.
         form = self.source.with_shape(tuple([size if isinstance(size, int) else 2 for size in self.source.shape]))
-        axes = [Axis(axis.number, 2, 2, 0.0, None) if axis in open_axes else axis for axis in self.axes]
-        return not Resized(self.op, form, form, axes).as_pass().changes_values()
+        axes: list[AxisFields] = [(axis.number, 2, 2, 0.0, None) if axis in open_axes else axis for axis in self.axes]
+        return not Resized(self.op, form, form, self.numbers, axes).as_pass().changes_values()

@@ -15,7 +15,8 @@ from pyresize._base.forms import Facts, Form
 from pyresize._base.spec import Spec
 from pyresize._inputs import Colours, Pixels, as_array, is_pil_image, read
 from pyresize.graph import Graph
-from pyresize.ops.base import Chain, Op, PlannedOp
+from pyresize.ops.base import Op, PlannedOp
+from pyresize.ops.chain import Chain
 from pyresize.pipeline import trees
 
 # The tensors that a stage takes or gives, by name. Of each, the spec, only the dtype, or nothing may be known.

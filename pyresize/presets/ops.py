@@ -100,6 +100,8 @@ class Picked(Fusible):
             [(len(self.result.shape) - 1, first, step, self.result.shape[-1])]
         )
 
+    again = onto
+
 
 class Mixed(Bound):
     """Channels that must be computed, with Pillow's rounding."""

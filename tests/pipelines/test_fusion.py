@@ -99,3 +99,22 @@ def test_out_is_checked_and_may_overlap(rng):
         pr.Pipeline(ops)(x, out=np.empty((12, 12)))
     assert pr.Pipeline(ops)(x, out=x) is x
     assert_same(x, expected)
+
+
+def test_a_pipeline_that_has_seen_one_size_is_right_on_others():
+    compared = 0
+    for rng in cases("other sizes", 600):
+        x, ops = draw_chain(rng)
+        pipeline = pr.Pipeline(ops)
+        pipeline(x)
+        for _ in range(3):
+            other = noise(rng, [n + int(rng.integers(-n // 3, 9)) * (rng.random() < 0.5) for n in x.shape], x.dtype)
+            try:
+                expected = one_by_one(ops, other)
+            except ValueError:
+                with pytest.raises(ValueError):
+                    pipeline(other)
+                continue
+            assert_same(pipeline(other), expected, f"{x.shape} then {other.shape}: {ops}")
+            compared += 1
+    assert compared > 900

@@ -33,6 +33,13 @@ cdef class FusedPass:
             return axis
         return -1 if self.order[axis] is None else self.order[axis]
 
+    @property
+    def shape(self) -> tuple:
+        """The result's."""
+        if self.order is None:
+            return tuple([self.fused.frame[axis].size for axis in range(self.fused.rank)])
+        return tuple([1 if axis is None else self.fused.frame[<int>axis].size for axis in self.order])
+
     def stays_whole(self, int axis) -> bool:
         """Whether no step can be added that cuts or moves this axis of the result."""
         return self.own_axis(axis) < 0 or must_stay_whole(&self.fused, self.own_axis(axis))
