@@ -28,7 +28,7 @@ typedef enum {
 /* In the next two, 0 stands for the first entry. */
 typedef enum {
     PYRESIZE_PILLOW = 0x200, PYRESIZE_OPENCV, PYRESIZE_TORCH, PYRESIZE_TENSORFLOW, PYRESIZE_ONNX, PYRESIZE_SCIPY,
-    PYRESIZE_PILLOW_12, PYRESIZE_PILLOW_12_2
+    PYRESIZE_PILLOW_12, PYRESIZE_PILLOW_12_2, PYRESIZE_TORCHVISION
 } pyresize_like;
 
 typedef enum {
