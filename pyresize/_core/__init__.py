@@ -1,6 +1,6 @@
 """The compiled core, with the kernels of the best target that this CPU runs."""
 
-import importlib
+import importlib.util
 import os
 
 from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found, unused-ignore]
@@ -29,12 +29,13 @@ _target = "plain"
 
 
 def available_targets() -> list[str]:
-    """The targets that this CPU runs, best first."""
-    return [name for name, needs in _NEEDS.items() if all(__cpu_features__.get(need) for need in needs)]
+    """The targets that were built and that this CPU runs, best first."""
+    suited = [name for name, needs in _NEEDS.items() if all(__cpu_features__.get(need) for need in needs)]
+    return [name for name in suited if importlib.util.find_spec(f"pyresize._kernels.{name}")]
 
 
 def select_target(name: str) -> None:
-    """Make new plans use this target or, if the CPU lacks it, the best one below it."""
+    """Make new plans use this target or, if it is not available, the best one below it."""
     global _target
     names = list(_NEEDS)
     if name not in names:

@@ -2,11 +2,12 @@
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer, PyCapsule_New
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.tuple cimport PyTuple_GetItem, PyTuple_Size
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.pythread cimport *
-from libc.float cimport DBL_EPSILON
+from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport *
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libc.stdlib cimport calloc, free, malloc
@@ -21,9 +22,24 @@ from pyresize._kernels.numbers cimport *
 from pyresize.c_api cimport *
 
 cdef extern from "<fenv.h>" nogil:
+    ctypedef struct fenv_t:
+        pass
+    const fenv_t* FE_DFL_ENV
     int FE_OVERFLOW
+    int fegetenv(fenv_t* environment)
+    int fesetenv(const fenv_t* environment)
+    int feupdateenv(const fenv_t* environment)
     int fetestexcept(int flags)
     int feclearexcept(int flags)
+
+cdef extern from "<time.h>" nogil:
+    cdef struct timespec:
+        long long tv_sec, tv_nsec
+    int TIME_UTC
+    int timespec_get(timespec* now, int base)
+
+cdef extern from "pythread.h" nogil:
+    int PyThread_acquire_lock_timed(PyThread_type_lock lock, long long microseconds, int interruptible)
 
 from functools import partial
 
@@ -32,12 +48,7 @@ import numpy as np
 from pyresize._core import threads as _threads
 
 include "layout.pxi"
-
-include "running/plan.pxi"
-include "running/chain.pxi"
-include "running/resample.pxi"
-include "running/remap.pxi"
-include "running/parallel.pxi"
+include "plan.pxi"
 
 include "taps/tables.pxi"
 include "taps/footprints.pxi"
@@ -45,6 +56,12 @@ include "taps/general.pxi"
 include "taps/conventions.pxi"
 
 include "every_library.pxi"  # setup.py writes it: the file in libraries/ of each entry of pyresize_like
+
+include "running/chain.pxi"
+include "running/resample.pxi"
+include "running/long_windows.pxi"
+include "running/remap.pxi"
+include "running/parallel.pxi"
 
 include "planning/rows.pxi"
 include "planning/stretch.pxi"
@@ -55,6 +72,7 @@ include "planning/patches.pxi"
 include "planning/chain.pxi"
 include "planning/resample.pxi"
 include "planning/small_planes.pxi"
+include "planning/long_windows.pxi"
 include "planning/resize.pxi"
 include "planning/fused.pxi"
 

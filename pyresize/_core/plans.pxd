@@ -49,3 +49,10 @@ cdef struct Planner:
     Memory memory
     Arena temporary
     Py_ssize_t repeats  # how often one run of the plan repeats the jobs being planned
+
+# How one thread of a long call learns that it should give up. Jobs ask through `should_stop`.
+cdef struct Watch:
+    bint (*poll)(Watch* watch) noexcept nogil
+    void* task
+    int polls
+    double last_seconds  # when it last looked for signals

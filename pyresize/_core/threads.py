@@ -7,7 +7,9 @@ import itertools
 import math
 import os
 import sys
+import threading
 from collections.abc import Callable
+from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,9 +18,8 @@ if TYPE_CHECKING:
 MAX_THREADS = 1024
 
 _chosen: int | None = None
+_chosen_before_fork = False
 _default: int | None = None
-_pool: tuple[ThreadPoolExecutor, int] | None = None
-_pinned = False
 
 
 def _words(*path: str) -> list[str]:
@@ -31,15 +32,28 @@ def _words(*path: str) -> list[str]:
 
 def cpu_quota(root: str = "/sys/fs/cgroup", membership: str = "/proc/self/cgroup") -> float:
     """How many CPUs' worth of time the tightest control group above this process allows."""
-    group = next((line[3:] for line in _words(membership) if line.startswith("0::")), "/").strip("/").split("/")
-    limits = [_words(root, *group[:depth], "cpu.max") for depth in range(len(group) + 1)]
-    limits.append(_words(root, "cpu", "cpu.cfs_quota_us") + _words(root, "cpu", "cpu.cfs_period_us"))
-    return min((int(limit[0]) / int(limit[1]) for limit in limits if limit and limit[0].isdigit()), default=math.inf)
+    lines = [line.split(":", 2) for line in _words(membership) if line.count(":") > 1]
+    group_of = {name: group for _, controllers, group in lines for name in controllers.split(",")}
+
+    def from_the_top(controller: str) -> list[str]:
+        names = group_of.get(controller, "").split("/")
+        return [os.path.join("", *names[: depth + 1]) for depth in range(len(names))]
+
+    limits = [_words(root, group, "cpu.max") for group in from_the_top("")]
+    for mount, group in itertools.product(("cpu", "cpu,cpuacct", "cpuacct,cpu"), from_the_top("cpu")):  # version 1
+        limits.append(_words(root, mount, group, "cpu.cfs_quota_us") + _words(root, mount, group, "cpu.cfs_period_us"))
+    quotas = [int(limit[0]) / int(limit[1]) for limit in limits if len(limit) == 2 and limit[0].isdigit()]
+    return min(quotas, default=math.inf)
+
+
+def _is_worker() -> bool:
+    # A spawned worker has no parent yet while it imports the main module.
+    process = sys.modules.get("multiprocessing.process")
+    return bool(process and (process.parent_process() or getattr(process.current_process(), "_inheriting", False)))
 
 
 def _default_count() -> int:
-    multiprocessing = sys.modules.get("multiprocessing")
-    if multiprocessing and multiprocessing.parent_process():
+    if _is_worker():
         return 1
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
@@ -54,55 +68,82 @@ def get_num_threads() -> int:
     global _default
     if _default is None:
         _default = _default_count()
-    return _chosen or _default
+    return _default if _chosen is None or (_chosen_before_fork and _is_worker()) else _chosen
 
 
 def set_num_threads(n: int | None) -> None:
     """Set the threads that a call uses unless it is given `threads`; None restores the default.
 
-    A worker process does not inherit it.
+    A forked process inherits it, unless it is a worker of `multiprocessing`.
     """
-    global _chosen
+    global _chosen, _chosen_before_fork
     if n is not None and (isinstance(n, bool) or not hasattr(n, "__index__") or not 1 <= n <= MAX_THREADS):
         raise ValueError(f"set_num_threads: n must be None or a whole number from 1 to {MAX_THREADS}, not {n!r}")
-    _chosen = None if n is None else int(n)
+    _chosen, _chosen_before_fork = None if n is None else int(n), False
+
+
+class _Pool:
+    """Threads that take work from one queue. Using it imports nothing: a fork can leave an import locked for good."""
+
+    def __init__(self, pinned: bool) -> None:
+        self.pinned = pinned
+        self._work: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        # The caller's thread is not ours to bind, so the first CPU is the last to be handed out.
+        self._cpus = itertools.cycle(sorted(os.sched_getaffinity(0), reverse=True)) if pinned else None
+
+    def pin(self) -> None:
+        if self._cpus:
+            with contextlib.suppress(OSError):  # a sandbox may forbid it
+                os.sched_setaffinity(0, [next(self._cpus)])
+
+    def _serve(self) -> None:
+        self.pin()
+        while work := self._work.get():
+            work()
+            del work  # it holds arrays
+        self.close()
+
+    def offer(self, work: Callable[[], None], count: int) -> None:
+        with contextlib.suppress(RuntimeError):  # no more threads can start
+            while len(self._threads) < count:
+                thread = threading.Thread(target=self._serve, name=f"pyresize_{len(self._threads)}", daemon=True)
+                thread.start()
+                self._threads.append(thread)
+        for _ in range(min(count, len(self._threads))):
+            self._work.put(work)
+
+    def close(self) -> None:
+        """Each thread that ends passes this on to the next."""
+        self._work.put(None)
+
+
+_pool = _Pool(pinned=False)
 
 
 def set_thread_affinity(enabled: bool) -> None:
     """Bind each of pyresize's own threads to one CPU, or stop doing so. Ignored where the system has no affinity."""
-    global _pinned, _pool
-    _pinned, _pool = bool(enabled) and hasattr(os, "sched_setaffinity"), None
+    global _pool
+    old, _pool = _pool, _Pool(bool(enabled) and hasattr(os, "sched_setaffinity"))
+    old.close()
 
 
 def new_pool(count: int) -> ThreadPoolExecutor:
     from concurrent.futures import ThreadPoolExecutor  # slow to import
 
-    # The caller's thread is not ours to bind, so the first CPU is the last to be handed out.
-    cpus = itertools.cycle(sorted(os.sched_getaffinity(0), reverse=True)) if _pinned else None
-
-    def pin() -> None:
-        if cpus:
-            with contextlib.suppress(OSError):  # a sandbox may forbid it
-                os.sched_setaffinity(0, [next(cpus)])
-
-    return ThreadPoolExecutor(count, "pyresize", pin)
+    return ThreadPoolExecutor(count, "pyresize", _pool.pin)
 
 
 def start_helpers(work: Callable[[], None], count: int) -> None:
-    """Offer `work` to this many of the pool's threads. The caller must be able to finish without them."""
-    global _pool
-    with contextlib.suppress(RuntimeError):  # no thread can start, as at interpreter shutdown
-        pool = _pool
-        if pool is None or pool[1] < count:
-            pool = _pool = new_pool(count), count
-        for _ in range(count):
-            pool[0].submit(work)
+    """Offer `work`, which raises nothing, to this many of the pool's threads. The caller must not need them."""
+    if not sys.is_finalizing():
+        _pool.offer(work, count)
 
 
-def _become_worker() -> None:
-    global _pool, _default, _chosen
-    _pool, _default, _chosen = None, 1, None
+def _after_fork() -> None:
+    global _pool, _default, _chosen_before_fork
+    _pool, _default, _chosen_before_fork = _Pool(_pool.pinned), 1, True
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_become_worker)
+    os.register_at_fork(after_in_child=_after_fork)

@@ -225,7 +225,7 @@ cdef int api_plan_normalize(pyresize_plan** plan, const pyresize_layout* source,
 
 
 cdef size_t api_scratch_bytes(const pyresize_plan* plan) noexcept nogil:
-    return max((<const Plan*>plan).scratch_bytes, 1) if plan else 1
+    return (<const Plan*>plan).scratch_bytes if plan else 1
 
 
 cdef int api_part_count(const pyresize_plan* plan, int threads) noexcept nogil:

@@ -37,8 +37,12 @@ cdef int opencv_area_path(const ResizeRequest* request) noexcept nogil:
 cdef void opencv_choose_area(Convention* convention, const ResizeRequest* request) noexcept nogil:
     cdef bint shifts = (opencv_halves(request) and request.channels in (1, 3, 4)
                         and not ends_in_cut_block(&request.axes[0]) and not ends_in_cut_block(&request.axes[1]))
+    cdef int i
     convention.path, convention.ties_away = opencv_area_path(request), shifts
     convention.stays_single = request.resized_dtype == PYRESIZE_UINT8
+    for i in range(request.axis_count):  # it sums whole blocks in integers, which float32 holds only so far
+        if convention.path == OPENCV_WHOLE_STEPS and block_length(&request.axes[i]) > 1 << 16:
+            convention.stays_single = False
     if convention.is_byte_image and (shifts or convention.path == OPENCV_ENLARGING):
         convention.arithmetic, convention.order = FIXED_HALVES, HORIZONTAL_FIRST
     if convention.path == OPENCV_FRACTIONAL_STEPS and convention.value_dtype == PYRESIZE_UINT8:

@@ -12,12 +12,15 @@ cdef struct Pass:
 cdef struct Resampling:
     Pass passes[PYRESIZE_MAX_RANK]  # outermost first
     int pass_count
+    int long_index  # the pass that has footprints instead of a table, or -1
+    Footprints footprints
     Loops plain  # the other axes; side_step is 1 on the axis of `scaling`'s or alpha's channels
     Item source, result
     Py_ssize_t source_offset, result_offset
     Arithmetic arithmetic
     int value_dtype, work_dtype, resized_dtype
     bint vertical_first, round_between, ties_away, alpha, headroom
+    bint leaves_sums, takes_sums  # it is only the first, or only the last, of a resize's passes
     double factor, divisor  # for the finished sums
     const Scaling* scaling
 
@@ -130,7 +133,17 @@ cdef void place_ring(Level* level, Scratch* scratch, int load_batch, Py_ssize_t 
     scratch.kernel_bytes = max(scratch.kernel_bytes, level.down.scratch_bytes)
 
 
+cdef int add_between(ChainBuilder* builder, const Resampling* problem) except -1 nogil:
+    if problem.round_between:
+        add_conversion(builder, problem.value_dtype, problem.ties_away)
+        add_conversion(builder, problem.work_dtype, False)
+    return 0
+
+
 cdef int add_load(ChainBuilder* builder, const Resampling* problem) except -1 nogil:
+    if problem.takes_sums:
+        add_between(builder, problem)
+        return add_conversion(builder, problem.work_dtype, False)
     if problem.source.swapped:
         add_swap(builder)
     if problem.value_dtype == PYRESIZE_FLOAT32 and exceeds_float32(problem.source.dtype):
@@ -143,22 +156,17 @@ cdef int add_load(ChainBuilder* builder, const Resampling* problem) except -1 no
     return 0
 
 
-cdef int add_between(ChainBuilder* builder, const Resampling* problem) except -1 nogil:
-    if problem.round_between:
-        add_conversion(builder, problem.value_dtype, problem.ties_away)
-        add_conversion(builder, problem.work_dtype, False)
-    return 0
-
-
 cdef int add_store(ChainBuilder* builder, const Resampling* problem, const Roles* roles,
                    bint may_be_empty) except -1 nogil:
     cdef RowFormat result = RowFormat(problem.result.dtype, problem.result.size, builder.format.width,
                                       roles.channels.count, roles.pixels.result_step, roles.channels.result_step, False)
-    if problem.alpha:
+    if problem.alpha and not problem.leaves_sums:
         add_alpha(builder, True)
-    if problem.headroom or problem.factor != 1 or problem.divisor != 1:
+    if (problem.headroom or problem.factor != 1 or problem.divisor != 1) and not problem.leaves_sums:
         add_rescale(builder, HEADROOM if problem.headroom else problem.factor, problem.divisor)
     add_conversion(builder, problem.resized_dtype, problem.ties_away)
+    if problem.leaves_sums:
+        add_conversion(builder, problem.result.dtype, False)
     # More channels than these are transposed in squares, once they are finished.
     if 1 < result.channels <= 4 and result.width > 1 and magnitude(result.channel_step) > magnitude(result.pixel_step):
         split_planes(builder, result.channel_step)

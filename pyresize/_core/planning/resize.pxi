@@ -91,25 +91,39 @@ cdef void scale_block_sums(Resampling* problem, const ResizeRequest* request) no
         problem.factor = <float>1 / <float>samples
 
 
+cdef inline bint coordinates_fall(const Convention* convention, const Axis* axis) noexcept nogil:
+    return axis.boxed and axis.box_stop - axis.box_start < 1 and convention.options.coordinates in (
+        PYRESIZE_TF_CROP_AND_RESIZE, PYRESIZE_ALIGN_CORNERS
+    )
+
+
 cdef int add_pass(Planner* planner, Resampling* problem, Layout* source, Layout* result, const Convention* convention,
                   const Axis* axis, bint vertical, bint gradient) except -1 nogil:
-    cdef Pass* step = &problem.passes[problem.pass_count]
-    cdef Taps* taps = &step.taps
-    cdef Py_ssize_t origin
-    build_taps(planner.memory.temporary, taps, convention, axis[0], vertical)
-    if axis.boxed and axis.box_stop - axis.box_start < 1 and convention.options.coordinates in (
-        PYRESIZE_TF_CROP_AND_RESIZE, PYRESIZE_ALIGN_CORNERS
-    ):  # the coordinates fall, and the rings need them to rise
-        reverse_outputs(taps)
-        flip_axis(source if gradient else result, axis.index)
-    if gradient:
-        transpose(planner.memory.temporary, taps)
-    origin = crop_source(taps) - axis.origin
-    if origin < 0 or origin + taps.source_size > source.shape[axis.index]:
-        invalid("resize: these outputs read samples {} to {} of axis {}, which were not all given",
-                origin + axis.origin, origin + axis.origin + taps.source_size, axis.index)
-    narrow_axis(source, axis.index, origin, origin + taps.source_size)
-    step.source_step, step.result_step = source.strides[axis.index], result.strides[axis.index]
+    cdef Pass* added = &problem.passes[problem.pass_count]
+    cdef Taps* taps = &added.taps
+    cdef Footprints footprints
+    cdef Py_ssize_t low, high
+    place_for_table(planner.memory.temporary, &footprints, convention, axis[0], vertical)
+    if (needs_no_table(&footprints) and problem.long_index < 0 and not gradient
+            and not coordinates_fall(convention, axis)
+            and suits_long_pass(source, result, axis.index, footprints.width)):
+        problem.long_index, problem.footprints = problem.pass_count, footprints
+        low, high = long_range(&footprints, 0, footprints.size)
+        taps[0] = Taps(footprints.size, high - low, footprints.width, NULL, NULL, NULL, NULL, 0)
+    else:
+        build_taps(planner.memory.temporary, taps, &footprints, axis)
+        if coordinates_fall(convention, axis):  # the rings need them to rise
+            reverse_outputs(taps)
+            flip_axis(source if gradient else result, axis.index)
+        if gradient:
+            transpose(planner.memory.temporary, taps)
+        low = crop_source(taps)
+        high = low + taps.source_size
+    if low < axis.origin or high - axis.origin > source.shape[axis.index]:
+        invalid("resize: these outputs read samples {} to {} of axis {}, which were not all given", low, high,
+                axis.index)
+    narrow_axis(source, axis.index, low - axis.origin, high - axis.origin)
+    added.source_step, added.result_step = source.strides[axis.index], result.strides[axis.index]
     problem.pass_count += 1
     return 0
 
@@ -213,6 +227,7 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
     cdef int[MAX_DIMS] passed
     memset(is_passed, 0, sizeof(is_passed))
     problem.pass_count = problem.plain.count = 0
+    problem.long_index, problem.leaves_sums, problem.takes_sums = -1, False, False
     for i in range(request.axis_count):
         axis = request.axes[i]
         if has_pass(&convention, request, i):
@@ -243,7 +258,9 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
         source.item.dtype == problem.work_dtype != PYRESIZE_UINT8 or source.item.dtype == PYRESIZE_BFLOAT16
     )
     problem.headroom = request.headroom and planner.plan.may_overflow
-    if not plan_small_planes(planner, &problem):
+    if problem.long_index >= 0:
+        plan_long_pass(planner, &problem)
+    elif not plan_small_planes(planner, &problem):
         plan_resampling(planner, &problem)
     return 0
 
@@ -253,6 +270,7 @@ cdef (Py_ssize_t, Py_ssize_t) needed_samples(Arena* arena, const ResizeRequest* 
     """The range of the source that the wanted outputs of the request's axis `i` read."""
     cdef Convention convention
     cdef Axis axis = request.axes[i]
+    cdef Footprints footprints
     cdef Taps taps
     choose_convention(&convention, request, source_dtype)
     if not has_pass(&convention, request, i):
@@ -260,7 +278,10 @@ cdef (Py_ssize_t, Py_ssize_t) needed_samples(Arena* arena, const ResizeRequest* 
     skip_extrapolated(&convention, &axis)
     if axis.count == 0:
         return 0, 1
-    build_taps(arena, &taps, &convention, axis, is_vertical(request, i))
+    place_for_table(arena, &footprints, &convention, axis, is_vertical(request, i))
+    if needs_no_table(&footprints):
+        return long_range(&footprints, 0, footprints.size)
+    build_taps(arena, &taps, &footprints, &axis)
     return source_range(&taps)
 
 

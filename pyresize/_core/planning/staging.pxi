@@ -17,9 +17,11 @@ cdef void run_staged(const void* work, char* source, char* result, char* scratch
     cdef Py_ssize_t band
     cdef Loop at
     for band in range(start, stop):
+        if should_stop(scratch):
+            return
         at = offsets_at(job.bands.items, job.bands.count, band)
-        run_part(&job.fetch, source + at.source_step, scratch, scratch, 0, 1)
-        run_part(&job.spread, scratch, result + at.result_step, scratch, 0, 1)
+        run_inner_plan(&job.fetch, source + at.source_step, scratch, scratch)
+        run_inner_plan(&job.spread, scratch, result + at.result_step, scratch)
 
 
 cdef inline bint has_channels_last(const Layout* patches) noexcept nogil:

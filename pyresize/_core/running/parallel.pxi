@@ -2,15 +2,36 @@
 
 cdef enum:
     SPINS = 4000  # polls of a helper's last part, about as long as it takes to wake a sleeping thread
+    WATCHED_NANOSECONDS = 1000000  # a plan that is guessed to take longer can be interrupted
+    SIGNAL_MICROSECONDS = 60000  # between looks for Ctrl-C, each of which takes the GIL
+    POLLS_PER_CLOCK = 8
 
 
-cdef int run_watching(const Plan* plan, char* source, char* result, char* scratch, int part,
-                      int parts) noexcept nogil:
+cdef int run_noting_overflow(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
+                             Watch* watch) noexcept nogil:
     """Returns whether a sum overflowed."""
     if plan.may_overflow and fetestexcept(FE_OVERFLOW):
         feclearexcept(FE_OVERFLOW)
-    run_part(plan, source, result, scratch, part, parts)
+    run_part(plan, source, result, scratch, part, parts, watch)
     return plan.may_overflow and fetestexcept(FE_OVERFLOW) != 0
+
+
+cdef double clock_seconds() noexcept nogil:
+    cdef timespec now
+    timespec_get(&now, TIME_UTC)
+    return now.tv_sec + now.tv_nsec * 1e-9
+
+
+cdef bint poll_as_helper(Watch* watch) noexcept nogil:
+    return (<Task>watch.task).stopped
+
+
+cdef bint poll_as_caller(Watch* watch) noexcept nogil:
+    watch.polls = (watch.polls + 1) % POLLS_PER_CLOCK
+    if watch.polls == 0 and fabs(clock_seconds() - watch.last_seconds) > SIGNAL_MICROSECONDS * 1e-6:
+        (<Task>watch.task).handle_signals()
+        watch.last_seconds = clock_seconds()
+    return (<Task>watch.task).stopped
 
 
 @cython.final
@@ -23,7 +44,9 @@ cdef class Task:
     cdef char* source
     cdef char* result
     cdef int parts, taken, finished
-    cdef bint overflowed
+    cdef bint overflowed, is_watched
+    cdef volatile int stopped
+    cdef object error  # what a signal's handler raised
     cdef PyThread_type_lock counters, running  # `running` is held until the last part is finished
 
     def __cinit__(self):
@@ -38,7 +61,17 @@ cdef class Task:
         if self.running != NULL:
             PyThread_free_lock(self.running)
 
-    cdef void take_parts(self, char* scratch) noexcept nogil:
+    cdef void handle_signals(self) noexcept with gil:
+        cdef fenv_t environment  # a handler's own floats must not hide or feign an overflow
+        fegetenv(&environment)
+        try:
+            if not self.stopped:
+                PyErr_CheckSignals()
+        except BaseException as error:
+            self.error, self.stopped = error, True
+        fesetenv(&environment)
+
+    cdef void take_parts(self, char* scratch, Watch watch) noexcept nogil:
         cdef int part = -1
         cdef bint overflowed = False
         while part < self.parts:
@@ -52,14 +85,16 @@ cdef class Task:
             self.taken += part < self.parts
             PyThread_release_lock(self.counters)
             if part < self.parts:
-                overflowed = run_watching(self.plan, self.source, self.result, scratch, part, self.parts)
+                overflowed = run_noting_overflow(self.plan, self.source, self.result, scratch, part, self.parts,
+                                                 &watch if self.is_watched else NULL)
 
     cdef void wait(self) noexcept nogil:
         cdef int _spin
         for _spin in range(SPINS):
             if PyThread_acquire_lock(self.running, NOWAIT_LOCK):
                 return
-        PyThread_acquire_lock(self.running, WAIT_LOCK)
+        while not PyThread_acquire_lock_timed(self.running, SIGNAL_MICROSECONDS, False):
+            self.handle_signals()
 
     def help(self) -> None:
         cdef char* scratch
@@ -69,34 +104,46 @@ cdef class Task:
         with nogil:
             scratch = <char*>malloc(self.plan.scratch_bytes)
             if scratch != NULL:  # otherwise the caller does the work
-                self.take_parts(scratch)
+                self.take_parts(scratch, Watch(poll_as_helper, <void*>self, 0, 0))
             free(scratch)
         del owners
 
 
+cdef int run_as_task(const Plan* plan, char* source, char* result, char* scratch, int parts, int helpers,
+                     object owners) except -1:
+    cdef Task task = Task()
+    task.plan, task.owners, task.source, task.result, task.parts = plan, owners, source, result, parts
+    task.is_watched = plan.nanoseconds > WATCHED_NANOSECONDS
+    try:
+        if helpers:
+            _threads.start_helpers(task.help, helpers)
+    except BaseException as error:
+        task.error, task.stopped = error, True
+    with nogil:
+        task.take_parts(scratch, Watch(poll_as_caller, <void*>task, 0, clock_seconds()))
+        task.wait()
+    task.owners = None
+    if task.stopped:
+        try:
+            raise task.error
+        finally:
+            task.error = None
+    return task.overflowed
+
+
 cdef int run_plan(const Plan* plan, char* source, char* result, int threads, object owners) except -1:
-    """Returns whether a sum overflowed."""
+    """Returns whether a sum overflowed. If a signal's handler raises, no thread writes the result afterwards."""
     cdef int parts = part_count(plan, threads), overflowed
-    cdef Task task
-    cdef char* scratch = <char*>malloc(plan.scratch_bytes + 1)
+    cdef char* scratch = <char*>malloc(plan.scratch_bytes)
     if scratch == NULL:
         out_of_memory(plan.scratch_bytes)
     try:
-        if parts == 1 and plan.nanoseconds < 2000:  # giving up the GIL would cost more than the work
-            return run_watching(plan, source, result, scratch, 0, 1)
-        if parts == 1:
-            with nogil:
-                overflowed = run_watching(plan, source, result, scratch, 0, 1)
-            return overflowed
-        task = Task()
-        task.plan, task.owners, task.source, task.result, task.parts = plan, owners, source, result, parts
-        try:
-            _threads.start_helpers(task.help, min(parts, threads) - 1)
-        finally:
-            with nogil:
-                task.take_parts(scratch)
-                task.wait()
-            task.owners = None
-        return task.overflowed
+        if parts > 1 or plan.nanoseconds > WATCHED_NANOSECONDS:
+            return run_as_task(plan, source, result, scratch, parts, min(parts, threads) - 1, owners)
+        if plan.nanoseconds < 2000:  # giving up the GIL would cost more than the work
+            return run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
+        with nogil:
+            overflowed = run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
+        return overflowed
     finally:
         free(scratch)

@@ -164,7 +164,7 @@ cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walke
     lists[MADE].count, lists[BLANK].count, lists[REPEATED].count = made, blanks, repeats
 
 
-cdef void run_remap(const void* work, char* source, char* result, char* _scratch, Py_ssize_t start,
+cdef void run_remap(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
                     Py_ssize_t stop) noexcept nogil:
     """A unit is a row."""
     cdef const Remap* job = <const Remap*>work
@@ -174,7 +174,7 @@ cdef void run_remap(const void* work, char* source, char* result, char* _scratch
     cdef Py_ssize_t i
     cdef Walker walker
     start_walk(&walker, job, start)
-    while start < stop:
+    while start < stop and not should_stop(scratch):
         lists[MADE].count = lists[BLANK].count = lists[REPEATED].count = 0
         left = <int>min(job.batch, stop - start)
         start += left
@@ -193,7 +193,7 @@ cdef void run_remap(const void* work, char* source, char* result, char* _scratch
         run_step(&job.repeat, &lists[REPEATED])
 
 
-cdef void run_add_back(const void* work, char* parts, char* total, char* _scratch, Py_ssize_t start,
+cdef void run_add_back(const void* work, char* parts, char* total, char* scratch, Py_ssize_t start,
                        Py_ssize_t stop) noexcept nogil:
     """Each unit owns its rows of the total, and adds to them in one fixed order."""
     cdef const Remap* job = <const Remap*>work
@@ -203,6 +203,8 @@ cdef void run_add_back(const void* work, char* parts, char* total, char* _scratc
     for item in range(start // job.bands, divide_up(stop, job.bands)):
         start_walk(&walker, job, item * job.rows_per_item)
         for _row in range(job.rows_per_item):
+            if should_stop(scratch):
+                return
             band = item * job.bands + (mapped_index(job.mapped, walker.indexes[0]) if job.mapped_count else 0)
             row = source_row(&walker, job, total, -1) if start <= band < stop else NULL
             for i in range(job.piece_count if row else 0):

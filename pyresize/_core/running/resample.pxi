@@ -45,7 +45,7 @@ cdef inline void emit(const Level* level, DownRows* rows, Py_ssize_t start, Py_s
                       Pending* pending, const Context* context) noexcept nogil:
     """Sum the outputs from `start`, whose row is `result`, to `stop`."""
     cdef int i, batch = level.after.batch
-    while start < stop:
+    while start < stop and not should_stop(context.scratch):
         rows.start, rows.count = start, <int>min(stop - start, batch - pending.count)
         for i in range(pending.count, pending.count + rows.count):
             pending.results[i] = result
@@ -99,6 +99,8 @@ cdef void run_level(const Resample* job, int depth, char* source, char* result, 
     pending.count = 0
     while d < last:
         while loaded < level.high[d]:
+            if should_stop(context.scratch):
+                return
             count = <int>min(level.load_batch, end - loaded)
             for i in range(count):
                 slots[i] = sources[i] = source + level.source_index[loaded + i] * level.source_step
@@ -129,7 +131,7 @@ cdef void run_rows(const Resample* job, char* source, char* result, Py_ssize_t s
     cdef char* sources[MAX_BATCH]
     cdef char* results[MAX_BATCH]
     cdef int i, count
-    while start < stop:
+    while start < stop and not should_stop(context.scratch):
         count = <int>min(job.only.batch, stop - start)
         for i in range(count):
             sources[i] = source + (start + i) * job.rows.source_step
@@ -146,7 +148,7 @@ cdef void run_resample(const void* work, char* source, char* result, char* scrat
     cdef Py_ssize_t item = start // job.rows.count, row = start % job.rows.count, count
     cdef Loop at
     memset(scratch, 0, job.cleared_bytes)
-    while start < stop:
+    while start < stop and not should_stop(scratch):
         at = offsets_at(job.batch, job.batch_count, item)
         count = min(stop - start, job.rows.count - row, job.band_rows)
         context.channel = at.side_step

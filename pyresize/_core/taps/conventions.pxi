@@ -200,12 +200,26 @@ cdef int place_windows(Arena* arena, Footprints* footprints, const Convention* c
     return place_general(arena, footprints, axis, vertical)
 
 
-cdef int build_taps(Arena* arena, Taps* taps, const Convention* convention, Axis axis, bint vertical) except -1 nogil:
-    cdef Footprints footprints
-    cdef Py_ssize_t start = axis.start, count = axis.count
-    if convention.fraction_bits == BITS_FOR_INT16:
-        axis.start, axis.count = 0, axis.size
-    place_windows(arena, &footprints, convention, &axis, vertical)
-    tabulate_taps(arena, taps, &footprints)
-    taps[0] = slice_taps(taps[0], start - axis.start, start - axis.start + count)
+cdef int place_for_table(Arena* arena, Footprints* footprints, const Convention* convention, Axis axis,
+                         bint vertical) except -1 nogil:
+    """As place_windows, but for the whole axis where that sets the weights' precision and the windows are not long."""
+    cdef bint needs_whole = convention.fraction_bits == BITS_FOR_INT16
+    cdef Axis whole = axis
+    whole.start, whole.count = 0, axis.size
+    place_windows(arena, footprints, convention, &whole if needs_whole else &axis, vertical)
+    if needs_whole and footprints.width > LONG_WINDOW and footprints.edge == DROP:  # every weight is tiny
+        place_windows(arena, footprints, convention, &axis, vertical)
+        footprints.convention.fraction_bits = 22
+    return 0
+
+
+cdef inline bint needs_no_table(const Footprints* footprints) noexcept nogil:
+    return footprints.width > LONG_WINDOW and footprints.convention.fraction_bits != BITS_FOR_INT16
+
+
+cdef int build_taps(Arena* arena, Taps* taps, const Footprints* footprints, const Axis* axis) except -1 nogil:
+    """Those of the axis's wanted outputs, from what place_for_table gave."""
+    tabulate_taps(arena, taps, footprints)
+    if taps.size > axis.count:
+        taps[0] = slice_taps(taps[0], axis.start, axis.start + axis.count)
     return 0

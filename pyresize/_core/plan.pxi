@@ -1,5 +1,8 @@
 # A plan is a list of independent jobs, each a number of units that can be computed in any order.
 
+cdef enum:
+    SCRATCH_HEAD_BYTES = 128  # for the watch, and for aligning what follows
+
 cdef const Kernels* chosen_kernels = NULL
 
 
@@ -9,6 +12,7 @@ cdef int begin_plan(Planner* planner) except -1 nogil:
     planner.plan = <Plan*>calloc(1, sizeof(Plan))
     if planner.plan == NULL:
         out_of_memory(sizeof(Plan))
+    planner.plan.scratch_bytes = SCRATCH_HEAD_BYTES
     planner.kernels, planner.repeats = chosen_kernels, 1
     planner.memory = Memory(&planner.plan.arena, &planner.temporary)
     return 0
@@ -37,7 +41,7 @@ cdef int add_job(Planner* planner, Job job, Py_ssize_t scratch_bytes, double nan
         plan.last.next = kept
     plan.last = kept
     plan.units += job.units
-    plan.scratch_bytes = max(plan.scratch_bytes, scratch_bytes + SLACK_BYTES + 64)
+    plan.scratch_bytes = max(plan.scratch_bytes, scratch_bytes + SLACK_BYTES + SCRATCH_HEAD_BYTES)
     plan.nanoseconds += nanoseconds
     return 0
 
@@ -54,13 +58,47 @@ cdef inline Py_ssize_t share(Py_ssize_t total, int part, int parts) noexcept nog
     return total // parts * part + total % parts * part // parts
 
 
-cdef void run_part(const Plan* plan, char* source, char* result, char* scratch, int part, int parts) noexcept nogil:
-    cdef Py_ssize_t start = share(plan.units, part, parts), stop = share(plan.units, part + 1, parts)
+cdef inline Watch** watch_place(const char* scratch) noexcept nogil:
+    return <Watch**>scratch - 1
+
+
+cdef inline bint should_stop(const char* scratch) noexcept nogil:
+    """A job asks this every few rows, with the scratch memory that it was given."""
+    cdef Watch* watch = watch_place(scratch)[0]
+    return watch != NULL and watch.poll(watch)
+
+
+cdef void run_jobs(const Plan* plan, char* source, char* result, char* scratch, Py_ssize_t start,
+                   Py_ssize_t stop) noexcept nogil:
     cdef const Job* job = plan.first
-    while job != NULL and stop > 0:
+    while job != NULL and stop > 0 and not should_stop(scratch):
         if max(start, 0) < min(stop, job.units):
-            job.run(job.work, source + job.source_offset, result + job.result_offset, cache_aligned(scratch),
-                    max(start, 0), min(stop, job.units))
+            job.run(job.work, source + job.source_offset, result + job.result_offset, scratch, max(start, 0),
+                    min(stop, job.units))
         start -= job.units
         stop -= job.units
         job = job.next
+
+
+cdef inline void run_inner_plan(const Plan* plan, char* source, char* result, char* scratch) noexcept nogil:
+    run_jobs(plan, source, result, scratch, 0, plan.units)
+
+
+cdef inline bint flushes_denormals() noexcept nogil:
+    cdef volatile double tiny = DBL_MIN / 4
+    return tiny + tiny == 0
+
+
+cdef void run_part(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
+                   Watch* watch=NULL) noexcept nogil:
+    """Flushing denormals is a setting of each thread, so it is put aside: the bytes must not depend on the thread."""
+    cdef fenv_t environment
+    cdef bint flushes = flushes_denormals()
+    if flushes:
+        fegetenv(&environment)
+        fesetenv(FE_DFL_ENV)
+    scratch = cache_aligned(scratch + sizeof(Watch*))
+    watch_place(scratch)[0] = watch
+    run_jobs(plan, source, result, scratch, share(plan.units, part, parts), share(plan.units, part + 1, parts))
+    if flushes:
+        feupdateenv(&environment)
