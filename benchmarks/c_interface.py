@@ -70,6 +70,14 @@ OPTIONS = {
     ),
     "normalize": _sized(channel_axis=c_int, max_value=c_float, mean=FLOATS, std=FLOATS),
 }
+OPTIONS["fused"] = _sized(
+    window_start=SIZES,
+    window_shape=SIZES,
+    resize=POINTER(OPTIONS["resize"]),
+    resized_shape=SIZES,
+    pad=POINTER(OPTIONS["pad"]),
+    normalize=POINTER(OPTIONS["normalize"]),
+)
 _Api = _struct(
     abi_version=c_int,
     struct_size=c_size_t,
@@ -89,11 +97,13 @@ class PlanError(Exception):
 
 
 def filled(struct: Any, **fields: Any) -> Any:
-    """The struct with these fields, where a sequence stands for a pointer to its entries."""
+    """The struct with these fields. A sequence stands for a pointer to its entries, a dict for one to a struct."""
     kinds = dict(struct._fields_)
     for name, value in fields.items():
         if isinstance(value, tuple | list):
             fields[name] = (kinds[name]._type_ * len(value))(*value)
+        elif isinstance(value, dict):
+            fields[name] = ctypes.pointer(filled(kinds[name]._type_, **value))
     return struct(**{"struct_size": ctypes.sizeof(struct)} | fields)
 
 

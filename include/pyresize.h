@@ -112,6 +112,18 @@ typedef struct {
     const float *mean, *std; /* one for each channel */
 } pyresize_normalize_options;
 
+/* One pass with the bytes of four steps in turn: a window of the source, a resize, a crop or a constant pad, and a
+ * normalize. Leave out a step with NULL. Source and result have their axes in one order; the result's strides set its
+ * order in memory. The resize and the pad's fill have the source's dtype if a normalize follows, else the result's. */
+typedef struct {
+    size_t struct_size;
+    const Py_ssize_t *window_start, *window_shape; /* for each axis; the window must lie inside the source */
+    const pyresize_resize_options *resize;         /* not a gradient */
+    const Py_ssize_t *resized_shape;               /* for each axis; NULL for the result's */
+    const pyresize_pad_options *pad;
+    const pyresize_normalize_options *normalize;
+} pyresize_fused_options;
+
 typedef struct pyresize_plan pyresize_plan;
 typedef struct { char message[256]; } pyresize_error;
 
@@ -129,6 +141,8 @@ typedef struct {
                         const pyresize_patches_options *options, pyresize_error *error);
     int (*plan_normalize)(pyresize_plan **plan, const pyresize_layout *source, const pyresize_layout *result,
                           const pyresize_normalize_options *options, pyresize_error *error);
+    int (*plan_fused)(pyresize_plan **plan, const pyresize_layout *source, const pyresize_layout *result,
+                      const pyresize_fused_options *options, pyresize_error *error);
 
     /* The rest never take the GIL, and only free_plan touches the heap. */
     size_t (*scratch_bytes)(const pyresize_plan *plan);

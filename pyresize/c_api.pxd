@@ -81,6 +81,15 @@ cdef extern from "pyresize.h" nogil:
         const float* mean
         const float* std
 
+    ctypedef struct pyresize_fused_options:
+        size_t struct_size
+        const Py_ssize_t* window_start
+        const Py_ssize_t* window_shape
+        const pyresize_resize_options* resize
+        const Py_ssize_t* resized_shape
+        const pyresize_pad_options* pad
+        const pyresize_normalize_options* normalize
+
     ctypedef struct pyresize_plan:
         pass
 
@@ -99,6 +108,8 @@ cdef extern from "pyresize.h" nogil:
         int (*plan_normalize)(pyresize_plan** plan, const pyresize_layout* source,
                               const pyresize_layout* result, const pyresize_normalize_options* options,
                               pyresize_error* error) noexcept nogil
+        int (*plan_fused)(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
+                          const pyresize_fused_options* options, pyresize_error* error) noexcept nogil
         size_t (*scratch_bytes)(const pyresize_plan* plan) noexcept nogil
         int (*part_count)(const pyresize_plan* plan, int threads) noexcept nogil
         int (*run)(const pyresize_plan* plan, const void* source, void* result, void* scratch, int part,

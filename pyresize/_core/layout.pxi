@@ -43,6 +43,7 @@ cdef inline void flip_axis(Layout* layout, int axis) noexcept nogil:
 
 cdef inline void add_loop(Loops* loops, Loop loop) noexcept nogil:
     if loop.count > 1:
+        ensure(loops.count < MAX_DIMS)
         loops.items[loops.count] = loop
         loops.count += 1
 

@@ -17,6 +17,7 @@ from pyresize._core.library cimport *
 from pyresize._core.plans cimport *
 from pyresize._core.requests cimport *
 from pyresize._kernels.arena cimport *
+from pyresize._kernels.checks cimport *
 from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
 from pyresize.c_api cimport *
@@ -77,6 +78,7 @@ include "planning/resize.pxi"
 include "planning/fused.pxi"
 
 include "binding/libraries.pxi"
+include "binding/explain.pxi"
 include "binding/planners.pxi"
 include "binding/fused_pass.pxi"
 include "binding/keys.pxi"

@@ -48,9 +48,9 @@ cdef int add_job(Planner* planner, Job job, Py_ssize_t scratch_bytes, double nan
 
 cdef int part_count(const Plan* plan, int threads) noexcept nogil:
     """Waking a thread costs tens of microseconds, and neighbouring parts repeat some rows, so parts are few."""
-    cdef double parts = min(<double>threads, plan.nanoseconds / 70e3)
+    cdef double parts = min(<double>threads, plan.nanoseconds / chosen_kernels.costs.worth_a_thread)
     if threads > 1 and parts == threads:
-        parts *= min(max(floor(plan.nanoseconds / (threads * 1.5e6)), 1), 4)
+        parts *= min(max(floor(plan.nanoseconds / (threads * chosen_kernels.costs.worth_another_part)), 1), 4)
     return <int>max(min(parts, <double>plan.units, 65536), 1)
 
 

@@ -1,8 +1,18 @@
 # Memory that is freed all at once: everything a plan owns, or everything that making it needed.
 from libc.stdlib cimport free, malloc
 
+from pyresize._kernels.checks cimport IS_SANITIZED
+
+cdef enum:
+    ARENA_BLOCK_BYTES = 16384
+
+cdef struct ArenaBlock:  # the head of a block, which is handed out from `free_start` to `end`
+    ArenaBlock* older
+    char* free_start
+    char* end
+
 cdef struct Arena:
-    void** newest  # each block starts with a pointer to the one before
+    ArenaBlock* newest
     Py_ssize_t total_bytes
 
 
@@ -26,19 +36,33 @@ cdef inline int out_of_memory(Py_ssize_t size) except -1 with gil:
     raise MemoryError(f"cannot allocate {size} bytes of working memory")
 
 
-cdef inline void* allocate(Arena* arena, Py_ssize_t size) except NULL nogil:
-    cdef void** block = <void**>malloc(size + 64 + sizeof(void*))
+cdef inline void* allocate_in_new_block(Arena* arena, Py_ssize_t size) except NULL nogil:
+    """A large request gets a block to itself, as every request does where the sanitizer should see an overrun."""
+    cdef bint is_alone = IS_SANITIZED or size > ARENA_BLOCK_BYTES // 2
+    cdef Py_ssize_t room = size if is_alone else ARENA_BLOCK_BYTES, block_bytes = sizeof(ArenaBlock) + 64 + room
+    cdef ArenaBlock* block = <ArenaBlock*>malloc(block_bytes)
     if block == NULL:
         out_of_memory(size)
-    block[0] = arena.newest
-    arena.newest = block
-    arena.total_bytes += size + 96
-    return cache_aligned(block + 1)
+    cdef char* start = cache_aligned(block + 1)
+    cdef ArenaBlock** place = &arena.newest.older if is_alone and arena.newest != NULL else &arena.newest
+    block[0] = ArenaBlock(place[0], start + size, start + room)
+    place[0] = block
+    arena.total_bytes += block_bytes
+    return start
+
+
+cdef inline void* allocate(Arena* arena, Py_ssize_t size) except NULL nogil:
+    cdef ArenaBlock* block = arena.newest
+    if block == NULL or block.end - cache_aligned(block.free_start) <= size:
+        return allocate_in_new_block(arena, size)
+    cdef char* start = cache_aligned(block.free_start)
+    block.free_start = start + size
+    return start
 
 
 cdef inline void release(Arena* arena) noexcept nogil:
-    cdef void** block
+    cdef ArenaBlock* block
     while arena.newest != NULL:
         block = arena.newest
-        arena.newest = <void**>block[0]
+        arena.newest = block.older
         free(block)

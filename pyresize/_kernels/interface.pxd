@@ -120,12 +120,31 @@ cdef struct Scaling:
     float max_value
     Py_ssize_t channels
 
+# What the planners believe things cost. costs.pxi has the values; none of them can change a result's bytes.
+cdef struct Costs:
+    # The horizontal pass, in cycles for one vector of results. First in floating point:
+    double windowed_real_window, windowed_real_tap, windowed_real_table
+    double transposed_real_sample, transposed_real_tap, transposed_real_lone_tap  # "lone" is for one channel
+    # Then on bytes, where a group of taps costs one of the two `products`:
+    double narrow_products, wide_products
+    double windowed_window, windowed_third_window, windowed_table, windowed_vector
+    double transposed_sample, transposed_spare_taps, transposed_tap, transposed_lone_tap, transposed_vector
+    # Copies, in cycles.
+    double whole_cell, odd_cell, transposed_byte, permuted_plan, permuted_period
+    double padded_row, padded_run_byte, padded_cell
+    # Whole jobs, in nanoseconds.
+    double moved_byte, single_tap, double_tap, copied_byte, copied_block
+    double worth_releasing_gil, worth_a_thread, worth_another_part
+
 cdef struct Kernels:
     int vector_bytes
+    const Costs* costs
+    # The name of a Step's or a Down's `run`.
+    bytes (*form_of)(const void* run)
     # Weigh each window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
     void (*weigh_taps)(Taps* taps, Filter filter, const double* centres, double offset, double squeeze,
                        bint single) noexcept nogil
-    void (*normalize_taps)(Taps* taps) noexcept nogil
+    void (*divide_by_sums)(Taps* taps) noexcept nogil
     void (*quantise_taps)(Taps* taps) noexcept nogil
     # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
     int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,

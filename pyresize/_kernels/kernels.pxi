@@ -7,6 +7,7 @@ from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint3
 from libc.string cimport memcmp, memcpy, memset
 
 from pyresize._kernels.arena cimport *
+from pyresize._kernels.checks cimport *
 from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
 from pyresize._kernels.simd cimport *
@@ -20,6 +21,7 @@ ctypedef fused real:
     any_f32
     any_f64
 
+include "costs.pxi"
 include "taps/filters.pxi"
 include "taps/weights.pxi"
 include "vectors/windows.pxi"
@@ -42,11 +44,14 @@ include "copying/add_back.pxi"
 include "pixels/convert.pxi"
 include "pixels/alpha.pxi"
 include "pixels/normalize.pxi"
+include "forms.pxi"
 
 cdef Kernels table = Kernels(
     vector_bytes=VECTOR_BYTES,
+    costs=&costs,
+    form_of=form_of,
     weigh_taps=weigh_taps,
-    normalize_taps=normalize_taps,
+    divide_by_sums=divide_by_sums,
     quantise_taps=quantise_taps,
     plan_across=plan_across,
     plan_planes=plan_planes,

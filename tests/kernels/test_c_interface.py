@@ -9,7 +9,7 @@ import pyresize as pr
 from benchmarks.c_interface import ENUMS, OPTIONS, Layout, Plan, PlanError, api, constant, filled
 from pyresize.ops.conventions import LIKES, MODES_OF
 
-from ..support import noise
+from ..support import cases, noise, pick
 
 INVALID, UNSUPPORTED = 1, 2
 
@@ -170,7 +170,7 @@ def random_field(rng, operation, name, kind):
 def test_random_options_give_an_error_or_a_plan_that_stays_inside_its_result(target):
     rng, planned = random.Random(0), 0
     for _ in range(4000):
-        operation = rng.choice(list(OPTIONS))
+        operation = rng.choice([name for name in OPTIONS if name != "fused"])
         shape = [rng.randint(1, 9), rng.randint(1, 9), 3]
         result_shape = shape if operation == "normalize" else [rng.randint(1, 9), rng.randint(1, 9), 3]
         if operation == "patches":
@@ -197,3 +197,50 @@ def test_random_options_give_an_error_or_a_plan_that_stays_inside_its_result(tar
         result[...] = 0
         assert not frame.any()
     assert planned > 400
+
+
+def test_the_fused_pass_has_the_bytes_of_its_steps():
+    for rng in cases("fused in C", 300):
+        x = y = noise(rng, (int(rng.integers(9, 60)), int(rng.integers(9, 60)), 3), pick(rng, ("uint8", "float32")))
+        options = {}
+        if rng.random() < 0.7:
+            top, left, height, width = rng.integers(1, 5, 4).tolist()
+            y = y[top:-height, left:-width]
+            options |= {"window_start": [top, left, 0], "window_shape": y.shape}
+        if rng.random() < 0.7:
+            like = pick(rng, LIKES)
+            y = pr.resize(y, rng.integers(5, 50, 2).tolist(), like=like, layout="HWC")
+            options |= {"resize": {"axis_count": 2, "axes": [0, 1], "like": constant("like", like)}}
+            options |= {"resized_shape": y.shape}
+        if rng.random() < 0.7:
+            widths = [rng.integers(-((size - 1) // 2), 6, 2).tolist() for size in y.shape[:2]]
+            y = pr.pad(y, widths, fill=(1, 2, 3), layout="HWC")
+            fill = {"fill": np.array([1, 2, 3], x.dtype).tobytes(), "fill_per_channel": 1, "fill_axis": 2}
+            options["pad"] = {"before": [widths[0][0], widths[1][0], 0], **fill}
+        if rng.random() < 0.7:
+            constants = {"mean": [0.4, 0.5, 0.6], "std": [0.2, 0.3, 0.4], "max_value": 255}
+            y = pr.normalize(y, **constants, layout="HWC", to="CHW").transpose(1, 2, 0)
+            options["normalize"] = {"channel_axis": 2, **constants}
+        np.testing.assert_array_equal(through_c("fused", x, y, 3, **options), y)
+
+
+RESIZE, NORMALIZE = {"axis_count": 2, "axes": [0, 1]}, {"mean": [0] * 6, "std": [1] * 6, "max_value": 1}
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({}, "give a pad"),
+        ({"resize": RESIZE, "window_start": [-1, 0, 0]}, "window starts"),
+        ({"resize": RESIZE, "window_start": [1, 0, 0], "window_shape": [4, 4, 2]}, "outside axis 0"),
+        ({"resize": RESIZE, "resized_shape": [6, 0, 2]}, "resized size"),
+        ({"resize": RESIZE, "resized_shape": [6, 6, 3], "pad": {"before": [0, 0, 0]}}, "axis 2 is not resized"),
+        ({"resize": RESIZE | {"gradient": 1}}, "gradient"),
+        ({"resize": RESIZE | {"alpha": 1}, "pad": {"before": [0, 0, 1]}}, "alpha"),
+        ({"resize": RESIZE, "normalize": NORMALIZE}, "one by one"),
+        ({"pad": {"before": [0, 0, 0], "mode": constant("pad_mode", "pad_edge")}}, "PAD_CONSTANT"),
+    ],
+)
+def test_the_fused_pass_refuses_what_it_cannot_do(options, words):
+    with pytest.raises(PlanError, match=words):
+        Plan("fused", np.zeros((4, 4, 2), np.float32), np.zeros((6, 6, 2), np.float32), **options)

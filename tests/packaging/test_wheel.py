@@ -24,7 +24,8 @@ small = np.empty((30, 45, 3), np.uint8)
 thumbnail.resize(image, small)
 mean, std = np.float32([0.4, 0.5, 0.6]), np.float32([0.2, 0.3, 0.4])
 print(np.array_equal(small, pr.resize(image, (30, 45), mode="cubic")))
-print(np.array_equal(planar.to_planes(image, mean, std), pr.normalize(image, mean, std, to="CHW")))
+expected = pr.normalize(pr.resize(image, (40, 40))[4:-4, 4:-4], mean, std, to="CHW")
+print(np.array_equal(planar.to_planes(image, 40, 32, mean, std), expected))
 try:
     thumbnail.resize(image, small[..., :2])
 except ValueError as error:

@@ -117,24 +117,31 @@ cdef int import_resize(Planner* planner, Layout* source, Layout* result, const v
 
 cdef int check_range(const char* message, const Py_ssize_t* values, int count, Py_ssize_t least) except -1 nogil:
     cdef int i
-    for i in range(count if values else 0):
-        if not least <= values[i] <= MAX_AXIS:
-            invalid(message, values[i])
+    if values:
+        for i in range(count):
+            if not least <= values[i] <= MAX_AXIS:
+                invalid(message, values[i])
     return 0
+
+
+cdef int read_pad(pyresize_pad_options* own, Fill* fill, const void* given, int rank) except -1 nogil:
+    read_struct(own, sizeof(pyresize_pad_options), given)
+    check_constant("pad: mode", own.mode, PYRESIZE_PAD_CONSTANT, PYRESIZE_PAD_WRAP, "pyresize_pad_mode")
+    own.mode = own.mode if own.mode else PYRESIZE_PAD_CONSTANT
+    if own.before == NULL:
+        invalid("pad: give the widths in `before`")
+    cdef bint per_channel = is_on("pad: fill_per_channel", own.fill_per_channel)
+    if per_channel and not 0 <= own.fill_axis < rank:
+        invalid("pad: fill_axis is {}, but the rank is {}", own.fill_axis, rank)
+    fill[0] = Fill(<const char*>own.fill, own.fill_axis if per_channel and own.fill else -1)
+    return check_range("pad: a width of {} is past the limit of 2**40", own.before, rank, -MAX_AXIS)
 
 
 cdef int import_pad(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
     cdef pyresize_pad_options own
-    read_struct(&own, sizeof(own), given)
-    check_constant("pad: mode", own.mode, PYRESIZE_PAD_CONSTANT, PYRESIZE_PAD_WRAP, "pyresize_pad_mode")
-    if own.before == NULL:
-        invalid("pad: give the widths in `before`")
-    cdef bint per_channel = is_on("pad: fill_per_channel", own.fill_per_channel)
-    if per_channel and not 0 <= own.fill_axis < result.rank:
-        invalid("pad: fill_axis is {}, but the rank is {}", own.fill_axis, result.rank)
-    check_range("pad: a width of {} is past the limit of 2**40", own.before, source.rank, -MAX_AXIS)
-    return plan_pad(planner, source[0], result, own.mode if own.mode else PYRESIZE_PAD_CONSTANT, own.before,
-                    Fill(<const char*>own.fill, own.fill_axis if per_channel else -1), False)
+    cdef Fill fill
+    read_pad(&own, &fill, given, source.rank)
+    return plan_pad(planner, source[0], result, own.mode, own.before, fill, False)
 
 
 cdef int import_patches(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
@@ -157,16 +164,98 @@ cdef int import_patches(Planner* planner, Layout* source, Layout* result, const 
     return plan_patches(planner, source, result, &request)
 
 
-cdef int import_normalize(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
+cdef int read_normalize(Scaling* scaling, const void* given, const Layout* result) except -1 nogil:
+    """Returns the axis of the channels."""
     cdef pyresize_normalize_options own
-    cdef ResizeRequest request
     read_struct(&own, sizeof(own), given)
     if own.mean == NULL or own.std == NULL or not own.max_value > 0 or not 0 <= own.channel_axis < result.rank:
         invalid("normalize: give mean, std, a positive max_value and a channel_axis below {}", result.rank)
-    cdef Scaling scaling = Scaling(own.mean, own.std, own.max_value, result.shape[own.channel_axis])
+    scaling[0] = Scaling(own.mean, own.std, own.max_value, result.shape[own.channel_axis])
+    return own.channel_axis
+
+
+cdef int import_normalize(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
+    cdef ResizeRequest request
+    cdef Scaling scaling
+    cdef int channel_axis = read_normalize(&scaling, given, result)
     begin_request(&request, Options(0, 0, 0, 0, 0, 0, 0, NAN), source.item.dtype)
-    set_scaling(&request, &scaling, own.channel_axis, result)
+    set_scaling(&request, &scaling, channel_axis, result)
     return plan_resize(planner, source[0], result[0], &request)
+
+
+cdef int cut_window(Layout* source, const pyresize_fused_options* own) except -1 nogil:
+    cdef Py_ssize_t start, size
+    cdef int axis
+    check_range("fused: a window starts at {}; give 0 to 2**40", own.window_start, source.rank, 0)
+    for axis in range(source.rank):
+        start = own.window_start[axis] if own.window_start else 0
+        size = own.window_shape[axis] if own.window_shape else source.shape[axis] - start
+        if not 0 < size <= source.shape[axis] - start:
+            invalid("fused: a window of {} from {} on is empty, or outside axis {}", size, start, axis)
+        narrow_axis(source, axis, start, start + size)
+    return 0
+
+
+cdef int fuse_resize(Fused* fused, const pyresize_fused_options* own, const Layout* source,
+                     const Layout* result) except -1 nogil:
+    cdef pyresize_resize_options resize
+    cdef Layout resized = result[0]
+    cdef int axis
+    read_struct(&resize, sizeof(resize), own.resize)
+    if own.resized_shape:
+        memcpy(resized.shape, own.resized_shape, resized.rank * sizeof(Py_ssize_t))
+    check_range("fused: a resized size is {}; give 1 to 2**40", resized.shape, resized.rank, 1)
+    fused.resized = source.item if own.normalize else result.item
+    import_request(&fused.resize, &resize, source, &resized, fused.resized.dtype)
+    if fused.resize.gradient:
+        invalid("fused: the resize cannot be a gradient")
+    for axis in range(fused.resize.axis_count):
+        fused.resize.axes[axis].count = fused.resize.axes[axis].size
+    check_resize(&fused.resize, source, &resized)
+    for axis in range(resized.rank):
+        fused.frame[axis] = whole_span(resized.shape[axis])
+    return 0
+
+
+cdef int fuse_pad(Fused* fused, const void* given, const Layout* result) except -1 nogil:
+    cdef pyresize_pad_options pad
+    cdef Fill fill
+    cdef int axis
+    read_pad(&pad, &fill, given, result.rank)
+    if pad.mode != PYRESIZE_PAD_CONSTANT:
+        invalid("fused: the pad's mode must be PYRESIZE_PAD_CONSTANT")
+    for axis in range(result.rank):
+        if must_stay_whole(fused, axis) and (pad.before[axis] or result.shape[axis] != fused.frame[axis].size):
+            invalid("fused: axis {} ends in alpha, so it cannot be cropped or padded", axis)
+        fused.padded |= add_frame(fused, axis, -pad.before[axis], 1, result.shape[axis])
+    fused.fill = fill
+    return 0
+
+
+cdef int import_fused(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
+    cdef pyresize_fused_options own
+    cdef Fused fused
+    cdef int axis
+    read_struct(&own, sizeof(own), given)
+    if source.rank != result.rank:
+        invalid("the source has rank {} and the result rank {}", source.rank, result.rank)
+    cut_window(source, &own)
+    begin_fused(&fused, source.rank, source.shape, source.item)
+    if own.resize:
+        fuse_resize(&fused, &own, source, result)
+    if own.pad:
+        fuse_pad(&fused, own.pad, result)
+    for axis in range(result.rank):
+        if result.shape[axis] != fused.frame[axis].size:
+            invalid("fused: axis {} has size {}, but {} in the result; give a pad", axis, fused.frame[axis].size,
+                    result.shape[axis])
+    if own.normalize:
+        axis = read_normalize(&fused.scaling, own.normalize, result)
+        fused.scaling_axis = axis if fused.scaling.channels > 1 else -1
+    if not is_one_pass(&fused):
+        invalid("fused: the channels of the normalize or of the fill cannot be resized or padded, and "
+                "tf_crop_and_resize cannot be normalized; plan these steps one by one")
+    return plan_fused(planner, source[0], result[0], &fused)
 
 
 cdef int try_planning(Planning planning, Planner* planner, const pyresize_layout* source, const pyresize_layout* result,
@@ -224,6 +313,11 @@ cdef int api_plan_normalize(pyresize_plan** plan, const pyresize_layout* source,
     return plan_for_c(import_normalize, plan, source, result, options, error)
 
 
+cdef int api_plan_fused(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
+                        const pyresize_fused_options* options, pyresize_error* error) noexcept nogil:
+    return plan_for_c(import_fused, plan, source, result, options, error)
+
+
 cdef size_t api_scratch_bytes(const pyresize_plan* plan) noexcept nogil:
     return (<const Plan*>plan).scratch_bytes if plan else 1
 
@@ -254,6 +348,6 @@ cdef const char* api_status_message(int status) noexcept nogil:
 
 cdef pyresize_api api = pyresize_api(
     PYRESIZE_ABI_VERSION, sizeof(pyresize_api), api_plan_resize, api_plan_pad, api_plan_patches, api_plan_normalize,
-    api_scratch_bytes, api_part_count, api_run, api_free_plan, api_status_message,
+    api_plan_fused, api_scratch_bytes, api_part_count, api_run, api_free_plan, api_status_message,
 )
 c_api = PyCapsule_New(&api, PYRESIZE_CAPSULE, NULL)

@@ -90,6 +90,9 @@ cdef class NativePlan:
     def nbytes(self) -> int:
         return self.planner.plan.arena.total_bytes + (0 if self.with_headroom is None else sizeof(Fused))
 
+    def explain(self) -> list:
+        return explain_plan(&self.planner)
+
     cpdef run(self, x, out, int threads):
         """The arrays must have the planned layouts, and not overlap. 0 threads is the default number."""
         if self.needs_zeros:

@@ -13,12 +13,25 @@ cdef struct ChainBuilder:
 
 # Hands out offsets into a job's scratch memory. What the kernels need for themselves goes at the end.
 cdef struct Scratch:
+    Arena* arena
     Py_ssize_t buffer_bytes, kernel_bytes
+    Guard* guards
 
 
-cdef inline Py_ssize_t reserve(Scratch* scratch, Py_ssize_t size) noexcept nogil:
+cdef inline Scratch new_scratch(const Planner* planner) noexcept nogil:
+    return Scratch(planner.memory.kept, 0, 0, NULL)
+
+
+cdef inline Py_ssize_t reserve(Scratch* scratch, Py_ssize_t size) except -1 nogil:
+    """Kernels may read SLACK_BYTES past a buffer. Under the sanitizer, a guard follows those, not the next buffer."""
+    cdef Py_ssize_t offset = scratch.buffer_bytes
+    cdef Guard* guard
     scratch.buffer_bytes += round_up(size, 64)
-    return scratch.buffer_bytes - round_up(size, 64)
+    if IS_SANITIZED:
+        guard = <Guard*>allocate(scratch.arena, sizeof(Guard))
+        guard[0] = Guard(scratch.buffer_bytes + SLACK_BYTES, scratch.guards)
+        scratch.guards, scratch.buffer_bytes = guard, guard.offset + GUARD_BYTES
+    return offset
 
 
 cdef inline Py_ssize_t row_bytes(const RowFormat* format) noexcept nogil:
@@ -45,6 +58,7 @@ cdef Step dense_step(const ChainBuilder* builder) noexcept nogil:
 
 
 cdef void append(ChainBuilder* builder, Step step) noexcept nogil:
+    ensure(builder.chain.count < MAX_STEPS)
     builder.format.dtype, builder.format.item_bytes = step.to_dtype, size_of(step.to_dtype)
     make_dense(&builder.format)
     builder.links[builder.chain.count] = Link(step, row_pitch(&builder.format), 0)
@@ -179,6 +193,7 @@ cdef int end_chain(ChainBuilder* builder, Chain* chain, Scratch* scratch, Py_ssi
     while chain.batch < MAX_BATCH and 2 * chain.batch * all_pitches <= BATCH_BYTES:
         chain.batch *= 2
     chain.batch = <int>min(chain.batch, most_rows)
+    ensure(0 < chain.batch <= MAX_BATCH)
     for i in range(chain.count - 1):
         builder.links[i].buffer = reserve(scratch, chain.batch * builder.links[i].pitch)
     if chain.count:

@@ -27,11 +27,12 @@ cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 no
         for j in range(2):
             outer[count] = Outer(axis.kernel if j else axis.position, i)
             count += outer[count].loop.count > 1
-    for i in range(1, 0 if mapping.adds else count):
-        j = i
-        while j and spacing(outer[j - 1].loop, False) < spacing(outer[j].loop, False):
-            outer[j - 1], outer[j] = outer[j], outer[j - 1]
-            j -= 1
+    if not mapping.adds:
+        for i in range(1, count):
+            j = i
+            while j and spacing(outer[j - 1].loop, False) < spacing(outer[j].loop, False):
+                outer[j - 1], outer[j] = outer[j], outer[j - 1]
+                j -= 1
     if count == 0:
         outer[0] = Outer(no_loop(), -1)
     job.outer, job.outer_count, job.mapped_count = outer, max(count, 1), mapping.mapped_count
@@ -58,7 +59,8 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
     cdef Block whole = row.cell
     cdef Py_ssize_t i, items = turns(&mapping.plain), rows = items * job.rows_per_item
     cdef Py_ssize_t size = whole.cell_bytes * whole.loops[0].count * whole.loops[1].count * whole.loops[2].count
-    cdef double nanoseconds = rows * (size * 0.03 + 5 * row.count)
+    cdef double nanoseconds = rows * (size * planner.kernels.costs.copied_byte
+                                      + row.count * planner.kernels.costs.copied_block)
     if mapping.adds:
         for i in range(row.count):
             order_for_adding(&job.pieces[i].block)
@@ -67,8 +69,10 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
                                     NULL), 0, 3 * nanoseconds)
 
     job.batch = <int>max(min(2 * BATCH_BYTES // size, MAX_BATCH), 4)
-    for i in range(0 if is_planned else row.count):
-        planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block, rows * planner.repeats, 0)
+    if not is_planned:
+        for i in range(row.count):
+            planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block,
+                                      rows * planner.repeats, 0)
     if row.count == 1 and job.pieces[0].block.table and not job.pieces[0].step.quick:
         for i in range(3):
             whole.loops[i].source_step = whole.loops[i].result_step

@@ -53,54 +53,65 @@ cdef int interleaved_in_result(const Resampling* problem, const Loops* plain) no
     return -1
 
 
-cdef inline Py_ssize_t pass_spacing(const Pass* step) noexcept nogil:
-    return spacing(Loop(1, step.result_step, step.source_step, 0), True)
+cdef inline Py_ssize_t pass_spacing(const Pass* one) noexcept nogil:
+    return spacing(Loop(1, one.result_step, one.source_step, 0), True)
+
+
+cdef Loops loops_inside_passes(const Resampling* problem, const Loops* plain) noexcept nogil:
+    """Those of the sorted loops that lie closer in the source than the innermost pass's samples."""
+    cdef Loops inside
+    cdef int i, last = problem.pass_count - 1
+    inside.count = 0
+    for i in range(plain.count):
+        if last < 0 or spacing(plain.items[i], True) < pass_spacing(&problem.passes[last]):
+            add_loop(&inside, plain.items[i])
+    return inside
+
+
+cdef Loop take_channels(const Resampling* problem, Loops* plain, int inside, bint across) noexcept nogil:
+    """The loop over a pixel's channels, if any should be. `inside` of the loops lie inside the passes."""
+    cdef Loop innermost = plain.items[plain.count - 1] if inside else no_loop()
+    if problem.alpha or innermost.side_step:
+        return take_side_loop(plain)
+    if inside and (across or inside > 1 and innermost.count <= 16) and not is_per_channel(problem.scaling):
+        return pop_loop(plain)
+    # Planes that the result interleaves, unless that loop is about to be the row's pixels.
+    cdef int interleaved = interleaved_in_result(problem, plain)
+    if interleaved >= 0 and (interleaved != plain.count - 1 or across and not inside):
+        return take_loop(plain, interleaved)
+    return no_loop()
+
+
+cdef inline Loop outputs_of(const Pass* one) noexcept nogil:
+    return Loop(one.taps.size, one.result_step, one.source_step, 0)
 
 
 cdef void assign_roles(Roles* roles, Resampling* problem) noexcept nogil:
+    """From the inside out, loops become channels, pixels and rows; the rest are the batch."""
     cdef Loops* plain = &roles.batch
     plain[0] = problem.plain
     arrange(plain, True)
-    cdef Pass* last = &problem.passes[max(problem.pass_count - 1, 0)]
-    cdef int inner = 0, i
-    cdef Py_ssize_t inner_items = 1
-    for i in range(plain.count):
-        if not problem.pass_count or spacing(plain.items[i], True) < pass_spacing(last):
-            inner += 1
-            inner_items *= plain.items[i].count
-    cdef bint across = problem.pass_count > 1 or problem.pass_count == 1 and inner_items < 32
-    roles.horizontal = last if across else NULL
+    cdef Loops inside = loops_inside_passes(problem, plain)
+    # A lone pass over long runs of items sums whole rows instead.
+    cdef bint across = problem.pass_count > 1 or problem.pass_count == 1 and turns(&inside) < 32
+    roles.horizontal = &problem.passes[problem.pass_count - 1] if across else NULL
     roles.level_count = problem.pass_count - across
-
-    cdef Loop innermost = plain.items[plain.count - 1] if inner else no_loop()
-    roles.channels = no_loop()
-    if problem.alpha or innermost.side_step:
-        roles.channels = take_side_loop(plain)
-    elif inner and (across or inner > 1 and innermost.count <= 16) and not is_per_channel(problem.scaling):
-        roles.channels = pop_loop(plain)
-    elif interleaved_in_result(problem, plain) not in (-1, plain.count - 1) or across and not inner and (
-        interleaved_in_result(problem, plain) >= 0
-    ):
-        roles.channels = take_loop(plain, interleaved_in_result(problem, plain))
+    roles.channels = take_channels(problem, plain, inside.count, across)
     cdef Loop per_channel = take_side_loop(plain)  # left to the batch, so that a row has one channel
-    roles.pixels = Loop(last.taps.size, last.result_step, last.source_step, 0) if across else pop_loop(plain)
-    if roles.level_count:
-        last = &problem.passes[roles.level_count - 1]
-        roles.rows = Loop(last.taps.size, last.result_step, last.source_step, 0)
-    else:
-        roles.rows = pop_loop(plain)
+    roles.pixels = outputs_of(roles.horizontal) if across else pop_loop(plain)
+    roles.rows = outputs_of(&problem.passes[roles.level_count - 1]) if roles.level_count else pop_loop(plain)
     add_loop(plain, per_channel)
     arrange(plain, True)
 
 
-cdef int plan_ring(Planner* planner, Level* level, const Pass* step, Arithmetic arithmetic,
+cdef int plan_ring(Planner* planner, Level* level, const Pass* one, Arithmetic arithmetic,
                    int earlier_bits) except -1 nogil:
-    """Sets all of the level that is the same for every tile; `capacity` is left at the longest window."""
-    cdef const Taps* taps = &step.taps
+    """Sets all of the level that is the same for every tile."""
+    cdef const Taps* taps = &one.taps
     cdef Arena* arena = planner.memory.kept
     cdef Py_ssize_t d, i, size = taps.size, used = 0, reached = -2, skipped = 0, bound = taps.first[size - 1]
     memset(level, 0, sizeof(Level))
-    level.size, level.source_step, level.result_step = size, step.source_step, step.result_step
+    level.size, level.source_step, level.result_step = size, one.source_step, one.result_step
     level.low = <Py_ssize_t*>allocate(arena, 3 * size * sizeof(Py_ssize_t))
     level.high = level.low + size
     cdef Py_ssize_t* position = level.low + 2 * size
@@ -116,21 +127,22 @@ cdef int plan_ring(Planner* planner, Level* level, const Pass* step, Arithmetic 
             used += 1
         reached = used + skipped
         position[d], level.low[d], level.high[d] = taps.first[d] - skipped, level.low[d] - skipped, used
-        level.capacity = max(level.capacity, used - level.low[d])
+        level.longest_window = max(level.longest_window, used - level.low[d])
     level.down.position = position
     level.down.count = <int32_t*>keep(planner, taps.count, size * sizeof(int32_t))
     return planner.kernels.plan_down(&planner.memory, &level.down, taps, arithmetic, earlier_bits)
 
 
-cdef void place_ring(Level* level, Scratch* scratch, int load_batch, Py_ssize_t pitch) noexcept nogil:
+cdef int place_ring(Level* level, Scratch* scratch, int load_batch, Py_ssize_t pitch) except -1 nogil:
     level.load_batch, level.ring_pitch = load_batch, pitch
-    level.capacity = max(min(level.capacity + load_batch - 1, level.high[level.size - 1]), 1)
+    level.capacity = max(min(level.longest_window + load_batch - 1, level.high[level.size - 1]), 1)
     level.mask = 1
     while level.mask < level.capacity:
         level.mask = 2 * level.mask + 1
     level.ring_table = reserve(scratch, (level.mask + 1) * sizeof(char*))
     level.ring_buffer = reserve(scratch, level.capacity * pitch + SLACK_BYTES)
     scratch.kernel_bytes = max(scratch.kernel_bytes, level.down.scratch_bytes)
+    return 0
 
 
 cdef int add_between(ChainBuilder* builder, const Resampling* problem) except -1 nogil:
@@ -214,7 +226,7 @@ cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuil
             add_between(builder, problem)
     require_dense(builder)
     if builder.format.width * builder.format.channels * size_of(problem.work_dtype) < planner.kernels.vector_bytes:
-        job.cleared_bytes = problem.arithmetic in (SINGLE, DOUBLE)
+        job.clears_buffers = problem.arithmetic in (SINGLE, DOUBLE)
         if not builder.format.in_scratch:
             add_copy(builder)
     end_chain(builder, &level.before, scratch, source_rows)
@@ -246,11 +258,11 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
     cdef double bytes_per_row = 0
     cdef int depth
     job.slab_row_elements, job.slab_row_bytes = row.width * row.channels, row_bytes(&row)
-    job.cleared_bytes |= job.slab_row_bytes < planner.kernels.vector_bytes
+    job.clears_buffers |= job.slab_row_bytes < planner.kernels.vector_bytes
     for depth in range(job.level_count - 2, -1, -1):
         level = &job.levels[depth]
-        level.planes, level.load_batch = planes, 4 if level.capacity > 6 else 1
-        bytes_per_row += <double>planes * job.slab_row_bytes * (level.capacity + level.load_batch)
+        level.planes, level.load_batch = planes, 4 if level.longest_window > 6 else 1
+        bytes_per_row += <double>planes * job.slab_row_bytes * (level.longest_window + level.load_batch)
         planes *= level.size
     # A band must be tall enough that the rows it shares with the next are few.
     cdef Py_ssize_t shared_rows = plane.capacity * plane.size // max(plane.high[plane.size - 1], 1)
@@ -294,7 +306,7 @@ cdef void plan_prefetching(Resample* job, const Resampling* problem) noexcept no
 cdef Resample* plan_tile(Planner* planner, Resample shared, const Resampling* problem, const Roles* roles,
                          const Taps* columns, Py_ssize_t source_width, Py_ssize_t* scratch_bytes) except NULL nogil:
     cdef Resample* job = <Resample*>keep(planner, &shared, sizeof(Resample))
-    cdef Scratch scratch = Scratch(0, 0)
+    cdef Scratch scratch = new_scratch(planner)
     cdef ChainBuilder builder
     cdef Py_ssize_t source_rows = turns(&roles.batch) * (1 if job.level_count else roles.rows.count)
     cdef int depth
@@ -316,7 +328,7 @@ cdef Resample* plan_tile(Planner* planner, Resample shared, const Resampling* pr
             plan_slabs(planner, job, &scratch, builder.format, problem, roles)
         plan_prefetching(job, problem)
     job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
-    job.cleared_bytes *= job.kernel_scratch
+    job.guards = scratch.guards
     scratch_bytes[0] = scratch.buffer_bytes
     return job
 
@@ -332,24 +344,25 @@ cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const
     elif not job.level_count:
         pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24
     if job.level_count and (problem.source.dtype != problem.work_dtype or not problem.vertical_first):
-        rows += job.levels[job.level_count - 1].capacity
+        rows += job.levels[job.level_count - 1].longest_window
     cdef Py_ssize_t widest = <Py_ssize_t>(max(RING_BYTES / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
     cdef Py_ssize_t width = divide_up(roles.pixels.count, divide_up(roles.pixels.count, widest))
     return round_up(width, 16) if width > 16 else width
 
 
 cdef double estimate_nanoseconds(const Resampling* problem) noexcept nogil:
+    cdef const Costs* costs = chosen_kernels.costs
     cdef double items = turns(&problem.plain), total
     cdef const Taps* taps
     cdef int i
     for i in range(problem.pass_count):
         items *= samples_read(&problem.passes[i].taps)
-    total = items * problem.source.size
+    total = items * problem.source.size * costs.moved_byte
     for i in range(problem.pass_count - 1, -1, -1):
         taps = &problem.passes[i].taps
         items *= taps.size / samples_read(taps)
-        total += items * taps.width * (0.8 if problem.arithmetic != DOUBLE else 2.5)
-    return 0.025 * (total + items * problem.result.size)
+        total += items * taps.width * (costs.double_tap if problem.arithmetic == DOUBLE else costs.single_tap)
+    return total + items * problem.result.size * costs.moved_byte
 
 
 cdef int begin_job(Resample* job, Planner* planner, const Roles* roles) except -1 nogil:

@@ -130,27 +130,27 @@ cdef int add_pass(Planner* planner, Resampling* problem, Layout* source, Layout*
 
 cdef int add_unit_pass(Planner* planner, Resampling* problem, bint vertical) except -1 nogil:
     """The arithmetics with int32 between the passes need both, even for one axis."""
-    cdef Pass* step = &problem.passes[0 if vertical else 1]
+    cdef Pass* one = &problem.passes[0 if vertical else 1]
     problem.passes[1], problem.pass_count = problem.passes[0], 2
-    cdef int bits = step.taps.fraction_bits
-    new_taps(planner.memory.temporary, &step.taps, 1, 1, 1)
-    step.taps.first[0], step.taps.count[0], step.taps.weights[0] = 0, 1, 1
-    step.source_step = step.result_step = 0 if vertical else PY_SSIZE_T_MAX // 4
-    return quantise(planner.memory.temporary, &step.taps, bits)
+    cdef int bits = one.taps.fraction_bits
+    new_taps(planner.memory.temporary, &one.taps, 1, 1, 1)
+    one.taps.first[0], one.taps.count[0], one.taps.weights[0] = 0, 1, 1
+    one.source_step = one.result_step = 0 if vertical else PY_SSIZE_T_MAX // 4
+    return quantise(planner.memory.temporary, &one.taps, bits)
 
 
 cdef int plan_gather(Planner* planner, const Resampling* problem, const Layout* source,
                      const Layout* result) except -1 nogil:
     cdef Mapping mapping
-    cdef const Pass* step
+    cdef const Pass* one
     cdef int i
     begin_mapping(&mapping, source, result)
     mapping.plain = problem.plain
     for i in range(problem.pass_count):
-        step = &problem.passes[i]
-        if step.taps.size > 1:
-            add_mapped(&mapping, Mapped(step.taps.source_size, step.source_step, 0, TABLE, step.taps.first,
-                                        Loop(step.taps.size, step.result_step, 1, 0), Loop(1, 0, 1, 0)))
+        one = &problem.passes[i]
+        if one.taps.size > 1:
+            add_mapped(&mapping, Mapped(one.taps.source_size, one.source_step, 0, TABLE, one.taps.first,
+                                        Loop(one.taps.size, one.result_step, 1, 0), Loop(1, 0, 1, 0)))
     return plan_mapping(planner, &mapping)
 
 

@@ -1,5 +1,8 @@
 # Index maps: which of their axes make a row, and the blocks that the row falls into.
 
+cdef enum:
+    LONG_ROW_BYTES = 1024  # walking to the next row costs little beside copying this much
+
 cdef struct Mapping:
     Mapped mapped[MAX_DIMS]
     int mapped_count
@@ -34,6 +37,7 @@ cdef Py_ssize_t use_fill(Mapping* mapping, Fill fill, const Layout* result, int 
 
 
 cdef inline void add_mapped(Mapping* mapping, Mapped axis) noexcept nogil:
+    ensure(mapping.mapped_count < MAX_DIMS)
     mapping.mapped[mapping.mapped_count] = axis
     mapping.mapped_count += 1
 
@@ -172,40 +176,67 @@ cdef inline Py_ssize_t closest_spacing(const Mapped* axis) noexcept nogil:
     return min(magnitude(axis.position.result_step), magnitude(axis.kernel.result_step))
 
 
-cdef int plan_row(RowBuilder* row, Mapping* mapping) except -1 nogil:
-    """Takes the row's axes out of the mapping. The cell is left with loops over the whole row."""
-    cdef Loops* plain = &mapping.plain
-    cdef int i, chosen = mapping.mapped_count - 1, inner = 0
-    cdef Py_ssize_t inner_bytes = mapping.item.size, widest
-    cdef Mapped axis
-    for i in range(0 if mapping.adds else mapping.mapped_count):
-        if closest_spacing(&mapping.mapped[i]) < closest_spacing(&mapping.mapped[chosen]):
-            chosen = i
-    if chosen >= 0:
-        axis = mapping.mapped[chosen]
-        widest = max(closest_spacing(&axis), magnitude(axis.position.result_step) * (axis.position.count > 1))
-        for i in range(plain.count):
-            if spacing(plain.items[i], False) < widest:
-                inner += 1
-                inner_bytes *= plain.items[i].count
-    if chosen < 0 or not mapping.adds and (inner > 1 or inner and inner_bytes >= 1024 and axis.kernel.count == 1):
-        inner_bytes = mapping.item.size
-        for i in range(min(plain.count if chosen < 0 else inner, 3)):
-            if inner_bytes < 1024 and (i < 2 or plain.count > 1) or i == 1 and row.cell.loops[2].source_step > 64:
-                row.cell.loops[2 - i] = pop_loop(plain)
-                inner_bytes *= row.cell.loops[2 - i].count
-        return add_piece(row, row.cell, False)
+cdef int innermost_mapped(const Mapping* mapping) noexcept nogil:
+    """When adding it is the last, since that fixes the order of the sums."""
+    cdef int i, chosen = mapping.mapped_count - 1
+    if not mapping.adds:
+        for i in range(mapping.mapped_count):
+            if closest_spacing(&mapping.mapped[i]) < closest_spacing(&mapping.mapped[chosen]):
+                chosen = i
+    return chosen
 
-    if inner:
-        row.cell.loops[2] = pop_loop(plain)
-    take_mapped(mapping, chosen)
+
+cdef Loops loops_inside_axis(const Mapping* mapping, const Mapped* axis) noexcept nogil:
+    """The plain loops that lie closer in the result than the axis's positions."""
+    cdef Py_ssize_t widest = closest_spacing(axis)
+    cdef Loops inside
+    cdef int i
+    if axis.position.count > 1:
+        widest = max(widest, magnitude(axis.position.result_step))
+    inside.count = 0
+    for i in range(mapping.plain.count):
+        if spacing(mapping.plain.items[i], False) < widest:
+            add_loop(&inside, mapping.plain.items[i])
+    return inside
+
+
+cdef int plan_plain_row(RowBuilder* row, Mapping* mapping, int most_loops) except -1 nogil:
+    """A row of the innermost plain loops: as many as make it long, but leaving one for the threads to share."""
+    cdef Py_ssize_t size = mapping.item.size
+    cdef bint is_short, is_scattered
+    cdef int i
+    for i in range(min(most_loops, 3)):
+        is_short = size < LONG_ROW_BYTES and (i < 2 or mapping.plain.count > 1)
+        is_scattered = i == 1 and row.cell.loops[2].source_step > 64  # with a second loop it can be transposed
+        if is_short or is_scattered:
+            row.cell.loops[2 - i] = pop_loop(&mapping.plain)
+            size *= row.cell.loops[2 - i].count
+    return add_piece(row, row.cell, False)
+
+
+cdef int plan_mapped_row(RowBuilder* row, const Mapped* axis, bint adds) except -1 nogil:
+    cdef bint repeats_often = axis.mode != PYRESIZE_PAD_EDGE and axis.position.count > 6 * axis.size
     if axis.mode == PYRESIZE_PAD_CONSTANT:
-        add_window_pieces(row, &axis, mapping.adds)
-    elif axis.mode == TABLE or (
-        axis.mode != PYRESIZE_PAD_EDGE and not mapping.adds and axis.position.count > 6 * axis.size
-    ):
-        add_table_piece(row, &axis)
+        add_window_pieces(row, axis, adds)
+    elif axis.mode == TABLE or repeats_often and not adds:
+        add_table_piece(row, axis)
     else:
-        add_run_pieces(row, &axis)
+        add_run_pieces(row, axis)
     row.cell.loops[0], row.cell.loops[1] = axis.position, axis.kernel
     return 0
+
+
+cdef int plan_row(RowBuilder* row, Mapping* mapping) except -1 nogil:
+    """Takes the row's axes out of the mapping. The cell is left with loops over the whole row."""
+    if mapping.mapped_count == 0:
+        return plan_plain_row(row, mapping, mapping.plain.count)
+    cdef int chosen = innermost_mapped(mapping)
+    cdef Mapped axis = mapping.mapped[chosen]
+    cdef Loops inside = loops_inside_axis(mapping, &axis)
+    cdef bint has_long_cells = inside.count and turns(&inside) * mapping.item.size >= LONG_ROW_BYTES
+    if not mapping.adds and (inside.count > 1 or has_long_cells and axis.kernel.count == 1):
+        return plan_plain_row(row, mapping, inside.count)
+    if inside.count:
+        row.cell.loops[2] = pop_loop(&mapping.plain)
+    take_mapped(mapping, chosen)
+    return plan_mapped_row(row, &axis, mapping.adds)

@@ -94,7 +94,7 @@ cdef int plan_small_planes(Planner* planner, const Resampling* problem) except -
     cdef Resample job
     begin_job(&job, planner, &roles)
     cdef ChainBuilder builder
-    cdef Scratch scratch = Scratch(0, 0)
+    cdef Scratch scratch = new_scratch(planner)
     begin_chain(&builder, planner, RowFormat(problem.source.dtype, item, span, 1, item, item, False),
                 turns(&roles.batch) * roles.rows.count)
     add_load(&builder, problem)
@@ -105,6 +105,7 @@ cdef int plan_small_planes(Planner* planner, const Resampling* problem) except -
     add_store(&builder, problem, &roles, False)
     end_chain(&builder, &job.only, &scratch, roles.rows.count)
     job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
+    job.guards = scratch.guards
     cdef Job planes = Job(run_resample, keep(planner, &job, sizeof(Resample)), turns(&roles.batch) * roles.rows.count,
                           source_offset, problem.result_offset, NULL)
     add_job(planner, planes, scratch.buffer_bytes, estimate_nanoseconds(problem))

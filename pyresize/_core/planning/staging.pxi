@@ -5,6 +5,13 @@ cdef enum:
     BAND_BYTES = 65536
     MOST_BAND_BYTES = 4 << 20
 
+# How an axis is cut into bands. Each of its `count` places reads `reach` samples, `stride` on from the last one's.
+cdef struct Banding:
+    int axis
+    bint is_spatial  # otherwise it is the last axis of the batch
+    Py_ssize_t count, stride, reach, before
+    Py_ssize_t places  # in a band
+
 cdef struct Staged:
     Plan fetch, spread
     Loops bands
@@ -86,38 +93,55 @@ cdef int add_bands(Planner* planner, const Layout* image, const Layout* patches,
                    count * (job.fetch.nanoseconds + job.spread.nanoseconds))
 
 
-cdef int plan_staged(Planner* planner, Layout image, Layout patches, const PatchesRequest* request) except -1 nogil:
+cdef Banding choose_banding(Layout image, Layout patches, const PatchesRequest* request) noexcept nogil:
     """A band is several small images, or some rows of patches of a large one."""
-    cdef int first_spatial = image.rank - 1 - request.spatial_rank, axis, i
-    cdef Loops batch, bands
-    cdef Layout band, whole_image = image, whole_patches = patches
+    cdef int first_spatial = image.rank - 1 - request.spatial_rank, i
+    cdef Py_ssize_t images = image.shape[first_spatial - 1] if first_spatial else 1
+    cdef Layout band
     for i in range(first_spatial):
         image.shape[i] = patches.shape[i] = 1
-    cdef double size = lay_out_band(&band, &image, &patches, request)
-    axis = first_spatial - 1 if first_spatial and size <= BAND_BYTES else first_spatial
-    batch.count = 0
-    for i in range(axis):
-        add_loop(&batch, Loop(whole_image.shape[i], patches.strides[i], image.strides[i], 0))
-    cdef Py_ssize_t count = whole_patches.shape[axis], stride = request.stride[0] if axis == first_spatial else 1
-    cdef Py_ssize_t reach = covered(&patches, request, 0) - (count - 1) * stride if axis == first_spatial else 1
-    cdef Py_ssize_t before = request.before[0] if axis == first_spatial else 0
-    cdef Py_ssize_t rows = max(<Py_ssize_t>(BAND_BYTES / size * (count if axis == first_spatial else 1)), 1)
-    if axis == first_spatial:  # neighbours share rows, which must be few among those of a band
-        rows = max(rows, min(2 * reach // stride, <Py_ssize_t>(MOST_BAND_BYTES / size * count)))
+    cdef double image_bytes = lay_out_band(&band, &image, &patches, request)
+    if first_spatial and image_bytes <= BAND_BYTES:
+        return Banding(first_spatial - 1, False, images, 1, 1, 0, <Py_ssize_t>(BAND_BYTES / image_bytes))
+    cdef Py_ssize_t count = patches.shape[first_spatial], stride = request.stride[0]
+    cdef Py_ssize_t reach = covered(&patches, request, 0) - (count - 1) * stride
+    # Neighbours share rows, which must be few among those of a band.
+    cdef Py_ssize_t least = min(2 * reach // stride, <Py_ssize_t>(MOST_BAND_BYTES / image_bytes * count))
+    return Banding(first_spatial, True, count, stride, reach, request.before[0],
+                   max(<Py_ssize_t>(BAND_BYTES / image_bytes * count), least, 1))
+
+
+cdef Py_ssize_t count_alike(const Banding* banding, Py_ssize_t size, Py_ssize_t start,
+                            Py_ssize_t places) noexcept nogil:
+    """How many bands from the place `start` on can share a job, since none of them reaches the padding."""
+    cdef Py_ssize_t first = start * banding.stride - banding.before
+    if first < 0:
+        return 1
+    cdef Py_ssize_t inside = (size - first - banding.reach + banding.stride) // (places * banding.stride)
+    return max(min(inside, (banding.count - start) // places), 1)
+
+
+cdef int plan_staged(Planner* planner, Layout image, Layout patches, const PatchesRequest* request) except -1 nogil:
+    cdef Banding banding = choose_banding(image, patches, request)
+    cdef int axis = banding.axis, i
+    cdef Py_ssize_t start = 0, places, alike
     cdef PatchesRequest part = request[0]
     cdef Layout source, result
-    cdef Py_ssize_t start = 0, alike, first
-    while start < count:
-        rows, first = min(rows, count - start), start * stride - before
-        alike = (whole_image.shape[axis] - first - reach + stride) // (rows * stride) if first >= 0 else 1
-        alike = max(min(alike, (count - start) // rows), 1)
+    cdef Loops batch, bands
+    batch.count = 0
+    for i in range(axis):
+        add_loop(&batch, Loop(image.shape[i], patches.strides[i], image.strides[i], 0))
+        image.shape[i] = patches.shape[i] = 1
+    while start < banding.count:
+        places = min(banding.places, banding.count - start)
+        alike = count_alike(&banding, image.shape[axis], start, places)
         source, result, bands = image, patches, batch
-        narrow_axis(&result, axis, start, start + rows)
-        if axis == first_spatial:
-            part.before[0] = -first
+        narrow_axis(&result, axis, start, start + places)
+        if banding.is_spatial:
+            part.before[0] = banding.before - start * banding.stride
         else:
-            narrow_axis(&source, axis, start, start + rows)
-        add_loop(&bands, Loop(alike, rows * patches.strides[axis], rows * stride * image.strides[axis], 0))
+            narrow_axis(&source, axis, start, start + places)
+        add_loop(&bands, Loop(alike, places * patches.strides[axis], places * banding.stride * image.strides[axis], 0))
         add_bands(planner, &source, &result, part, &bands)
-        start += alike * rows
+        start += alike * places
     return 0

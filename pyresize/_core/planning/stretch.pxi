@@ -71,9 +71,13 @@ cdef int plan_stretch(RowBuilder* row, Mapping* mapping) except -1 nogil:
         size, rows = size * count, rows // count
     if stretch.count < 2:
         return 0
-    cdef double rival = 2.0 / stretch.cell_bytes
+    cdef const Costs* costs = row.planner.kernels.costs
+    cdef double rival = costs.odd_cell / stretch.cell_bytes
     if row_bytes:
-        rival = 20.0 / row_bytes + (0.03 if stretch.dims[0].table and row_bytes >= 64 else 0.3 * rival)
+        rival = costs.padded_row / row_bytes + (
+            costs.padded_run_byte if stretch.dims[0].table and row_bytes >= 64
+            else costs.padded_cell / stretch.cell_bytes
+        )
     cdef Step step
     if not row.planner.kernels.plan_permuted(&row.planner.memory, &step, &row.cell, stretch, rows, 0, rival):
         return 0

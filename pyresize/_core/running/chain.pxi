@@ -43,6 +43,7 @@ cdef void run_chain(const Chain* chain, char** sources, char** results, int coun
     cdef Rows rows = Rows(sources, NULL, count, context.kernel_scratch, context.channel)
     cdef Py_ssize_t plane
     cdef int row
+    ensure(count <= chain.batch)
     sources = run_links(chain, 0, chain.split, rows, results, context.scratch, buffers)
     rows.source = plane_sources
     for plane in range(chain.planes):

@@ -140,7 +140,7 @@ cdef int run_plan(const Plan* plan, char* source, char* result, int threads, obj
     try:
         if parts > 1 or plan.nanoseconds > WATCHED_NANOSECONDS:
             return run_as_task(plan, source, result, scratch, parts, min(parts, threads) - 1, owners)
-        if plan.nanoseconds < 2000:  # giving up the GIL would cost more than the work
+        if plan.nanoseconds < chosen_kernels.costs.worth_releasing_gil:
             return run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
         with nogil:
             overflowed = run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)

@@ -187,9 +187,10 @@ cdef void run_remap(const void* work, char* source, char* result, char* scratch,
             left -= count
         run_step(&job.blank, &lists[BLANK])
         rows = Rows(NULL, &lists[MADE].results[0], lists[MADE].count, NULL, 0)
-        for i in range(job.piece_count if rows.count else 0):
-            rows.source = lists[FILLS if job.pieces[i].fills else MADE].sources
-            job.pieces[i].step.run(&job.pieces[i].step, &rows)
+        if rows.count:
+            for i in range(job.piece_count):
+                rows.source = lists[FILLS if job.pieces[i].fills else MADE].sources
+                job.pieces[i].step.run(&job.pieces[i].step, &rows)
         run_step(&job.repeat, &lists[REPEATED])
 
 
@@ -207,7 +208,8 @@ cdef void run_add_back(const void* work, char* parts, char* total, char* scratch
                 return
             band = item * job.bands + (mapped_index(job.mapped, walker.indexes[0]) if job.mapped_count else 0)
             row = source_row(&walker, job, total, -1) if start <= band < stop else NULL
-            for i in range(job.piece_count if row else 0):
-                job.kernels.add_back(&job.pieces[i].block, row, parts + walker.result,
-                                     job.side + walker.side if job.side else NULL, job.dtype)
+            if row:
+                for i in range(job.piece_count):
+                    job.kernels.add_back(&job.pieces[i].block, row, parts + walker.result,
+                                         job.side + walker.side if job.side else NULL, job.dtype)
             next_row(&walker, job)

@@ -1,6 +1,14 @@
 # Runs passes over a tile of columns. Each resized axis but the horizontal one is a level, which keeps a ring of the
 # rows, or slabs of rows, that its next outputs sum. Only a band of rows is under way at a time.
 
+cdef enum:
+    GUARD_BYTES = 256
+
+# A part of scratch memory that nothing may touch. Only the sanitizer's build has any.
+cdef struct Guard:
+    Py_ssize_t offset
+    Guard* next
+
 cdef struct Level:
     Down down
     Py_ssize_t size, source_step, result_step
@@ -9,6 +17,7 @@ cdef struct Level:
     Py_ssize_t* source_index
     Py_ssize_t* low
     Py_ssize_t* high
+    Py_ssize_t longest_window
     Py_ssize_t mask, capacity, ring_table, ring_buffer
     Py_ssize_t ring_pitch  # 0 if the ring points into the source
     Py_ssize_t planes, result_row_bytes  # of a slab
@@ -26,7 +35,9 @@ cdef struct Resample:
     int batch_count
     Py_ssize_t* result_steps  # of each level's axis
     Py_ssize_t band_rows, sum_elements, slab_row_elements, slab_row_bytes, kernel_scratch
-    Py_ssize_t cleared_bytes  # rows shorter than a vector are summed with what follows them, which must be tame
+    # Rows shorter than a vector are summed with what follows them, which must not overflow, so it starts as zeros.
+    bint clears_buffers
+    Guard* guards
 
 # Sums that wait for a full batch of the chain that finishes them.
 cdef struct Pending:
@@ -114,6 +125,7 @@ cdef void run_level(const Resample* job, int depth, char* source, char* result, 
             elif level.ring_pitch:
                 run_chain(&level.before, sources, slots, count, context)
             loaded += count
+        ensure(loaded - level.low[d] <= level.capacity)
         ready = d + 1
         while ready < last and level.high[ready] <= loaded:
             ready += 1
@@ -140,6 +152,15 @@ cdef void run_rows(const Resample* job, char* source, char* result, Py_ssize_t s
         start += count
 
 
+cdef inline void set_guards(const Guard* guard, const char* scratch, bint on) noexcept nogil:
+    while IS_SANITIZED and guard != NULL:
+        if on:
+            forbid(scratch + guard.offset, GUARD_BYTES)
+        else:
+            permit(scratch + guard.offset, GUARD_BYTES)
+        guard = guard.next
+
+
 cdef void run_resample(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
                        Py_ssize_t stop) noexcept nogil:
     """A unit is one output row, in every plane of one item of the batch."""
@@ -147,7 +168,9 @@ cdef void run_resample(const void* work, char* source, char* result, char* scrat
     cdef Context context = Context(scratch, scratch + job.kernel_scratch, 0)
     cdef Py_ssize_t item = start // job.rows.count, row = start % job.rows.count, count
     cdef Loop at
-    memset(scratch, 0, job.cleared_bytes)
+    if job.clears_buffers:
+        memset(scratch, 0, job.kernel_scratch)
+    set_guards(job.guards, scratch, True)
     while start < stop and not should_stop(scratch):
         at = offsets_at(job.batch, job.batch_count, item)
         count = min(stop - start, job.rows.count - row, job.band_rows)
@@ -161,3 +184,4 @@ cdef void run_resample(const void* work, char* source, char* result, char* scrat
         row += count
         if row == job.rows.count:
             item, row = item + 1, 0
+    set_guards(job.guards, scratch, False)

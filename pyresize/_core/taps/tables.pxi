@@ -65,7 +65,7 @@ cdef int finish_taps(Arena* arena, Taps* taps, int edge, bint sums_to_one) excep
             if table.first[d] < 0 or table.first[d] + table.count[d] > table.source_size:
                 apply_edge(taps, d, edge, spare)
     if sums_to_one:
-        chosen_kernels.normalize_taps(taps)
+        chosen_kernels.divide_by_sums(taps)
     for d in range(table.size):
         row, start, stop = table.weights + d * table.width, 0, table.count[d]
         while row[stop - 1] == 0 and stop > 1:

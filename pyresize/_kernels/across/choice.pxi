@@ -18,19 +18,23 @@ cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmet
     pixels = min(pixels, taps.size)
     cdef double reach = ((pixels - 1) * ratio + (GROUP if fixed else 1)) * format.channels * format.item_bytes
     cdef double windows = min(<double>divide_up(<Py_ssize_t>reach, WINDOW_BYTES), pixels)
-    cdef double table = 12.0 * lanes / 16 / total_rows
-    cdef double windowed, transposed, products, steps = divide_up(longest, GROUP)
-    if not fixed:
-        windowed = longest * ((windows * 1.2 + 0.6 if SEGMENTS == 1 else windows * 2.1) + table)
-        transposed = (ratio + 1) * (1.2 + VECTOR_BYTES / 28.0) + longest * (1.7 if format.channels == 1 else 1.15)
-    elif GROUP == 4:
-        products = 2.4 if taps.fraction_bits > 16 else 1.6
-        windowed = steps * (windows * 1.1 + max(windows - 2, 0) + products * (1 + table)) + 1.5
-        transposed = ratio * 0.96 + (longest + 2.5) * 0.4 * products + 4.8
+    cdef double table = <double>lanes / total_rows, windowed, transposed, products
+    cdef bint lone = format.channels == 1
+    if fixed:
+        products = costs.wide_products if taps.fraction_bits > (16 if GROUP == 4 else 21) else costs.narrow_products
+        windowed = costs.windowed_vector + divide_up(longest, GROUP) * (
+            windows * costs.windowed_window + max(windows - 2, 0) * costs.windowed_third_window
+            + products * (1 + table * costs.windowed_table)
+        )
+        transposed = ratio * costs.transposed_sample + costs.transposed_vector + products * (
+            (longest + costs.transposed_spare_taps) * (costs.transposed_lone_tap if lone else costs.transposed_tap)
+        )
     else:
-        products = 0.9 if taps.fraction_bits == 22 else 0.5
-        windowed = steps * (windows * 1.6 + products * (1 + 2 * table)) + 2.2
-        transposed = ratio * 1.25 + (longest + 0.5) * products * (0.7 if format.channels == 1 else 0.5) + 2.5
+        windowed = longest * (windows * costs.windowed_real_window + costs.windowed_real_tap
+                              + table * costs.windowed_real_table)
+        transposed = (ratio + 1) * costs.transposed_real_sample + longest * (
+            costs.transposed_real_lone_tap if lone else costs.transposed_real_tap
+        )
     windowed *= round_up(plane_rows, 4) if fixed else plane_rows
     return transposed * round_up(plane_rows, strip_rows(arithmetic)) < windowed
 

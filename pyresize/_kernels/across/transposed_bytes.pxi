@@ -57,8 +57,9 @@ cdef inline void transpose_strip(const Across* across, char* packed, char** rows
         if not first_offset <= offset <= last_offset:  # read the row's last bytes; the pixels beyond have no weight
             moved = max(min(offset, last_offset), first_offset)
             moved_index = v_add8(index, v_set32(<int32_t>(<uint8_t>(offset - moved) * 0x01010101U)))
-        for i in range(4 if reads_far else 0):  # the rows take turns
-            v_prefetch(<size_t>rows[(<size_t>x // pixels * 4 + i) % BYTE_STRIP] + offset + pixels * step * 32)
+        if reads_far:
+            for i in range(4):  # the rows take turns
+                v_prefetch(<size_t>rows[(<size_t>x // pixels * 4 + i) % BYTE_STRIP] + offset + pixels * step * 32)
         transpose_pixels(packed, rows, moved, moved_index, channels, limbs)
         packed += pixels // GROUP * channels * group_vectors(limbs) * VECTOR_BYTES
         x += pixels
@@ -66,7 +67,7 @@ cdef inline void transpose_strip(const Across* across, char* packed, char** rows
 
 
 cdef inline void sum_strip(const Across* across, char* stored, const char* origin, Py_ssize_t start, Py_ssize_t stop,
-                           int channels, int limbs, int few) noexcept nogil:
+                           int channels, int limbs, int unrolled) noexcept nogil:
     cdef int group_bytes = channels * group_vectors(limbs) * VECTOR_BYTES, i
     cdef Fetcher source = Fetcher(NULL, NULL, group_bytes, NULL, 0)
     cdef Fixed fixed = across.fixed
@@ -78,9 +79,9 @@ cdef inline void sum_strip(const Across* across, char* stored, const char* origi
     for x in range(start, stop):
         source.base = origin + first_group[x] * group_bytes
         if GROUP == 4:
-            sum_fixed(sums, PACKED, channels, limbs, few, groups[x], &source, weights, &fixed)
+            sum_fixed(sums, PACKED, channels, limbs, unrolled, groups[x], &source, weights, &fixed)
         else:
-            sum_words(sums, PAIRED, 2 * channels, limbs, few, groups[x], &source, weights, &fixed)
+            sum_words(sums, PAIRED, 2 * channels, limbs, unrolled, groups[x], &source, weights, &fixed)
         for i in range(channels):
             v_store(stored + i * VECTOR_BYTES, sums[i])
         stored += channels * VECTOR_BYTES

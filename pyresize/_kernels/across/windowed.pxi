@@ -35,10 +35,11 @@ cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
                    across.width, across.source.channels, flat)
     cdef char* top = across.weights + VECTOR_BYTES
     cdef vec words
-    for group in range(across.windows.vectors * across.steps if GROUP == 2 == across.fixed.limbs else 0):
-        words = v_sra32(v_load(top), 16)  # this limb meets two rows' taps, packed into one vector
-        v_store(top, v_pack_i16(words, words))
-        top += 2 * VECTOR_BYTES
+    if GROUP == 2 == across.fixed.limbs:
+        for group in range(across.windows.vectors * across.steps):
+            words = v_sra32(v_load(top), 16)  # this limb meets two rows' taps, packed into one vector
+            v_store(top, v_pack_i16(words, words))
+            top += 2 * VECTOR_BYTES
     return 0
 
 
@@ -120,13 +121,13 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
     return staged
 
 
-cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int limbs, int few,
+cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int limbs, int unrolled,
                                      int windows) noexcept nogil:
     cdef char* sources[4]
     cdef char* results[4]
     cdef Fetcher source = Fetcher(&sources[0], NULL, across.step_bytes, NULL, windows)
     cdef Fixed fixed = across.fixed
-    cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = few if few else across.steps
+    cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = unrolled if unrolled else across.steps
     cdef Py_ssize_t last = max(across.width * across.source.channels - LANES, 0)
     cdef const int32_t* weights
     cdef bint wide = across.wide
@@ -137,7 +138,7 @@ cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int
         source.base, source.starts = across.windows.index, across.windows.starts
         weights = <const int32_t*>across.weights
         for vector in range(vectors):
-            sum_four_rows(results, min(vector * LANES, last), wide, WINDOWED, limbs, few, steps, &source, weights,
+            sum_four_rows(results, min(vector * LANES, last), wide, WINDOWED, limbs, unrolled, steps, &source, weights,
                           &fixed)
             source.base += windows * VECTOR_BYTES
             source.starts += windows * SEGMENTS

@@ -45,6 +45,7 @@ cdef int try_permuting(Memory* memory, Step* step, Block block, Py_ssize_t total
         table_level = 1
     stretch.count, stretch.cell_bytes, stretch.fill = 0, size, NULL
     while block.loops[2].result_step == size and (size < PERIOD_BYTES or stretch.count <= table_level):
+        ensure(stretch.count < MAX_STRETCH_DIMS)
         stretch.dims[stretch.count] = Dim(block.loops[2], NULL)
         if stretch.count == table_level:
             stretch.dims[stretch.count].table = block.table
@@ -53,7 +54,7 @@ cdef int try_permuting(Memory* memory, Step* step, Block block, Py_ssize_t total
         drop_innermost(&block)
     if stretch.count <= max(table_level, 0) or block.cell_bytes >= 32:
         return 0
-    cdef double cell_cycles = 1.2 if block.cell_bytes in (1, 2, 4, 8) else 2
+    cdef double cell_cycles = costs.whole_cell if block.cell_bytes in (1, 2, 4, 8) else costs.odd_cell
     return plan_permuted(memory, step, &block, stretch, total_rows, readable_bytes, cell_cycles / block.cell_bytes)
 
 

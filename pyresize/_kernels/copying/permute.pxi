@@ -5,6 +5,11 @@ cdef enum:
     NO_SAMPLE = 0x7fffffff  # an offset that no window covers
     TOGETHER = 4  # rows that share each read of a table, where a window has several starts
 
+# The bytes that one period of a stretch may read, from its source on.
+cdef struct Readable:
+    Py_ssize_t low, high
+    bint has_fill
+
 cdef struct Permuter:
     Block block  # its last two loops go around the stretch
     Loop periods
@@ -95,60 +100,88 @@ cdef void find_steady(Permuter* permuter) noexcept nogil:
         permuter.steady = steady
 
 
+cdef bint find_readable(Readable* readable, const Stretch* stretch) noexcept nogil:
+    """Returns False if the stretch reads nothing, or reaches too far for offsets of 32 bits."""
+    cdef Py_ssize_t least, most, i
+    cdef const Dim* dim
+    cdef int level
+    readable[0] = Readable(0, stretch.cell_bytes, False)
+    for level in range(stretch.count):
+        dim = &stretch.dims[level]
+        least, most = 0, dim.loop.count - 1
+        if dim.table:
+            least, most = PY_SSIZE_T_MAX, 0
+            for i in range(dim.loop.count):
+                readable.has_fill |= dim.table[i] < 0
+                least, most = min(least, dim.table[i] if dim.table[i] >= 0 else least), max(most, dim.table[i])
+        if least > most or <double>most * magnitude(dim.loop.source_step) > 1 << 27:
+            return False
+        readable.low += min(least * dim.loop.source_step, most * dim.loop.source_step)
+        readable.high += max(least * dim.loop.source_step, most * dim.loop.source_step)
+    return True
+
+
+cdef void widen_readable(Readable* readable, const Permuter* permuter, Py_ssize_t row_bytes) noexcept nogil:
+    """By what even the last period may read of a row that has this many readable bytes."""
+    cdef Py_ssize_t last_start = permuter.block.source_offset + max(permuter.last_source, 0)
+    cdef int level
+    for level in range(1, 3):
+        last_start += max((permuter.block.loops[level].count - 1) * permuter.block.loops[level].source_step, 0)
+    readable.low = min(readable.low, 0)
+    readable.high = max(readable.high, min(row_bytes - last_start, readable.high + SLACK_BYTES))
+
+
+cdef int affordable_windows(const Permuter* permuter, const Stretch* stretch, Py_ssize_t unit_bytes,
+                            Py_ssize_t total_rows, double rival_cycles) noexcept nogil:
+    """The most windows for each segment with which permuting, and making its table, still beats the rivals."""
+    cdef const Loop* around = permuter.block.loops
+    cdef Loop other
+    cdef int level
+    for level in range(1, stretch.count + 2):
+        other = stretch.dims[level].loop if level < stretch.count else around[2 + stretch.count - level]
+        if can_transpose(stretch.dims[0].loop, other, stretch.cell_bytes):
+            rival_cycles = min(rival_cycles, costs.transposed_byte)
+    cdef double runs = <double>total_rows * permuter.periods.count * around[1].count * around[2].count
+    cdef double planning = (permuter.size // unit_bytes + costs.permuted_plan) / max(runs, 1e-9)
+    cdef double spare_cycles = rival_cycles * permuter.size - planning - costs.permuted_period
+    # A vector costs about a cycle, and one more for each segment of each window.
+    return <int>max(min((spare_cycles / divide_up(permuter.size, VECTOR_BYTES) - 1) / SEGMENTS, 64), 0)
+
+
+cdef int plan_item_windows(Arena* arena, Windows* windows, const int32_t* offsets, int item_bytes,
+                           Py_ssize_t last_start) except -1 nogil:
+    if item_bytes == 1:
+        return plan_windows(arena, windows, offsets, whole_item(1), last_start, <uint8_t>0)
+    if item_bytes == 2:
+        return plan_windows(arena, windows, offsets, whole_item(2), last_start, <uint16_t>0)
+    if item_bytes == 4:
+        return plan_windows(arena, windows, offsets, whole_item(4), last_start, <uint32_t>0)
+    return plan_windows(arena, windows, offsets, whole_item(8), last_start, <uint64_t>0)
+
+
 cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
                        Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil:
     cdef Permuter permuter
+    cdef Readable readable
     permuter.block, permuter.fill = around[0], NULL
     take_period(&permuter, &stretch)
-    cdef Py_ssize_t low = 0, high = stretch.cell_bytes, reach = max(permuter.last_source, 0), least, most, i
-    cdef const Dim* dim
-    cdef Loop other
-    cdef bint has_fill = False
-    cdef int level
-    for level in range(stretch.count):
-        dim = &stretch.dims[level]
-        least, most = PY_SSIZE_T_MAX if dim.table else 0, 0 if dim.table else dim.loop.count - 1
-        for i in range(dim.loop.count if dim.table else 0):
-            has_fill |= dim.table[i] < 0
-            least, most = min(least, dim.table[i] if dim.table[i] >= 0 else least), max(most, dim.table[i])
-        if least > most or <double>most * magnitude(dim.loop.source_step) > 1 << 27:
-            return 0
-        low += min(least * dim.loop.source_step, most * dim.loop.source_step)
-        high += max(least * dim.loop.source_step, most * dim.loop.source_step)
-    cdef double runs = <double>total_rows * permuter.periods.count
-    for level in range(1, 3):
-        runs *= around.loops[level].count
-        reach += max((around.loops[level].count - 1) * around.loops[level].source_step, 0)
-    if readable_bytes:
-        low = min(low, 0)
-        high = max(high, min(readable_bytes - reach - around.source_offset, high + SLACK_BYTES))
-    for level in range(1, stretch.count + 2):
-        other = stretch.dims[level].loop if level < stretch.count else around.loops[2 + stretch.count - level]
-        if can_transpose(stretch.dims[0].loop, other, stretch.cell_bytes):
-            rival_cycles = min(rival_cycles, 1.5 / 16)
-
-    # A vector costs about a cycle, and one more for each segment of each window; a unit of the table costs a few.
-    cdef Py_ssize_t unit_bytes = min(stretch.cell_bytes & -stretch.cell_bytes, 8), size = permuter.size
-    cdef Py_ssize_t vectors = divide_up(size, VECTOR_BYTES), lanes = VECTOR_BYTES // unit_bytes
-    cdef double spare_cycles = rival_cycles * size - (size // unit_bytes + 200) / max(runs, 1e-9) - 3
-    cdef int most_windows = <int>max(min((spare_cycles / vectors - 1) / SEGMENTS, 64), 0)
-    if size < VECTOR_BYTES or high - low < WINDOW_BYTES or most_windows < 1:
+    if permuter.size < VECTOR_BYTES or not find_readable(&readable, &stretch):
         return 0
-    cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, vectors * lanes * 4)
-    fill_last_vector(offsets, list_offsets(offsets, &stretch, unit_bytes), lanes)
+    if readable_bytes:
+        widen_readable(&readable, &permuter, readable_bytes)
+    cdef int unit_bytes = <int>min(stretch.cell_bytes & -stretch.cell_bytes, 8)
+    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles)
+    if readable.high - readable.low < WINDOW_BYTES or most_windows < 1:
+        return 0
+
+    cdef Py_ssize_t vectors = divide_up(permuter.size, VECTOR_BYTES), units = VECTOR_BYTES // unit_bytes
+    cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, vectors * units * 4)
     cdef Windows* windows = &permuter.windows
+    fill_last_vector(offsets, list_offsets(offsets, &stretch, unit_bytes), units)
     if count_windows(windows, offsets, vectors, unit_bytes, unit_bytes, most_windows) > most_windows:
         return 0
-    cdef Unit unit = whole_item(unit_bytes)
-    if unit_bytes == 1:
-        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint8_t>0)
-    elif unit_bytes == 2:
-        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint16_t>0)
-    elif unit_bytes == 4:
-        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint32_t>0)
-    else:
-        plan_windows(memory.kept, windows, offsets, unit, high - WINDOW_BYTES, <uint64_t>0)
-    if has_fill:
+    plan_item_windows(memory.kept, windows, offsets, unit_bytes, readable.high - WINDOW_BYTES)
+    if readable.has_fill:
         plan_fill_vectors(memory.kept, &permuter, &stretch, offsets, unit_bytes)
     find_steady(&permuter)
     step.table = memcpy(allocate(memory.kept, sizeof(Permuter)), &permuter, sizeof(Permuter))

@@ -14,20 +14,20 @@ cdef inline char* ring_row(const DownRows* rows, Py_ssize_t position) noexcept n
 
 
 cdef inline void blend_bytes(char* result, Py_ssize_t size, char** taps, const int32_t* weights, Fixed fixed,
-                             int limbs, int few, Py_ssize_t groups) noexcept nogil:
+                             int limbs, int unrolled, Py_ssize_t groups) noexcept nogil:
     cdef char* near_taps[3 * GROUP]
     cdef int32_t[3 * GROUP] near_weights
     cdef Fetcher source = Fetcher(taps, NULL, 0, NULL, 0)
     cdef int i
-    for i in range(few * GROUP):  # copies that the stores cannot alias stay in registers
+    for i in range(unrolled * GROUP):  # copies that the stores cannot alias stay in registers
         near_taps[i], near_weights[i] = taps[i], weights[i]
-    if few:
+    if unrolled:
         source.rows, weights = near_taps, near_weights
     while source.offset + VECTOR_BYTES < size:
-        v_store(result + source.offset, sum_bytes(ROWS, limbs, few, groups, &source, weights, &fixed))
+        v_store(result + source.offset, sum_bytes(ROWS, limbs, unrolled, groups, &source, weights, &fixed))
         source.offset += VECTOR_BYTES
     source.offset = max(size - VECTOR_BYTES, 0)
-    store_within(result, source.offset, sum_bytes(ROWS, limbs, few, groups, &source, weights, &fixed), size)
+    store_within(result, source.offset, sum_bytes(ROWS, limbs, unrolled, groups, &source, weights, &fixed), size)
 
 
 cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int limbs) noexcept nogil:
@@ -135,9 +135,9 @@ cdef inline void prefetch(size_t address, int size) noexcept nogil:
 
 
 cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t* positions, const real* weights,
-                            int few, Py_ssize_t count, int given, int wanted, bint ties_away,
+                            int unrolled, Py_ssize_t count, int given, int wanted, bint ties_away,
                             const Down* far) noexcept nogil:
-    """`few` is `count` as a constant, or 0. `far` says what to prefetch, or is NULL."""
+    """`unrolled` is `count` as a constant, or 0. `far` says what to prefetch, or is NULL."""
     cdef Py_ssize_t[4] near_addresses  # copies that the stores cannot alias stay in registers
     cdef real[4] near_weights
     cdef Py_ssize_t* addresses = <Py_ssize_t*>rows.scratch
@@ -145,12 +145,13 @@ cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t
     cdef char[VECTOR_BYTES] spare
     cdef vec[4] sums
     cdef Py_ssize_t k, x = 0, size = rows.elements, lanes = VECTOR_BYTES // sizeof(real), result_item = size_of(wanted)
-    for k in range(few):
+    for k in range(unrolled):
         near_addresses[k], near_weights[k] = <Py_ssize_t>ring_row(rows, positions[k]), weights[k]
-    if few:
+    if unrolled:
         addresses, weights = near_addresses, near_weights
-    for k in range(0 if few else count):
-        addresses[k] = <Py_ssize_t>ring_row(rows, positions[k])
+    if not unrolled:
+        for k in range(count):
+            addresses[k] = <Py_ssize_t>ring_row(rows, positions[k])
     while x + 4 * lanes <= size:
         for k in range(4):
             columns[k] = (x + k * lanes) * size_of(given)

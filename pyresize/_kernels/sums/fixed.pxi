@@ -47,6 +47,7 @@ cdef int choose_limbs(Fixed* fixed, const Taps* taps, int shift, bint rounds) no
         fixed.limbs += 1
     while not fits(least >> dropped, most >> dropped, fixed.limbs):
         dropped += 1
+    ensure(fixed.limbs <= MAX_LIMBS)
     cdef int top = LIMB_BITS * (fixed.limbs - 1)
     if rounds and top:
         dropped = min(dropped, shift - 1 - top)  # so that the bias is a whole number of top limbs
@@ -119,8 +120,9 @@ cdef inline void fetch(vec* taps, Fetch kind, int n, const Fetcher* source, Py_s
             a, b = v_load(rows[2] + source.offset), v_load(rows[3] + source.offset)
             taps[0], taps[1] = v_low16(low, v_low8(a, b)), v_high16(low, v_low8(a, b))
             taps[2], taps[3] = v_low16(high, v_high8(a, b)), v_high16(high, v_high8(a, b))
-    for i in range(n // 2 if GROUP == 2 and (kind == PACKED or kind == WINDOWED) else 0):
-        taps[n + i] = v_pack_u8(taps[2 * i], taps[2 * i + 1])
+    if GROUP == 2 and (kind == PACKED or kind == WINDOWED):
+        for i in range(n // 2):
+            taps[n + i] = v_pack_u8(taps[2 * i], taps[2 * i + 1])
 
 
 cdef inline vec limb_of(Fetch kind, const int32_t* weights, Py_ssize_t group, int limb, int limbs) noexcept nogil:
@@ -174,18 +176,18 @@ cdef inline void sum_limbs(vec* totals, Fetch kind, int n, int limbs, Py_ssize_t
         add_group(totals, kind, n, limbs, group, source, weights)
 
 
-cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int few, Py_ssize_t groups,
+cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int unrolled, Py_ssize_t groups,
                            const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
     """`n` shifted sums, of limbs that are all of one width.
 
-    `kind`, `n`, `limbs` and `few` (1 to 3 groups, or 0 for any) are constants.
+    `kind`, `n`, `limbs` and `unrolled` (1 to 3 groups, or 0 for any) are constants.
     """
     cdef vec[12] totals
     cdef int i, limb
-    if few and GROUP == 4:
-        sum_short(sums, kind, n, limbs, few, source, weights, v_set32(fixed.bias))
+    if unrolled and GROUP == 4:
+        sum_short(sums, kind, n, limbs, unrolled, source, weights, v_set32(fixed.bias))
     else:
-        sum_limbs(totals, kind, n, limbs, few if few else groups, source, weights, v_set32(fixed.bias))
+        sum_limbs(totals, kind, n, limbs, unrolled if unrolled else groups, source, weights, v_set32(fixed.bias))
         for i in range(n):
             sums[i] = totals[(limbs - 1) * n + i]
             for limb in range(limbs - 2, -1, -1):
@@ -194,40 +196,41 @@ cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int few, Py_
         sums[i] = v_sra32(sums[i], fixed.shift)
 
 
-cdef inline void sum_words(vec* words, Fetch kind, int n, int limbs, int few, Py_ssize_t groups,
+cdef inline void sum_words(vec* words, Fetch kind, int n, int limbs, int unrolled, Py_ssize_t groups,
                            const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
     """The `n` sums of `sum_fixed`, for any limbs, packed in twos."""
     cdef vec[12] sums
     cdef int i
     if GROUP == 4 or limbs == 1:
-        sum_fixed(sums, kind, n, limbs, few, groups, source, weights, fixed)
+        sum_fixed(sums, kind, n, limbs, unrolled, groups, source, weights, fixed)
         for i in range(n // 2):
             words[i] = v_pack_i16(sums[2 * i], sums[2 * i + 1])
         return
-    sum_limbs(sums, kind, n, limbs, few if few else groups, source, weights, v_set32(0))
+    sum_limbs(sums, kind, n, limbs, unrolled if unrolled else groups, source, weights, v_set32(0))
     for i in range(n // 2):
         words[i] = v_add16(v_pack_i16(v_sra32(sums[2 * i], 16), v_sra32(sums[2 * i + 1], 16)), sums[n + i])
         words[i] = v_scale16(words[i], v_set32(0x10001 << (31 - fixed.shift)))
 
 
-cdef inline vec sum_bytes(Fetch kind, int limbs, int few, Py_ssize_t groups, const Fetcher* source,
+cdef inline vec sum_bytes(Fetch kind, int limbs, int unrolled, Py_ssize_t groups, const Fetcher* source,
                           const int32_t* weights, const Fixed* fixed) noexcept nogil:
     """Four sums, packed into one vector."""
     cdef vec[2] words
-    sum_words(words, kind, 4, limbs, few, groups, source, weights, fixed)
+    sum_words(words, kind, 4, limbs, unrolled, groups, source, weights, fixed)
     return v_pack_u8(words[0], words[1])
 
 
-cdef inline void sum_four_rows(char** rows, Py_ssize_t element, bint wide, Fetch kind, int limbs, int few,
+cdef inline void sum_four_rows(char** rows, Py_ssize_t element, bint wide, Fetch kind, int limbs, int unrolled,
                                Py_ssize_t groups, const Fetcher* source, const int32_t* weights,
                                const Fixed* fixed) noexcept nogil:
     """Stores a vector of elements in each row: as int32 if `wide`, which has weights of 16 bits, else as bytes."""
     cdef vec[4] sums
     cdef int i
     if limbs * LIMB_BITS > 16:
-        v_store_quarters(rows, element, v_order_packed(sum_bytes(kind, limbs, few, groups, source, weights, fixed)))
+        v_store_quarters(rows, element, v_order_packed(sum_bytes(kind, limbs, unrolled, groups, source, weights,
+                                                                 fixed)))
         return
-    sum_fixed(sums, kind, 4, limbs, few, groups, source, weights, fixed)
+    sum_fixed(sums, kind, 4, limbs, unrolled, groups, source, weights, fixed)
     if wide:
         for i in range(4):
             v_store(rows[i] + element * 4, sums[i])

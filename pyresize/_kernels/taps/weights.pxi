@@ -21,32 +21,43 @@ cdef void weigh_taps(Taps* table, Filter filter, const double* centres, double o
         while count < taps.width:
             v_store(<char*>(row + count), v_set_f64(FAR))
             count += lanes
-    for d in range(total if single else 0):
-        taps.weights[d] = <float>taps.weights[d]
+    if single:
+        for d in range(total):
+            taps.weights[d] = <float>taps.weights[d]
     apply_filter(filter, taps.weights, total)
 
 
-cdef void normalize_taps(Taps* table) noexcept nogil:
+cdef inline double sum_or_one(const double* weights, Py_ssize_t count) noexcept nogil:
+    cdef double total = 0
+    cdef Py_ssize_t k
+    for k in range(count):
+        total += weights[k]
+    return total if total else 1
+
+
+cdef void divide_by_sums(Taps* table) noexcept nogil:
     """Divide each output's weights by their sum, unless that is 0."""
     cdef Taps taps = table[0]
     cdef double[TAPS_AT_ONCE + TAPS_SLACK] divisors
     cdef Py_ssize_t first = 0, d, k, rows = TAPS_AT_ONCE // taps.width
     cdef double* weights
     cdef double total
-    while first < taps.size:
-        weights, rows = taps.weights + first * taps.width, min(rows, taps.size - first)
-        for d in range(max(rows, 1)):
-            total = 0
+    if rows == 0:
+        for d in range(taps.size):
+            weights = taps.weights + d * taps.width
+            total = sum_or_one(weights, taps.width)
             for k in range(taps.width):
-                total += weights[d * taps.width + k]
-            total = total if total else 1
-            for k in range((taps.width * 8 + VECTOR_BYTES - 1) // VECTOR_BYTES if rows else 0):
+                weights[k] /= total
+        return
+    while first < taps.size:  # short rows are divided as one run, so that the vectors are full
+        weights, rows = taps.weights + first * taps.width, min(rows, taps.size - first)
+        for d in range(rows):
+            total = sum_or_one(weights + d * taps.width, taps.width)
+            for k in range(divide_up(taps.width * 8, VECTOR_BYTES)):
                 v_store(<char*>(divisors + d * taps.width) + k * VECTOR_BYTES, v_set_f64(total))
         for k in range(rows * taps.width):
             weights[k] /= divisors[k]
-        for k in range(0 if rows else taps.width):
-            weights[k] /= total
-        first += max(rows, 1)
+        first += rows
 
 
 cdef void quantise_taps(Taps* table) noexcept nogil:

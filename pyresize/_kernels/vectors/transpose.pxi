@@ -24,7 +24,7 @@ cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
 
 cdef inline void rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t readable,
                                int item_bytes) noexcept nogil:
-    """Vector e gets item e of each row. A few more may be written, but no item from `readable` on is read."""
+    """Vector e gets item e of each row. A unrolled more may be written, but no item from `readable` on is read."""
     cdef vec[4] v
     cdef int side = 16 // item_bytes, i
     cdef Py_ssize_t at

@@ -1,0 +1,71 @@
+# A plan in words.
+
+
+cdef list chain_lines(const Kernels* kernels, const Chain* chain):
+    cdef int i
+    lines = [kernels.form_of(<void*>chain.links[i].step.run).decode() for i in range(chain.count)]
+    return lines[:chain.split] + [f"{line}, for each of {chain.planes} planes" for line in lines[chain.split:]]
+
+
+cdef list resample_lines(const Kernels* kernels, const Resample* job):
+    """In the order that a row goes through them."""
+    cdef const Level* level
+    cdef int depth
+    if job.level_count == 0:
+        return chain_lines(kernels, &job.only)
+    lines = chain_lines(kernels, &job.levels[job.level_count - 1].before)
+    for depth in range(job.level_count - 1, -1, -1):
+        level = &job.levels[depth]
+        items = "rows" if depth == job.level_count - 1 else f"slabs of {job.band_rows} rows"
+        source = f"a ring of {level.capacity} {items}" if level.ring_pitch else "the source's own rows"
+        lines.append(f"{kernels.form_of(<void*>level.down.run).decode()}: {level.size} outputs of up to "
+                     f"{level.down.width} taps, from {source}")
+        lines += chain_lines(kernels, &level.after)
+    return lines
+
+
+cdef list remap_lines(const Kernels* kernels, const Remap* job):
+    cdef Py_ssize_t i
+    forms = [kernels.form_of(<void*>job.pieces[i].step.run).decode() for i in range(job.piece_count)]
+    return list(dict.fromkeys(forms))
+
+
+cdef tuple describe_job(const Kernels* kernels, const Job* job):
+    """A title, and the lines under it."""
+    cdef const Staged* staged = <const Staged*>job.work
+    cdef const LongPass* long_pass = <const LongPass*>job.work
+    if job.run == run_resample:
+        return f"compute {job.units} rows", resample_lines(kernels, <const Resample*>job.work)
+    if job.run == run_remap:
+        verb = "fill" if (<const Remap*>job.work).fills else "copy"
+        return f"{verb} {job.units} rows", remap_lines(kernels, <const Remap*>job.work)
+    if job.run == run_add_back:
+        return f"add into {job.units} rows", []
+    if job.run == run_staged:
+        return f"stage {job.units} bands", job_lines(kernels, &staged.fetch) + job_lines(kernels, &staged.spread)
+    if job.run == run_long_pass:
+        return (f"sum {job.units} windows of up to {long_pass.footprints.width} taps, in blocks of {long_pass.block}",
+                job_lines(kernels, &long_pass.fetch) + job_lines(kernels, &long_pass.finish))
+    return f"run {job.units} units", []
+
+
+cdef list job_lines(const Kernels* kernels, const Plan* plan):
+    """Jobs that read alike are tiles of one."""
+    cdef const Job* job = plan.first
+    tiles = {}
+    while job != NULL:
+        title, details = describe_job(kernels, job)
+        tiles[title, tuple(details)] = tiles.get((title, tuple(details)), 0) + 1
+        job = job.next
+    lines = []
+    for (title, details), count in tiles.items():
+        lines += [title if count == 1 else f"{title}, in each of {count} tiles", *[f"  {line}" for line in details]]
+    return lines
+
+
+cdef list explain_plan(const Planner* planner):
+    cdef const Plan* plan = planner.plan
+    return job_lines(planner.kernels, plan) + [
+        f"{divide_up(plan.arena.total_bytes, 1024)} KiB of tables, and {divide_up(plan.scratch_bytes, 1024)} KiB of "
+        "scratch for each thread"
+    ]
