@@ -24,13 +24,18 @@ if TYPE_CHECKING:
     from pyresize.graph import Graph
     from pyresize.ops.create import create_op
     from pyresize.ops.identity import Add, Identity, IdentityLoss
-    from pyresize.pipeline import Pipeline
+    from pyresize._inputs.files import read_image
+    from pyresize.ops.random import RandomCrop, RandomFlip, RandomResizedCrop
+    from pyresize.pipeline import Boxes, Mask, Pipeline, Points
     from pyresize.tools.explain import explain
     from pyresize.tools.identify import identify
 
 # Imported on first use, so that a program that only resizes starts quickly.
 _LAZY_NAMES = {
     "Add": "ops.identity",
+    **dict.fromkeys(["Boxes", "Mask", "Points"], "pipeline"),
+    **dict.fromkeys(["RandomCrop", "RandomFlip", "RandomResizedCrop"], "ops.random"),
+    "read_image": "_inputs.files",
     "Graph": "graph",
     "Identity": "ops.identity",
     "IdentityLoss": "ops.identity",
@@ -50,6 +55,13 @@ if hasattr(os, "register_at_fork"):
 
 __version__ = "0.1.0"
 __all__ = [
+    "Boxes",
+    "Mask",
+    "Points",
+    "RandomCrop",
+    "RandomFlip",
+    "RandomResizedCrop",
+    "read_image",
     "Add",
     "Crop",
     "Fit",

@@ -33,16 +33,26 @@ class SizeRule(Value):
 
 @public
 class Shortest(SizeRule):
-    """The shortest axis becomes `n`, and the others keep the aspect ratio, rounded down as in torchvision."""
+    """The shortest axis becomes `n`, and the others keep the aspect ratio, rounded down as in torchvision.
+
+    If the longest would then pass `max_size`, it becomes that, and the others shrink with it.
+    """
 
     n: int
+    max_size: int | None
 
-    def __init__(self, n: int) -> None:
-        self._set(n=checks.count("Shortest: n", n))
+    def __init__(self, n: int, max_size: int | None = None) -> None:
+        n = checks.count("Shortest: n", n)
+        self._set(n=n, max_size=None if max_size is None else checks.whole("Shortest: max_size", max_size, n))
 
     def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        """The new sizes."""
         shortest = call("min", *source)
-        return [math.floor(self.n * size / shortest) for size in source]
+        sizes = [math.floor(self.n * size / shortest) for size in source]
+        if self.max_size is None:
+            return sizes
+        longest = call("max", self.max_size, *sizes)
+        return [call("max", math.floor(self.max_size * size / longest), 1) for size in sizes]
 
 
 @public

@@ -12,9 +12,6 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
-
 MAX_THREADS = 1024
 
 _chosen: int | None = None
@@ -82,7 +79,7 @@ def set_num_threads(n: int | None) -> None:
     _chosen, _chosen_before_fork = None if n is None else int(n), False
 
 
-class _Pool:
+class Pool:
     """Threads that take work from one queue. Using it imports nothing: a fork can leave an import locked for good."""
 
     def __init__(self, pinned: bool) -> None:
@@ -117,21 +114,25 @@ class _Pool:
         """Each thread that ends passes this on to the next."""
         self._work.put(None)
 
+    def join(self) -> None:
+        self.close()
+        for thread in self._threads:
+            thread.join()
 
-_pool = _Pool(pinned=False)
+
+_pool = Pool(pinned=False)
 
 
 def set_thread_affinity(enabled: bool) -> None:
     """Bind each of pyresize's own threads to one CPU, or stop doing so. Ignored where the system has no affinity."""
     global _pool
-    old, _pool = _pool, _Pool(bool(enabled) and hasattr(os, "sched_setaffinity"))
+    old, _pool = _pool, Pool(bool(enabled) and hasattr(os, "sched_setaffinity"))
     old.close()
 
 
-def new_pool(count: int) -> ThreadPoolExecutor:
-    from concurrent.futures import ThreadPoolExecutor  # slow to import
-
-    return ThreadPoolExecutor(count, "pyresize", _pool.pin)
+def new_pool() -> Pool:
+    """One whose threads its owner can end."""
+    return Pool(_pool.pinned)
 
 
 def start_helpers(work: Callable[[], None], count: int) -> None:
@@ -142,7 +143,7 @@ def start_helpers(work: Callable[[], None], count: int) -> None:
 
 def _after_fork() -> None:
     global _pool, _default, _chosen_before_fork
-    _pool, _default, _chosen_before_fork = _Pool(_pool.pinned), 1, True
+    _pool, _default, _chosen_before_fork = Pool(_pool.pinned), 1, True
 
 
 if hasattr(os, "register_at_fork"):

@@ -98,11 +98,15 @@ def _converted(image: Image, where: str, colours: Colours) -> Image:
     return image.convert("L") if image.mode == "1" else image
 
 
-def read_pil_image(image: Image, where: str, colours: Colours) -> tuple[Array | Blocks, Facts]:
+def load(image: Image, where: str) -> None:
     try:
-        image.load()  # it may change the mode
+        image.load()
     except AssertionError:
         raise ValueError(f"{where} is an image whose file was closed before it was read; call load() in time") from None
+
+
+def read_pil_image(image: Image, where: str, colours: Colours) -> tuple[Array | Blocks, Facts]:
+    load(image, where)  # it may change the mode
     if image.mode not in ("RGB", "L", "RGBA") or "transparency" in image.info:
         image = _converted(image, where, colours)
     storage = _MODES.get(image.mode)

@@ -60,6 +60,10 @@ class Op(Value):
         """The spec of the result, or the error that such an input would raise."""
         return self.bind(self._form_of(spec)).result.spec
 
+    def infer_form(self, form: Form) -> Form:
+        """The same, with what is known of the input and of the result."""
+        return self.bind(form).result
+
     def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
         return None
@@ -136,6 +140,16 @@ class PlannedOp(Op):
             x = x.copy() if np.may_share_memory(x, out) else x
             bound.plan(x, out).run(x, out, count)
         return out if bound.finish is None else bound.finish(out)  # type: ignore[return-value]
+
+    def for_labels(self, bound: Any, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """Ops that move labels as `bound`, from `bind`, moves an image. `axes` has theirs for each of the image's."""
+        if not np.array_equal(bound.mapping().matrix, np.eye(len(bound.source.shape) + 1)):
+            raise ValueError(f"a mask cannot follow {self!r}")
+        return []
+
+    def with_box(self, bound: Any, box: dict[int, Sequence[float]]) -> PlannedOp | None:
+        """For a resize: one that makes the size of `bound` from these ranges of its axes, in an image of any size."""
+        return None
 
     def _memory(self, bound: Bound, out: Array | None) -> Array:
         shape, dtype = bound.result.shape, bound.result.dtype

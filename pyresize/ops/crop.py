@@ -11,7 +11,7 @@ from pyresize._base.forms import Form, Shape
 from pyresize._base.sizes import SizeRule
 from pyresize._base.symbols import Symbol, call
 from pyresize._base.value import public
-from pyresize.ops.base import colours_to_move
+from pyresize.ops.base import PlannedOp, colours_to_move
 from pyresize.ops.frames import Framed, FramingOp, Span
 
 _ROUNDINGS: dict[str, Any] = {"half_even": round, "floor": math.floor, "ceil": math.ceil}
@@ -64,6 +64,14 @@ class Crop(FramingOp):
                 f"crop: size={size}, offset={offset} and layout or axes must be for the same number of axes"
             )
 
+    @classmethod
+    def unchecked(cls, size: tuple[int, ...], offset: tuple[int, ...], axes: tuple[int, ...]) -> Crop:
+        """`Crop(size, offset=offset, axes=axes)` in a third of the time, for numbers that are known to be right."""
+        crop = cls.__new__(cls)
+        crop._set(size=size, offset=offset, rounding="half_even", pad_rounding="floor", fill=0, layout=None, axes=axes)
+        crop._derive(_entries=len(size))
+        return crop
+
     def image_axes(self, form: Form) -> Sequence[int]:
         """The axes of this input that `size` applies to."""
         return layouts.chosen_axes("crop", self.layout, self.axes, self._entries, form)[0]
@@ -84,6 +92,11 @@ class Crop(FramingOp):
                 raise ValueError(f"crop: offset={self.offset} lies outside x, which has shape {shape}")
             spans.append((axis, offsets[i] if offsets else self._centred_first(source, size), 1, size))
         return spans
+
+    def for_labels(self, bound: Framed, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """The same window."""
+        offset, size = [-bound.befores.get(axis, 0) for axis in axes], [bound.result.shape[axis] for axis in axes]
+        return [Crop(size, offset=offset, fill=fill, axes=list(axes.values()))]
 
     def bind(self, form: Form) -> Framed:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
@@ -108,6 +121,10 @@ class Flip(FramingOp):
 
     def _spans(self, axes: Sequence[int], shape: Shape) -> list[Span]:
         return [(axis, shape[axis] - 1, -1, shape[axis]) for axis in axes]
+
+    def for_labels(self, bound: Framed, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """The same flip, unless it is of the channels."""
+        return [Flip(axes[axis]) for axis in bound.axes if axis in axes]
 
     def bind(self, form: Form) -> Framed:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""

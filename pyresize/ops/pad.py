@@ -8,7 +8,7 @@ from typing import Any
 from pyresize._base import checks, layouts
 from pyresize._base.forms import Form, Shape
 from pyresize._base.value import public
-from pyresize.ops.base import colours_to_move
+from pyresize.ops.base import PlannedOp, colours_to_move
 from pyresize.ops.frames import MODES, Extended, Framed, FramingOp, Span
 
 Widths = int | Sequence[int] | Sequence[Sequence[int]]
@@ -90,6 +90,11 @@ class Pad(FramingOp):
                 raise ValueError(f"pad: mode={self.mode!r} cannot extend axis {axis}, which is empty; use 'constant'")
             spans.append((axis, -before, 1, padded))
         return spans
+
+    def for_labels(self, bound: Framed | Extended, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """The same widths."""
+        widths = self._widths(self._chosen_axes(bound.source)[0])
+        return [Pad([widths.get(axis, (0, 0)) for axis in axes], self.mode, fill=fill, axes=list(axes.values()))]
 
     def bind(self, form: Form) -> Framed | Extended:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""

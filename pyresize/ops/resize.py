@@ -17,7 +17,7 @@ from pyresize._base.value import public
 from pyresize._core import native
 from pyresize._inputs import Colours
 from pyresize.ops import conventions
-from pyresize.ops.base import Op, colours_to_move
+from pyresize.ops.base import Op, PlannedOp, colours_to_move
 from pyresize.ops.bound import Bound, Fusible, Mapping
 from pyresize.ops.gradients import LinearOp, transposed
 
@@ -288,6 +288,26 @@ class Resize(LinearOp):
             shape[number] = size
         result = Form(tuple(shape), self._result_dtype(form), form.facts.with_layout(layout))
         return Resized(self, form, result, numbers, fields)
+
+    def for_labels(self, bound: Resized, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """The nearest sample to each of this op's coordinates."""
+        options: dict[str, Any] = {name: getattr(self, name) for name in ("size", "scale", "box", "roi")}
+        numbers = [number for number in bound.numbers if number in axes]
+        if len(numbers) < len(bound.numbers):  # its arguments have entries for the channels too
+            options = {"size": [bound.result.shape[number] for number in numbers]}
+        if "nearest" in self.mode:
+            options |= {"mode": self.mode, "coordinates": self.coordinates, "nearest_mode": self.nearest_mode}
+        else:
+            mode = "nearest-exact" if "nearest-exact" in self._library.modes else "nearest"
+            options |= {"mode": mode, "coordinates": self.convention()["coordinates"], "nearest_mode": "round_prefer_ceil"}
+        return [Resize(like=self.like, axes=[axes[number] for number in numbers], fill=fill, **options)]
+
+    def with_box(self, bound: Resized, box: dict[int, Sequence[float]]) -> PlannedOp | None:
+        """One that makes the size of `bound` from these ranges of its axes, in an image of any size."""
+        size = [bound.result.shape[number] for number in box]
+        if self._extrapolates or set(bound.numbers) != set(box):
+            return None
+        return self.replace(size=size, scale=None, box=list(box.values()), layout=None, axes=list(box))
 
     def grad(self, spec: Spec) -> Op:
         """The exact transpose of the resize's weights, from the gradient of the result to that of an input."""

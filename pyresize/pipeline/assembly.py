@@ -10,8 +10,9 @@ from typing import Any
 from pyresize._inputs import Colours
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, PlannedOp
+from pyresize.ops.random import RandomOp
 from pyresize.pipeline.stages import CallableStage, GraphStage, LoneOpStage, ModuleStage, OpStage, SessionStage, Stage
-from pyresize.pipeline.transforms import TransformStage, is_transform
+from pyresize.pipeline.transforms import Transform, TransformStage, is_transform
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -23,8 +24,8 @@ def _stage_of(part: Any, position: int) -> Stage:
         return LoneOpStage(part)
     if isinstance(part, Graph):
         return GraphStage(part)
-    if is_transform(part):
-        return TransformStage(part)
+    if isinstance(part, Transform) or is_transform(part):
+        return TransformStage(part if isinstance(part, Transform) else Transform(part))
     if _is_instance(part, "onnxruntime", "InferenceSession"):
         return SessionStage(part)
     if _is_instance(part, "torch.nn", "Module"):
@@ -48,10 +49,12 @@ def _colours(parts: Sequence[object]) -> Colours:
 def make_stages(parts: Sequence[Any]) -> list[Stage]:
     """`parts` holds no pipelines. Neighbouring ops are fused."""
     stages: list[Stage] = []
-    for is_planned, group in itertools.groupby(range(len(parts)), lambda place: isinstance(parts[place], PlannedOp)):
+    for is_planned, group in itertools.groupby(range(len(parts)), lambda place: isinstance(parts[place], PlannedOp | RandomOp)):
         places = list(group)
         if is_planned:
             stages.append(OpStage([parts[place] for place in places], _colours(parts[places[0] :])))
         else:
-            stages += [_stage_of(parts[place], place) for place in places]
+            for place in places:
+                stages.append(_stage_of(parts[place], place))
+                stages[-1].parts = [parts[place]]
     return stages

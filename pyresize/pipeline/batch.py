@@ -1,157 +1,153 @@
-"""Many images through the stages for one image, into one array."""
+"""Images through the stages for one image, and their batch through the rest."""
 
 from __future__ import annotations
 
-import threading
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from pyresize._base import layouts
 from pyresize._base.checks import Array
-from pyresize._base.forms import Form
-from pyresize._core import native
-from pyresize._inputs import Known, bare, read
-from pyresize.ops.identity import Identity
+from pyresize._base.dice import Dice
+from pyresize._inputs import Known, bare, is_pil_image, read
+from pyresize._inputs.files import is_path, read_image
+from pyresize._inputs.pillow import load
 from pyresize.pipeline import chain, trees
-from pyresize.pipeline.items import load_shared
-from pyresize.pipeline.stages import OpStage, Stage
+from pyresize.pipeline.collate import COLLATES, COPY
+from pyresize.pipeline.companions import Companion
+from pyresize.pipeline.draft import read_draft
+from pyresize.pipeline.items import Item, load_shared
+from pyresize.pipeline.stages import OpStage, Pending, Stage
+from pyresize.pipeline.trail import Trail
 from pyresize.pipeline.workers import Workers
 
-COLLATES = ("stack", "pad", "concatenate")
-_COPY = Identity()
+ON_ERRORS = ("raise", "skip")
 
 
-class Pending(NamedTuple):
-    """An image's result, whose last pass waits for its place in the batch."""
+class Job(NamedTuple):
+    """What holds for all the items of a batch."""
 
-    form: Callable[[], Form]
-    write: Callable[[Array], object]
-
-
-def _mask_axes(form: Form) -> Sequence[int]:
-    shape = form.shape
-    if layout := layouts.known_layout("batch", None, form):
-        return layouts.spatial_axes(layout)
-    is_last, is_first = (len(shape) == 3 and layouts.may_be_channels(shape[end]) for end in (-1, 0))
-    if len(shape) > 2 and not is_last and not is_first:
-        raise ValueError(f"batch: collate='pad' cannot tell the height and width in {shape}; give an op a layout")
-    return (0, 1) if is_last else range(len(shape))[-2:]
+    seed: int
+    epoch: int = 0
+    loader: Callable[[Any], Any] | None = None
+    skips: bool = False
 
 
-def padded(pendings: Sequence[Any], workers: Workers) -> dict[str, Array]:
-    """To the largest of them, with a mask of what is theirs."""
-    forms = [pending.form() for pending in pendings if isinstance(pending, Pending)]
-    if len(forms) < len(pendings) or len({(len(form.shape), form.dtype) for form in forms}) > 1:
-        raise ValueError("batch: collate='pad' needs one array for each image, all of one rank and dtype")
-    shape = tuple([max(sizes) for sizes in zip(*[form.shape for form in forms], strict=True)])
-    axes = _mask_axes(forms[0].with_shape(shape))
-    images = np.zeros((len(forms), *shape), forms[0].dtype)
-    mask = np.zeros((len(forms), *[shape[axis] for axis in axes]), np.int64)
+class Made(NamedTuple):
+    """A batch, and its items with their masks, boxes and points moved."""
 
-    def fill(index: int) -> None:
-        place = tuple(map(slice, forms[index].shape))
-        pendings[index].write(images[index][place])
-        mask[index][tuple([place[axis] for axis in axes])] = 1
-
-    workers.map(fill, len(forms))
-    return {"pixel_values": images, "pixel_mask": mask}
+    batch: Any
+    values: list[Any]
 
 
-def _stacked(prepare: Callable[[int], Any], count: int, workers: Workers, out: Array | None) -> Any:
-    lock, first = threading.Lock(), list[int]()
+def has_companions(value: object) -> bool:
+    return trees.is_tree(value) and any(isinstance(leaf, Companion) for leaf in trees.leaves(value))
 
-    def fill(index: int) -> Any:
-        nonlocal out
-        pending = prepare(index)
-        if not isinstance(pending, Pending):
-            return pending
-        with lock:
-            if not first:
-                form = pending.form()
-                out = np.empty((count, *form.shape), form.dtype) if out is None else out
-                native.check_out("batch", out, (count, *form.shape), form.dtype)
-                first.append(workers.first_number + index)
-        assert out is not None
-        try:
-            pending.write(out[index, ...])
-        except ValueError:
-            if ((form := pending.form()).shape, form.dtype) == (out.shape[1:], out.dtype):
-                raise
-            raise ValueError(
-                f"batch: its result is {form.dtype} {form.shape}, but that of item {first[0]} is {out.dtype} "
-                f"{out.shape[1:]}; resize to one size, or make the pipeline with collate='pad'"
-            ) from None
-        return None
 
-    results = workers.map(fill, count)
-    return out if first else trees.map_leaves(trees.collate, *results)
+def _on_companions(change: Callable[[Companion], object], value: Any) -> Any:
+    return trees.map_leaves(lambda leaf: change(leaf) if isinstance(leaf, Companion) else leaf, value)
 
 
 class Batcher:
-    def __init__(self, stages: Sequence[Stage], collate: str) -> None:
+    def __init__(self, stages: Sequence[Stage], collate: str, draft: bool) -> None:
         self._stages, self._collate = stages, collate
-        self.count = chain.first_batched(stages)
+        self.count = chain.first_batched(stages)  # of the stages for one image
+        self._drafting = stages[0] if draft and isinstance(stages[0], OpStage) else None
+        self.needs_trail = draft or any(stage.is_random for stage in stages[: self.count])
+        self.takes_whole_items = len(stages[0].inputs or ()) > 1
 
-    def _prepare(self, value: Any, threads: int, is_borrowed: bool) -> Any:
-        """A Pending, or the result itself if that is not a single array. A borrowed value may soon change."""
+    def trail(self, value: object, seed: int, epoch: int = 0, index: int = 0) -> Trail | None:
+        is_followed = has_companions(value)
+        if is_followed and not any(isinstance(stage, OpStage) for stage in self._stages[: self.count]):
+            raise ValueError("Pipeline: it has no ops before its model, so a mask, box or point has nothing to follow")
+        return Trail(Dice(seed, epoch, index), is_followed) if is_followed or self.needs_trail else None
+
+    def decoded(self, image: Any, trail: Trail | None) -> Any:
+        """The image of a path. Anything else is taken as it is."""
+        if not (self._stages[0].reads_files and is_path(image)):
+            return image
+        return read_draft(image, self._drafting, trail) if self._drafting and trail else read_image(image)
+
+    def _load(self, item: Item, job: Job, trail: Trail | None) -> tuple[Any, Any] | None:
+        """The image, and the item with its masks read. None for one that is skipped."""
+        try:
+            image = item.value if self.takes_whole_items else trees.first_leaf(item.value)
+            image = self.decoded(image if job.loader is None else job.loader(image), trail)
+            if job.skips and is_pil_image(image):
+                load(image, "the image")
+            is_followed = trail is not None and trail.is_followed
+            return image, _on_companions(lambda each: each.loaded(), item.value) if is_followed else item.value
+        except Exception as error:
+            if not job.skips or isinstance(error, MemoryError):
+                raise
+            logging.getLogger("pyresize").warning("skipped item %d: %s: %s", item.number, type(error).__name__, error)
+            return None
+
+    def _begin(self, image: Any, threads: int | None, trail: Trail | None) -> Any:
+        """The stages for one image, as a Pending, or as their result if that is a tree."""
         stages, count = self._stages, self.count
-        last = stages[count - 1] if count else None
-        if isinstance(last, OpStage) and last.op.gives_array and not is_borrowed:
-            value = chain.arguments_for(
-                stages, count - 1, chain.run(stages, 0, count - 1, value, threads, as_known=True)
-            )
-            op, (x, facts) = last.op, last.read(value)
-        else:
-            value = chain.run(stages, 0, count, value, threads, as_known=True)
-            if trees.is_tree(value):
-                return value
-            op, (x, facts) = _COPY, read(value, "batch: an image")
-        return Pending(
-            lambda: op.bind(Form(x.shape, x.dtype, facts)).result, lambda out: op.apply(x, facts, out, threads)
-        )
+        if count and isinstance(stages[count - 1], OpStage):
+            return chain.begin(stages, count - 1, chain.run(stages, range(count - 1), image, threads, trail), trail)
+        value = chain.run(stages, range(count), image, threads, trail)
+        return value if trees.is_tree(value) else Pending(COPY, *read(value, "batch: an image"))
+
+    def moved(self, value: Any, trail: Trail | None, threads: int | None) -> Any:
+        """`value` with its masks, boxes and points where the image has gone."""
+        if trail is None or not trail.is_followed:
+            return value
+        return _on_companions(lambda companion: companion.loaded().moved(trail.legs, threads), value)
 
     def make(
-        self, items: Sequence[Any], loader: Callable[[Any], Any] | None, workers: Workers, out: Array | None = None
-    ) -> Any:
-        """The batch of each item's first leaf; or of the whole items, where the first stage takes several tensors."""
-        count, threads = len(items), max(workers.threads // len(items), 1)
-        sources = items if self.takes_whole_items else [trees.leaves(item)[0] for item in items]
-        load_shared(sources)
+        self, items: list[Item], job: Job, workers: Workers, out: Array | None = None, refill: Callable[[], object] = list
+    ) -> Made | None:
+        """The batch of each item's first leaf; or of the whole items, where the first stage takes several tensors.
 
-        def image(index: int) -> Any:
-            return sources[index] if loader is None else loader(sources[index])
+        Items that are skipped are taken out of the list, and `refill` may add others. None if none is left.
+        """
+        threads = max(workers.threads // len(items), 1)
+        collate = COLLATES[self._collate](len(items), out, threads)
+        taken: list[Any] = []
+        values: list[Any] = []
 
-        if self._collate == "concatenate":
-            results = workers.map(lambda i: chain.run(self._stages, 0, self.count, image(i), threads), count)
-            return trees.map_leaves(lambda *column: np.concatenate(column), *results)
-        if self._collate == "pad":
-            return padded(workers.map(lambda i: self._prepare(image(i), threads, loader is not None), count), workers)
-        return _stacked(lambda index: self._prepare(image(index), threads, False), count, workers, out)
+        def prepare(slot: int) -> tuple[Any, Any] | None:
+            item = items[slot]
+            trail = self.trail(item.value, job.seed, job.epoch, item.number)
+            if (loaded := self._load(item, job, trail)) is None:
+                return None
+            result = collate.take(self._begin(loaded[0], threads, trail), slot, item.number, job.loader is not None)
+            return result, self.moved(loaded[1], trail, threads)
 
-    @property
-    def takes_whole_items(self) -> bool:
-        return len(self._stages[0].inputs or ()) > 1
+        while fresh := items[len(taken) :]:
+            first = len(taken)
+            load_shared([leaf for item in fresh for leaf in trees.leaves(item.value)])
+            outcomes = workers.map(lambda index: prepare(len(taken) + index), [item.number for item in fresh])
+            items[first:] = [item for item, outcome in zip(fresh, outcomes, strict=True) if outcome]
+            for slot, outcome in enumerate(outcomes, first):
+                if outcome:
+                    collate.move(slot, len(taken))
+                    taken.append(outcome[0])
+                    values.append(outcome[1])
+            refill()
+        return Made(collate.joined(taken, [item.number for item in items], workers), values) if taken else None
 
-    def finish(self, batch: Any, items: Sequence[Any], threads: int | None) -> Any:
+    def _joined(self, *column: Any) -> Any:
+        if isinstance(column[0], Companion):
+            return column[0].joined(column, self._collate == "pad")
+        return trees.collate(*column)
+
+    def finish(self, made: Made, threads: int | None) -> Any:
         """Run the stages that take the batch, and put the items' other leaves beside their result."""
-        result = chain.run(self._stages, self.count, len(self._stages), batch, threads)
-        return result if self.takes_whole_items else trees.beside(result, items)
+        result = bare(chain.run(self._stages, range(self.count, len(self._stages)), made.batch, threads))
+        return result if self.takes_whole_items else trees.beside(result, made.values, self._joined)
 
-    def run_one(self, value: Any, threads: int | None) -> Any:
+    def run_one(self, image: Any, threads: int | None, trail: Trail | None, out: Array | None) -> Any:
         """All the stages. A model that needs a batch gets one of a single image, and the result loses that axis."""
-        stages, count = self._stages, self.count
-        value = chain.run(stages, 0, count, value, threads, as_known=True)
-        if not isinstance(value, Known) or not stages[count].needs_batch_axis(
-            len(value.pixels.shape), value.facts.layout
-        ):
-            return chain.run(stages, count, len(stages), value, threads)
-        x, facts = bare(value), value.facts
-        batch: Any = x[None]
-        if self._collate == "pad":
-            batch = padded([Pending(lambda: Form(x.shape, x.dtype, facts), lambda out: np.copyto(out, x))], Workers(1))
-        return trees.map_leaves(_first_of_one, chain.run(stages, count, len(stages), batch, threads))
+        stages, rest = self._stages, range(self.count, len(self._stages))
+        value = chain.run(stages, range(self.count), image, threads, trail, out)
+        if not (rest and type(value) is Known and stages[rest[0]].needs_batch_axis(len(value.pixels.shape), value.facts.layout)):
+            return bare(chain.run(stages, rest, value, threads, None, out))
+        collate = COLLATES["pad" if self._collate == "pad" else "stack"](1, None, 1)
+        batch = collate.joined([collate.take(Pending(COPY, value.pixels, value.facts), 0, 0, False)], [0], Workers(1))
+        return trees.map_leaves(_first_of_one, bare(chain.run(stages, rest, batch, threads)))
 
 
 def _first_of_one(leaf: Any) -> Any:

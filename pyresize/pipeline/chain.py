@@ -10,7 +10,8 @@ import numpy as np
 from pyresize._base.spec import Spec, mismatch
 from pyresize._inputs import Colours, Known, bare, is_pil_image, read
 from pyresize.pipeline import trees
-from pyresize.pipeline.stages import OpStage, Ports, Stage
+from pyresize.pipeline.stages import OpStage, Pending, Ports, Stage
+from pyresize.pipeline.trail import Trail
 
 
 def _between(stages: Sequence[Stage], position: int) -> tuple[str, str]:
@@ -101,29 +102,35 @@ def arguments_for(stages: Sequence[Stage], position: int, value: Any) -> Any:
     return named
 
 
+def begin(stages: Sequence[Stage], position: int, value: Any, trail: Trail | None) -> Pending:
+    """For a stage of ops."""
+    stage = stages[position]
+    assert isinstance(stage, OpStage)
+    return stage.begin(value if type(value) is np.ndarray else arguments_for(stages, position, value), trail)
+
+
+def _run_other(stages: Sequence[Stage], position: int, value: Any, threads: int | None, trail: Trail | None) -> Any:
+    stage = stages[position]
+    if trail and trail.is_followed and not stage.keeps_places:
+        raise ValueError(f"Pipeline: cannot tell how {stage.label} moves pixels, so no mask, box or point can follow")
+    if trail and trail.dice and stage.is_random:
+        stage = stage.drawn(trail.dice)
+    return stage.run(arguments_for(stages, position, value if stage.takes_facts else bare(value)), threads)
+
+
 def run(
-    stages: Sequence[Stage],
-    start: int,
-    stop: int,
-    value: Any,
-    threads: int | None,
-    out: Any = None,
-    as_known: bool = False,
+    stages: Sequence[Stage], positions: range, value: Any, threads: int | None, trail: Trail | None = None, out: Any = None
 ) -> Any:
-    """`out` is for the last of these stages, which must then be made of ops. `as_known` keeps the result's facts."""
-    for position in range(start, stop):
-        stage, is_last = stages[position], position == stop - 1
-        if not isinstance(stage, OpStage):
-            value = stage.run(arguments_for(stages, position, value if stage.takes_facts else bare(value)), threads)
+    """The result may be `Known`, if a stage follows. `out` is for the very last stage, which must be made of ops."""
+    for position in positions:
+        if not isinstance(stages[position], OpStage):
+            value = _run_other(stages, position, value, threads, trail)
             continue
-        if type(value) is not np.ndarray:
-            value = arguments_for(stages, position, value)
         try:
-            if as_known if is_last else stages[position + 1].takes_facts:
-                value = stage.op.follow(Known(*stage.read(value)), threads)
-            else:
-                value = stage.run(value, threads, out if is_last else None)
+            pending, is_last = begin(stages, position, value, trail), position == len(stages) - 1
+            value = pending.run(out if is_last else None, threads)
+            value = Known(value, pending.form.facts) if type(value) is np.ndarray and not is_last else value
         except (TypeError, ValueError) as error:
             _blamed(error, stages, position)
             raise
-    return value if as_known else bare(value)
+    return value

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,9 @@ from pyresize._base.forms import Form
 from pyresize._inputs import as_array, read
 from pyresize.functions import pad, resize
 from pyresize.ops.base import Op
-from pyresize.ops.bound import Bound, Mapping
+from pyresize.ops.bound import Mapping
+from pyresize.ops.random import Step
+from pyresize.pipeline.trail import Leg
 
 # From a box's two pairs of numbers to its corners.
 _BOX_FORMATS = {"xyxy": np.eye(2), "xywh": np.array([[1, 0], [1, 1]]), "cxcywh": np.array([[1, -0.5], [1, 0.5]])}
@@ -30,23 +31,23 @@ class Geometry:
     """Maps between a source image and the model's input. Pixel (row i, column j) spans x from j to j + 1.
 
     `source_size` and `size` are the (height, width) of the two, and `matrix` takes (y, x, 1) from one to the other.
+    `visible` has the first and the last corner of what survives of the source.
     """
 
     def __init__(self, source_size: Sequence[int]) -> None:
         self.source_size = self.size = tuple(source_size)
         self.matrix = np.eye(3)
-        self._visible = np.array([[0, 0], source_size], np.float64)  # the corners of what survives of the source
+        self.visible = np.array([[0, 0], source_size], np.float64)
         self._may_be_padded = False
 
-    def _follow(self, mapping: Mapping, axes: Sequence[int], shape: Sequence[int]) -> list[int]:
-        """Through one op, whose input has the image on `axes`. Returns those of its result, which has `shape`."""
-        kept, axes = [*axes, -1], [mapping.axes[axis] for axis in axes]
-        self.matrix, self.size = mapping.matrix[np.ix_(kept, kept)] @ self.matrix, tuple([shape[axis] for axis in axes])
-        top, left, bottom, right = self.inverse([0, 0, *self.size], "yx")
-        self._visible = np.array(
-            [np.maximum(self._visible[0], (top, left)), np.minimum(self._visible[1], (bottom, right))]
-        )
-        return axes
+    def _follow(self, mapping: Mapping, axes: Sequence[int], shape: Sequence[int]) -> None:
+        """Through one op, whose input has the image on `axes`, and whose result has `shape`."""
+        matrix, size = mapping.matrix[[*axes, -1]][:, [*axes, -1]], tuple([shape[mapping.axes[axis]] for axis in axes])
+        if size == self.size and np.array_equal(matrix, np.eye(3)):
+            return
+        self.matrix, self.size = matrix @ self.matrix, size
+        corners = _transformed(np.array([(0, 0), (0, size[1]), (size[0], 0), size]), np.linalg.inv(self.matrix))
+        self.visible = np.array([np.maximum(self.visible[0], corners.min(0)), np.minimum(self.visible[1], corners.max(0))])
 
     def _map(self, where: str, points: Any, matrix: Array, order: str, format: str, scales: tuple[Any, Any]) -> Array:
         step = -1 if checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else 1
@@ -78,6 +79,12 @@ class Geometry:
         inverse = np.linalg.inv(self.matrix)
         return self._map("inverse", points, inverse, order, format, (self.size if normalized else 1, 1))
 
+    def clipped(self, boxes: Any) -> Array:
+        """`forward` for boxes as x0, y0, x1, y1, cut to what is left of the image."""
+        least, most = np.tile(self.visible[:, ::-1], 2)
+        inside: Array = self.forward(np.clip(boxes, least, most)).clip(0, np.tile(self.size[::-1], 2))
+        return inside
+
     def _check_unpadded(self, height: int, width: int) -> None:
         shrunk = [length / size for length, size in zip((height, width), self.size, strict=True)]
         if max(shrunk) > 1 or abs(shrunk[0] - shrunk[1]) > 1 / min(self.size):
@@ -102,7 +109,7 @@ class Geometry:
             self._check_unpadded(*mask.shape[-2:])
         kept, boxes, sizes, widths = [], [], [], []
         for axis, length in enumerate(mask.shape[-2:]):
-            visible, (scale, shift) = self._visible[:, axis], self.matrix[axis, [axis, 2]]
+            visible, (scale, shift) = self.visible[:, axis], self.matrix[axis, [axis, 2]]
             start, stop = (math.ceil(round(edge, 6) - 0.5) for edge in visible)
             if start >= stop:
                 blank = np.empty((*mask.shape[:-2], 0, 0), mask.dtype)
@@ -129,27 +136,24 @@ class Geometry:
         return f"Geometry({self.source_size} -> {self.size})"
 
 
-def _bound_for_any_dtype(op: Op, form: Form) -> Bound:
-    """A shape says nothing of the dtype, and no op's geometry depends on it."""
-    for dtype in (form.dtype, np.dtype(np.uint8)):
-        with contextlib.suppress(TypeError, ValueError):
-            return op.bind(Form(form.shape, dtype, form.facts))
-    return op.bind(Form(form.shape, np.dtype(np.float64), form.facts))
+def mapped_steps(legs: Sequence[Leg]) -> Iterator[tuple[Step, Mapping, Sequence[int]]]:
+    """Each with where its pixels go, and the image's axes in its input. A last one that makes patches is left out."""
+    for steps, axes in legs:
+        for step in steps:
+            if mapping := step.bound.mapping():
+                yield step, mapping, axes
+                axes = [mapping.axes[axis] for axis in axes]
+            elif step is not legs[-1].steps[-1] or not step.op.rearranges:
+                raise ValueError(f"geometry: cannot tell how {step.op!r} moves pixels")
 
 
-def traced(
-    ops: Sequence[Op], form: Form, axes: Sequence[int], padded_to: Sequence[int] | None, may_be_padded: bool
-) -> Geometry:
-    """Of an input with this form, whose image is on `axes`. A last op that cuts it into patches ends the way."""
+def traced(legs: Sequence[Leg], padded_to: Sequence[int] | None = None, may_be_padded: bool = False) -> Geometry:
+    shape, axes = legs[0].steps[0].bound.source.shape, legs[0].axes
     if len(axes) != 2:
-        raise ValueError(f"geometry: the pipeline changes {len(axes)} axes of shape {form.shape}, and this needs 2")
-    geometry = Geometry([form.shape[axis] for axis in axes])
-    for position, op in enumerate(ops, 1):
-        bound = _bound_for_any_dtype(op, form)
-        if mapping := bound.mapping():
-            axes, form = geometry._follow(mapping, axes, bound.result.shape), bound.result
-        elif position < len(ops) or not op.rearranges:
-            raise ValueError(f"geometry: cannot tell how {op!r} moves pixels")
+        raise ValueError(f"geometry: the pipeline changes {len(axes)} axes of shape {shape}, and this needs 2")
+    geometry = Geometry([shape[axis] for axis in axes])
+    for step, mapping, axes in mapped_steps(legs):
+        geometry._follow(mapping, axes, step.bound.result.shape)
     if padded_to is not None:
         size = checks.each("geometry: padded_to", padded_to, checks.count)
         if len(size) != 2 or size[0] < geometry.size[0] or size[1] < geometry.size[1]:

@@ -9,7 +9,7 @@ import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from pyresize._base import layouts
 from pyresize._base.checks import Array
 from pyresize._inputs import as_array, is_pil_image, is_tensor
 from pyresize.pipeline import trees
+from pyresize.pipeline.companions import Mask
 
 
 def check_source(where: str, items: Any, layout: str | None) -> None:
@@ -34,6 +35,8 @@ def _copied(leaf: Any) -> Any:
         return leaf.copy()
     if is_tensor(leaf):
         return leaf.clone()
+    if isinstance(leaf, Mask):
+        return Mask(_copied(leaf.value), fill=leaf.fill)
     if isinstance(leaf, list):
         return [trees.map_leaves(_copied, entry) for entry in leaf]
     return copy.copy(leaf) if isinstance(leaf, bytearray) else leaf
@@ -54,24 +57,31 @@ def _snapshot(holder: list[Any]) -> Any:
     return trees.map_leaves(lambda leaf: leaf if leaf is kept else _copied(leaf), holder[0])
 
 
-def each_item(source: Iterable[Any]) -> Iterator[Any]:
+class Item(NamedTuple):
+    number: int  # its index in the source
+    value: Any
+
+
+def each_item(source: Any, order: Sequence[int] | None = None) -> Iterator[Item]:
     """What a plain loop would see. A source that makes its items may fill one object again and again."""
-    items = iter(source)
-    if isinstance(source, list | tuple | range | np.ndarray) or is_tensor(source):
-        yield from items
-        return
-    while holder := list(itertools.islice(items, 1)):
-        yield _snapshot(holder)
+    values = iter(source) if order is None else (source[index] for index in order)
+    is_stored = isinstance(source, list | tuple | range | np.ndarray) or is_tensor(source)
+    for number in itertools.count() if order is None else order:
+        if not (holder := list(itertools.islice(values, 1))):
+            return
+        yield Item(number, holder[0] if is_stored else _snapshot(holder))
 
 
-def load_shared(images: Sequence[Any]) -> None:
+def load_shared(leaves: Sequence[Any]) -> None:
     """Pillow cannot decode one image on two threads."""
+    images = [leaf.value if isinstance(leaf, Mask) else leaf for leaf in leaves]
     counts = collections.Counter(map(id, images))
     for image in images:
         if counts[id(image)] > 1 and is_pil_image(image):
-            with contextlib.suppress(AssertionError):  # its file is closed, which reading it will say
+            with contextlib.suppress(Exception):  # it comes again when the item is read, with its number
                 image.load()
 
 
-def shares_memory(leaf: object, out: Array) -> bool:
-    return (isinstance(leaf, np.ndarray) or is_tensor(leaf)) and np.may_share_memory(as_array(leaf), out)
+def shares_memory(value: object, out: Array) -> bool:
+    arrays = [leaf for leaf in trees.leaves(value) if isinstance(leaf, np.ndarray) or is_tensor(leaf)]
+    return any(np.may_share_memory(as_array(array), out) for array in arrays)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,11 @@ from pyresize._inputs import Colours, Pixels, as_array, is_pil_image, read
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, PlannedOp
 from pyresize.ops.chain import Chain
+from pyresize._base.dice import Dice
+from pyresize.ops.bound import Bound, lowered
+from pyresize.ops.random import RandomOp, drawn
 from pyresize.pipeline import trees
+from pyresize.pipeline.trail import Leg, Trail
 
 # The tensors that a stage takes or gives, by name. Of each, the spec, only the dtype, or nothing may be known.
 Ports = dict[str, Spec | DType | None]
@@ -25,9 +29,17 @@ Ports = dict[str, Spec | DType | None]
 
 class Stage:
     label: str
+    parts: Sequence[Any]  # what the user listed
     inputs: Ports | None = None  # None: not even their number is known
     per_image: bool | None = None  # whether it runs before images are put into a batch; None: as its neighbours
     takes_facts = False  # its input may be `Known`
+    reads_files = False  # as the first stage, it takes a path for its image
+    is_random = False
+    keeps_places = False  # it changes no pixel's place
+
+    def drawn(self, dice: Dice) -> Stage:
+        """For one that is random, and not made of ops: itself with one image's draws."""
+        raise NotImplementedError
 
     def outputs(self, given: Ports | None) -> Ports | None:
         return None
@@ -45,15 +57,34 @@ class Stage:
         return {}
 
 
+class Pending:
+    """An image's last pass, which may wait for its place in a batch. Unless it has a `bound`, its plan is kept."""
+
+    def __init__(self, op: PlannedOp, pixels: Pixels, facts: Facts, bound: Bound | None = None) -> None:
+        self.op, self.pixels, self.facts, self.bound = op, pixels, facts, bound
+
+    @property
+    def form(self) -> Form:
+        return (self.bound or self.op.bind(Form(self.pixels.shape, self.pixels.dtype, self.facts))).result
+
+    def run(self, out: Array | None, threads: int | None) -> Any:
+        if self.bound:
+            return self.op.run_once(self.bound, self.pixels, out, threads)
+        return self.op.apply(self.pixels, self.facts, out, threads)
+
+
 class OpStage(Stage):
     """Ops that are fused. `colours` is what they, and those of later stages, need of a PIL image."""
 
-    per_image = takes_facts = True
+    per_image = takes_facts = reads_files = True
 
-    def __init__(self, ops: Sequence[PlannedOp], colours: Colours) -> None:
-        self.ops, self.colours, self.inputs = tuple(ops), colours, {"image": None}
-        self.op = ops[0] if len(ops) == 1 else Chain(ops)
-        self.label = repr(self.op)
+    def __init__(self, ops: Sequence[PlannedOp | RandomOp], colours: Colours) -> None:
+        self.parts = self.ops = tuple(ops)
+        self.colours, self.inputs = colours, {"image": None}
+        plain = [op for op in ops if isinstance(op, PlannedOp)]
+        self.is_random = len(plain) < len(ops)
+        self.op = None if self.is_random else plain[0] if len(plain) == 1 else Chain(plain)
+        self.label = repr(ops[0]) if len(ops) == 1 else f"fused[{', '.join(map(repr, ops))}]"
         # The first to state a layout states it for those before it too.
         stating = next((op for op in ops if op.layout or op.rearranges), ops[0])
         self.facts = Facts(stating.layout, is_image=True)
@@ -66,7 +97,7 @@ class OpStage(Stage):
                 known = op.infer_unknown(known)  # type: ignore[arg-type]
                 form = Form.of(known, Facts(is_image=True)) if isinstance(known, Spec) else None
             else:
-                form = op.bind(form).result
+                form = op.infer_form(form)
         return {"output": form.spec if form else known}
 
     def read(self, value: object) -> tuple[Pixels, Facts]:
@@ -84,16 +115,18 @@ class OpStage(Stage):
                 break
         return sorted(axes or layouts.chosen_axes("Pipeline", None, None, 2, form)[0])
 
-    def told_ops(self, spec: Spec | None) -> Iterator[PlannedOp]:
-        """Each with the layout that it has here, so that it does the same in a graph."""
-        form = Form.of(spec, self.facts) if spec else None
-        for op in self.ops:
-            layout = form.facts.layout if form else None
-            form = op.bind(form).result if form else None
-            yield op.for_layout(layout or (form.facts.layout if form and not op.rearranges else None))
-
-    def run(self, value: Any, threads: int | None, out: Array | None = None) -> Any:
-        return self.op.apply(*self.read(value), out, threads)
+    def begin(self, value: object, trail: Trail | None) -> Pending:
+        pixels, facts = self.read(value)
+        if self.op and not (trail and (trail.is_followed or trail.drafted)):
+            return Pending(self.op, pixels, facts)
+        assert trail
+        steps, trail.drafted = trail.drafted, None
+        if steps is None:
+            form = Form(pixels.shape, pixels.dtype, facts)
+            steps = drawn(self.ops, form, trail.dice)
+            if trail.is_followed:
+                trail.legs.append(Leg(steps, self.image_axes(form)))
+        return Pending(steps[-1].op, pixels, facts, lowered([step.bound for step in steps]))
 
 
 class LoneOpStage(Stage):
@@ -117,7 +150,7 @@ def _single_or_named(results: dict[str, Any]) -> Any:
 
 
 class GraphStage(Stage):
-    takes_facts = True
+    takes_facts = reads_files = True
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.inputs = graph, dict(graph.inputs)

@@ -6,42 +6,46 @@ import collections
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from pyresize._base.dice import check_seed
 from pyresize._core.threads import get_num_threads, new_pool
-from pyresize.pipeline.batch import Batcher
-from pyresize.pipeline.items import each_item
+from pyresize.pipeline.batch import Batcher, Job, Made
+from pyresize.pipeline.items import Item, each_item
 from pyresize.pipeline.workers import Stopped, Workers
 
 PATIENCE_SECONDS = 1.0  # for a thread that is stuck in the source or a loader; it then ends by itself
 
 
-class _LookAhead:
-    """The batches ahead of the caller. Its threads exist only while there is room for another batch."""
+class Options(NamedTuple):
+    batch_size: int
+    prefetch: int
+    drop_last: bool
+    shuffles: bool
+    is_seeded: bool
+    threads: int | None
 
-    def __init__(
-        self,
-        source: Iterator[Any],
-        make: Callable[[list[Any], Workers], Any],
-        batch_size: int,
-        drop_last: bool,
-        depth: int,
-        threads: int,
-    ) -> None:
-        self._source: Iterator[Any] | None = source
-        self._make, self._batch_size, self._drop_last = make, batch_size, drop_last
-        self._depth, self._threads = depth, threads
-        self._items: list[Any] = []  # of the batch under way
-        self._items_done = 0
+
+class _Epoch:
+    """One pass over the source, with the batches ahead of the caller. Its threads exist only while there is room."""
+
+    def __init__(self, batcher: Batcher, source: Any, job: Job, options: Options) -> None:
+        order = np.random.default_rng([job.seed, job.epoch]).permutation(len(source)).tolist() if options.shuffles else None
+        self._source: Iterator[Item] | None = each_item(source, order)
+        self._batcher, self.job, self._options = batcher, job, options
+        self._threads = options.threads or get_num_threads()
+        self._items: list[Item] = []  # of the batch under way
         self._ending: BaseException = StopIteration()
-        self._ready: collections.deque[Any] = collections.deque()  # batches with their items, then an exception
+        self._ready: collections.deque[Made | BaseException] = collections.deque()  # an exception comes last
         self._changed, self._stop = threading.Condition(), threading.Event()
         self._thread: threading.Thread | None = None
         self._running = self.has_ended = False
         self._process = os.getpid()
 
     def _gather_items(self) -> None:
-        while self._source is not None and len(self._items) < self._batch_size:
+        while self._source is not None and len(self._items) < self._options.batch_size:
             if self._stop.is_set():
                 raise Stopped
             try:
@@ -49,33 +53,33 @@ class _LookAhead:
             except BaseException as error:
                 self._source, self._ending = None, error
 
-    def _next_entry(self, start: Callable[[Callable[[], None], int], Any]) -> Any:
+    def _next_entry(self, start: Callable[[Callable[[], None], int], Any]) -> Made | BaseException:
         self._gather_items()
-        if len(self._items) < (self._batch_size if self._drop_last else 1):
+        least = self._options.batch_size if self._options.drop_last else 1
+        if len(self._items) < least:
             return self._ending
-        batch = self._make(self._items, Workers(self._threads, start, self._stop, self._items_done))
-        items, self._items = self._items, []
-        self._items_done += len(items)
-        return batch, items
+        workers = Workers(self._threads, start, self._stop)
+        made, self._items = self._batcher.make(self._items, self.job, workers, refill=self._gather_items), []
+        return made if made and len(made.values) >= least else self._ending
 
     def _has_room(self) -> bool:
-        return not (self.has_ended or self._stop.is_set()) and len(self._ready) < self._depth
+        return not (self.has_ended or self._stop.is_set()) and len(self._ready) < self._options.prefetch
 
     def _produce(self) -> None:
-        with new_pool(max(self._threads - 1, 1)) as pool:
-            going = True
-            while going:
-                try:
-                    entries = [self._next_entry(lambda work, count: [pool.submit(work) for _ in range(count)])]
-                except Stopped:
-                    entries = []
-                except BaseException as error:
-                    entries = [error]
-                with self._changed:
-                    self._ready.extend(entries)
-                    self.has_ended |= any(isinstance(entry, BaseException) for entry in entries)
-                    going = self._running = self._has_room()
-                    self._changed.notify_all()
+        pool, going = new_pool(), True
+        while going:
+            try:
+                entries = [self._next_entry(pool.offer)]
+            except Stopped:
+                entries = []
+            except BaseException as error:
+                entries = [error]
+            with self._changed:
+                self._ready.extend(entries)
+                self.has_ended |= any(isinstance(entry, BaseException) for entry in entries)
+                going = self._running = self._has_room()
+                self._changed.notify_all()
+        pool.join()
 
     def _resume(self) -> None:
         self._stop.clear()
@@ -90,7 +94,7 @@ class _LookAhead:
             if earlier:
                 earlier.join()
 
-    def take(self) -> Any:
+    def take(self) -> Made:
         if os.getpid() != self._process:
             raise RuntimeError(
                 "stream: it was begun before a fork, and its threads stayed in the parent; make a new one"
@@ -120,50 +124,33 @@ class _LookAhead:
 class Stream:
     """Batches, from `Pipeline.stream`. Leaving a loop over it stops its threads.
 
-    Each `for` over it is a new pass over the source. Over an iterator it goes on where the last one stopped.
+    Each `for` over it is the next epoch. Over an iterator it goes on where the last one stopped.
     """
 
-    def __init__(
-        self,
-        batcher: Batcher,
-        items: Iterable[Any],
-        batch_size: int,
-        loader: Callable[[Any], Any] | None,
-        prefetch: int,
-        drop_last: bool,
-        threads: int | None,
-    ) -> None:
-        self._batcher, self._loader, self._threads = batcher, loader, threads
-        self._source, self._batch_size, self._prefetch, self._drop_last = items, batch_size, prefetch, drop_last
+    def __init__(self, batcher: Batcher, items: Iterable[Any], job: Job, options: Options) -> None:
+        self._batcher, self._source, self._options = batcher, items, options
         self._was_looped = self._is_spent = self._gave_batches = False
-        self._ahead = self._new_pass()
-
-    def _new_pass(self) -> _LookAhead:
-        batcher, loader = self._batcher, self._loader  # the threads must not keep the stream alive
-
-        def make(items: list[Any], workers: Workers) -> Any:
-            return batcher.make(items, loader, workers)
-
-        threads = self._threads or get_num_threads()
-        return _LookAhead(each_item(self._source), make, self._batch_size, self._drop_last, self._prefetch, threads)
+        self._ahead = _Epoch(batcher, items, job, options)
 
     def __next__(self) -> Any:
         try:
-            batch, items = self._ahead.take()
+            made = self._ahead.take()
         except BaseException as error:
             self._is_spent |= isinstance(error, StopIteration) and self._ahead.has_ended
             self.close()
             raise
         try:
             self._gave_batches = True
-            return self._batcher.finish(batch, items, self._threads)
+            return self._batcher.finish(made, self._options.threads)
         except StopIteration as error:
             raise RuntimeError("stream: a stage raised StopIteration") from error
 
     def __iter__(self) -> Iterator[Any]:
         if (self._was_looped or self._is_spent) and not isinstance(self._source, Iterator):
             self.close()
-            self._ahead = self._new_pass()
+            job = self._ahead.job
+            seed = job.seed if self._options.is_seeded else check_seed("stream", None)
+            self._ahead = _Epoch(self._batcher, self._source, job._replace(seed=seed, epoch=job.epoch + 1), self._options)
         self._was_looped, is_again = True, self._is_spent and self._gave_batches
         try:
             while True:
@@ -201,4 +188,5 @@ class SizedStream(Stream):
     _source: Any
 
     def __len__(self) -> int:
-        return (len(self._source) + (0 if self._drop_last else self._batch_size - 1)) // self._batch_size
+        size = self._options.batch_size
+        return (len(self._source) + (0 if self._options.drop_last else size - 1)) // size

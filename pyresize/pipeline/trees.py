@@ -11,14 +11,21 @@ from pyresize._base.checks import Array
 from pyresize._inputs import as_array, has_mask
 
 
+_TREES = (tuple, Mapping)
+
+
 def is_tree(value: object) -> bool:
-    return type(value) is not np.ndarray and isinstance(value, tuple | Mapping)
+    return type(value) is not np.ndarray and isinstance(value, _TREES)
 
 
 def leaves(value: Any) -> list[Any]:
     if not is_tree(value):
         return [value]
     return [leaf for child in (value.values() if isinstance(value, Mapping) else value) for leaf in leaves(child)]
+
+
+def first_leaf(value: Any) -> Any:
+    return leaves(value)[0] if is_tree(value) else value
 
 
 def map_leaves(function: Callable[..., Any], *values: Any) -> Any:
@@ -63,7 +70,7 @@ def collate(*column: Any) -> Any:
     return list(column) if joined is None else joined
 
 
-def beside(images: Any, items: Sequence[Any]) -> Any:
-    """The items' nesting, with `images` in place of the first leaf, and the other leaves collated."""
+def beside(images: Any, items: Sequence[Any], join: Callable[..., Any]) -> Any:
+    """The items' nesting, with `images` in place of the first leaf, and the other leaves joined."""
     first = [images]
-    return map_leaves(lambda *column: first.pop() if first else collate(*column), *items)
+    return map_leaves(lambda *column: first.pop() if first else join(*column), *items)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pyresize._core.threads import start_helpers
@@ -16,8 +16,10 @@ class Stopped(Exception):
 def _numbered(error: BaseException, number: int) -> BaseException:
     if isinstance(error, StopIteration):  # it would end the caller's loop in silence
         error, error.__cause__ = RuntimeError(f"item {number}: StopIteration was raised while it was prepared"), error
-    elif type(error) in (TypeError, ValueError, MemoryError):
+    elif type(error) in (TypeError, ValueError, MemoryError) or (type(error) is OSError and error.errno is None):
         error.args = (f"item {number}: {error}",)
+    elif isinstance(error, OSError) and error.strerror:
+        error.strerror = f"item {number}: {error.strerror}"
     elif isinstance(error, Exception):
         error.add_note(f"This happened on item {number}.")
     return error
@@ -31,12 +33,12 @@ class Workers:
         threads: int,
         start: Callable[[Callable[[], None], int], Any] = start_helpers,
         stop: threading.Event | None = None,
-        first_number: int = 0,
     ) -> None:
-        self.threads, self._start, self._stop, self.first_number = threads, start, stop, first_number
+        self.threads, self._start, self._stop = threads, start, stop
 
-    def map(self, work: Callable[[int], Any], count: int) -> list[Any]:
-        """work(0), work(1) and so on. Of several errors, the one with the lowest index is raised."""
+    def map(self, work: Callable[[int], Any], numbers: Sequence[int]) -> list[Any]:
+        """work(0), work(1) and so on, for items with these numbers. Of several errors, the first in order is raised."""
+        count = len(numbers)
         results: list[Any] = [None] * count
         errors: dict[int, BaseException] = {}
         indexes = iter(range(count))
@@ -67,5 +69,5 @@ class Workers:
                 lock.acquire()
         if errors:
             index = min(errors, key=lambda index: (isinstance(errors[index], Exception), index))
-            raise _numbered(errors[index], self.first_number + index)
+            raise _numbered(errors[index], numbers[index])
         return results

@@ -1,0 +1,237 @@
+"""Ops that draw plain ops for each image, with torchvision's distributions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pyresize._base import checks, layouts
+from pyresize._base.checks import Array, DType
+from pyresize._base.dice import Dice, check_seed
+from pyresize._base.forms import Form
+from pyresize._base.spec import Spec
+from pyresize._base.value import public
+from pyresize._inputs import read
+from pyresize.ops.base import Op, PlannedOp
+from pyresize.ops.bound import Bound, lowered
+from pyresize.ops.crop import Crop, Flip
+from pyresize.ops.identity import Identity
+from pyresize.ops.pad import Pad, Pair, Widths, check_widths
+from pyresize.ops.resize import Resize
+
+
+class Step(NamedTuple):
+    op: PlannedOp
+    bound: Bound
+
+    @property
+    def told(self) -> PlannedOp:
+        """The op with the layout that it has here, so that it does the same to a bare array."""
+        guessed = None if self.op.rearranges else self.bound.result.facts.layout
+        return self.op.for_layout(self.bound.source.facts.layout or guessed)
+
+
+class RandomOp(Op):
+    """It only chooses plain ops. In a graph, or called with no seed, it draws anew each time."""
+
+    _typical: PlannedOp  # it reads an input as the drawn ops do, and gives a result of the same form
+
+    def _like(self, typical: PlannedOp) -> None:
+        self._derive(_typical=typical, colours=typical.colours)
+
+    def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
+        """The plain ops for an input of this form."""
+        raise NotImplementedError
+
+    def __call__(
+        self, x: Any, *, seed: int | None = None, out: Array | None = None, threads: int | None = None
+    ) -> Array:
+        """Run one draw. `out`, if given, is written and returned."""
+        pixels, facts = read(x, f"{self._name}: x", self.colours)
+        steps = drawn([self], Form(pixels.shape, pixels.dtype, facts), Dice(check_seed(self._name, seed)))
+        return steps[-1].op.run_once(lowered([step.bound for step in steps]), pixels, out, threads)
+
+    def infer(self, spec: Spec) -> Spec:
+        """The spec of the result of any draw."""
+        return self._typical.infer(spec)
+
+    def infer_form(self, form: Form) -> Form:
+        """That of the result of any draw."""
+        return self._typical.infer_form(form)
+
+    def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
+        """What is known of the result when nothing is known of the input, or only its dtype."""
+        return self._typical.infer_unknown(dtype)
+
+    def is_identity(self, spec: Spec) -> bool:
+        """Never, for all draws."""
+        return False
+
+    def image_axes(self, form: Form) -> Sequence[int] | None:
+        """The axes of this input that the op takes for its image, if it chooses any."""
+        return self._typical.image_axes(form)
+
+
+def drawn(ops: Sequence[PlannedOp | RandomOp], form: Form, dice: Dice | None) -> list[Step]:
+    """Plain ops, each bound to the result of the one before."""
+    steps = []
+    for op in ops:
+        if isinstance(op, RandomOp) and dice is None:
+            raise ValueError(f"{op!r} draws anew for each image; give seed, or use the pipeline that draw() gives")
+        for plain in op.draw(form, dice) if isinstance(op, RandomOp) and dice else [op]:
+            assert isinstance(plain, PlannedOp)
+            steps.append(Step(plain, plain.bind(form)))
+            form = steps[-1].bound.result
+    return steps
+
+
+def _interval(where: str, values: Any) -> tuple[float, ...]:
+    interval = checks.each(where, values, checks.finite)
+    if len(interval) != 2 or not 0 <= interval[0] <= interval[1]:
+        raise ValueError(f"{where} is {values!r}, but must be (least, most), from 0 up")
+    return interval
+
+
+@public
+class RandomResizedCrop(RandomOp):
+    """A random part of an image, resized to `size`.
+
+    Its share of the area is uniform in `scale`, and its width over its height log-uniform in `ratio`. If ten such parts
+    do not fit, it is the largest one in the centre whose ratio is allowed.
+    """
+
+    _name = "random resized crop"
+    size: tuple[int, ...]
+    scale: tuple[float, ...]
+    ratio: tuple[float, ...]
+
+    def __init__(
+        self,
+        size: Sequence[int],
+        *,
+        scale: Sequence[float] = (0.08, 1.0),
+        ratio: Sequence[float] = (3 / 4, 4 / 3),
+        mode: str = "linear",
+        like: str = "pillow",
+        antialias: bool | None = None,
+        layout: str | None = None,
+    ) -> None:
+        if not checks.is_sequence(size) or len(size) != 2:
+            raise TypeError(f"{self._name}: size is {size!r}, but must be (height, width)")
+        resize = Resize(size, mode=mode, like=like, antialias=antialias, layout=layout)
+        self._set(
+            size=resize.size,
+            scale=_interval(f"{self._name}: scale", scale),
+            ratio=checks.each(f"{self._name}: ratio", _interval(f"{self._name}: ratio", ratio), checks.positive),
+            mode=resize.mode,
+            like=resize.like,
+            antialias=resize.antialias,
+            layout=resize.layout,
+        )
+        self._like(resize)
+
+    def _part(self, height: int, width: int, dice: Dice) -> tuple[tuple[int, int], tuple[int, int]]:
+        """Its size and its offset."""
+        least, most = self.ratio
+        for _ in range(10):
+            area = height * width * dice.uniform(*self.scale)
+            ratio = math.exp(dice.uniform(math.log(least), math.log(most)))
+            rows, columns = round(math.sqrt(area / ratio)), round(math.sqrt(area * ratio))
+            if 0 < rows <= height and 0 < columns <= width:
+                return (rows, columns), (dice.below(height - rows + 1), dice.below(width - columns + 1))
+        rows = max(round(width / least), 1) if width < least * height else height
+        columns = max(round(height * most), 1) if width > most * height else width
+        return (rows, columns), ((height - rows) // 2, (width - columns) // 2)
+
+    def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
+        """A Crop and a Resize."""
+        axes = tuple(self._typical.image_axes(form) or ())
+        size, offset = self._part(form.shape[axes[0]], form.shape[axes[1]], dice)
+        return Crop.unchecked(size, offset, axes), self._typical
+
+
+@public
+class RandomCrop(RandomOp):
+    """A part of `size` at a uniform offset, for any number of axes. They are chosen as in `resize`.
+
+    The input is first padded by `padding`, with the widths, `mode` and `fill` of `pad`. An axis that is then too short is
+    an error; with `pad_if_needed`, it gets what it lacks on both sides.
+    """
+
+    _name = "random crop"
+    size: tuple[int, ...]
+    padding: tuple[Pair, ...]
+    pad_if_needed: bool
+    _pad: Pad
+
+    def __init__(
+        self,
+        size: Sequence[int],
+        *,
+        padding: Widths = 0,
+        fill: Any = 0,
+        mode: str = "constant",
+        pad_if_needed: bool = False,
+        layout: str | None = None,
+        axes: int | Sequence[int] | None = None,
+    ) -> None:
+        crop = Crop(checks.each(f"{self._name}: size", size, checks.count), fill=fill, layout=layout, axes=axes)
+        pad, widths = Pad(0, mode, fill=fill), check_widths(f"{self._name}: padding", padding)
+        if len(widths) not in (1, len(size)):
+            raise ValueError(f"{self._name}: padding has {len(widths)} pairs, but size is for {len(size)} axes")
+        self._set(
+            size=crop.size,
+            padding=widths,
+            fill=pad.fill,
+            mode=pad.mode,
+            pad_if_needed=checks.flag(f"{self._name}: pad_if_needed", pad_if_needed),
+            layout=crop.layout,
+            axes=crop.axes,
+        )
+        self._like(crop)
+        self._derive(_pad=pad)
+
+    def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
+        """A Crop, after a Pad if there is padding."""
+        axes = tuple(self._typical.image_axes(form) or ())
+        widths, offset = [], []
+        for axis, size, (before, after) in zip(axes, self.size, self.padding * len(axes), strict=False):
+            spare = form.shape[axis] + before + after - size
+            if spare < 0 and not self.pad_if_needed:
+                raise ValueError(
+                    f"{self._name}: size={self.size} does not fit in x of shape {form.shape} with its padding; "
+                    "give pad_if_needed=True"
+                )
+            widths.append((before + max(-spare, 0), after + max(-spare, 0)))
+            offset.append(dice.below(abs(spare) + 1))
+        window = Crop.unchecked(self.size, tuple(offset), axes)
+        if not any(map(any, widths)):
+            return [window]
+        return self._pad.replace(widths=widths, layout=self.layout, axes=None if self.layout else axes), window
+
+
+@public
+class RandomFlip(RandomOp):
+    """`Flip(axis)`, with the probability `p`."""
+
+    _name = "random flip"
+    p: float
+
+    def __init__(self, p: float = 0.5, axis: int | str = "W", *, layout: str | None = None) -> None:
+        if not 0 <= checks.finite(f"{self._name}: p", p) <= 1:
+            raise ValueError(f"{self._name}: p is {p!r}, but must be from 0 to 1")
+        flip = Flip(axis, layout=layout)
+        self._set(p=float(p), axis=flip.axis, layout=layouts.check_layout(f"{self._name}: layout", layout))
+        self._like(flip)
+
+    def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
+        """A Flip, or an Identity."""
+        if dice.uniform() < self.p:
+            return [self._typical]
+        if form.facts.layout is None:
+            self._typical.bind(form)  # an input that it refuses must not pass half of the time
+        return [_NO_FLIP]
+
+
+_NO_FLIP = Identity()
