@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import EllipsisType
 
 Region = tuple[tuple[int, int], ...]  # a (start, stop) for every axis
-Index = tuple[slice | EllipsisType, ...]
+Index = tuple[int | slice | EllipsisType, ...]
 
 
 def whole(shape: tuple[int, ...]) -> Region:

@@ -92,7 +92,9 @@ def _converted(image: Image, where: str, colours: Colours) -> Image:
     if colours >= Colours.BYTES and mode in ("La", "RGBa"):
         image = image.convert(mode.upper())
     elif (colours and mode in ("P", "PA")) or (colours >= Colours.RGB and not mode.startswith("I;16")):
-        is_see_through = image.has_transparency_data
+        # A recipe, like transformers, takes no notice of alpha that only a palette has.
+        is_plain_palette = colours >= Colours.RGB and mode == "P" and "transparency" not in image.info
+        is_see_through = image.has_transparency_data and not is_plain_palette
         kept = ("LA", "RGBA") if is_see_through else ("L", "RGB")
         image = image if mode in kept else image.convert(kept[mode != "1"])
     return image.convert("L") if image.mode == "1" else image

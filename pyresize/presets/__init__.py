@@ -1,5 +1,15 @@
 """The evaluation-time preprocessing of well-known models, as pipelines."""
 
+from pyresize.presets.edits import AlignLongAxis, ByteResize, ExtendTo
+from pyresize.presets.families.gemma3 import PanAndScan
+from pyresize.presets.families.idefics3 import EvenLongest, SplitImage, WholeTiles
+from pyresize.presets.families.internvl import DynamicTiles
+from pyresize.presets.families.keys import WithKey, WithMask
+from pyresize.presets.families.lfm2_vl import PatchedTiles
+from pyresize.presets.families.llava_next import AnyResolution
+from pyresize.presets.families.mllama import PaddedTiles
+from pyresize.presets.families.qwen2_vl import MergedPatches, VolumeMultiple
+from pyresize.presets.families.siglip2 import FlatPatches, PatchBudget
 from pyresize.presets.huggingface import from_huggingface
 from pyresize.presets.model_sizes import (
     LeastChange,
@@ -10,8 +20,9 @@ from pyresize.presets.model_sizes import (
     TruncatedLongest,
     ViltShortest,
     YolosShortest,
+    ZoeBorder,
 )
-from pyresize.presets.ops import Clip, MergedPatches, ToRGB
+from pyresize.presets.ops import Clip, ToRGB
 from pyresize.presets.recipes import (
     clean_fid,
     clip,
@@ -28,9 +39,16 @@ from pyresize.presets.recipes import (
 from pyresize.presets.sizes import AreaMultiple, CappedShortest, KeepRatio, Multiple, Padded, Square, StridePadded
 
 __all__ = [
+    "AlignLongAxis",
+    "AnyResolution",
     "AreaMultiple",
+    "ByteResize",
     "CappedShortest",
     "Clip",
+    "DynamicTiles",
+    "EvenLongest",
+    "ExtendTo",
+    "FlatPatches",
     "KeepRatio",
     "LeastChange",
     "LimitedSide",
@@ -38,14 +56,24 @@ __all__ = [
     "MergedPatches",
     "Multiple",
     "Padded",
+    "PaddedTiles",
+    "PanAndScan",
+    "PatchBudget",
+    "PatchedTiles",
     "ShareOfShortest",
+    "SplitImage",
     "Square",
     "StridePadded",
     "Thumbnail",
     "ToRGB",
     "TruncatedLongest",
     "ViltShortest",
+    "VolumeMultiple",
+    "WholeTiles",
+    "WithKey",
+    "WithMask",
     "YolosShortest",
+    "ZoeBorder",
     "clean_fid",
     "clip",
     "detr",

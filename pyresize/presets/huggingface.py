@@ -105,6 +105,7 @@ def from_huggingface(
     alpha: str = "drop",
     dtype: Any = "float32",
     revision: str | None = None,
+    **settings: Any,
 ) -> Pipeline:
     """The pipeline of an image processor of transformers, or of a timm model.
 
@@ -117,6 +118,7 @@ def from_huggingface(
         processor: The class, such as "ViTImageProcessor", in place of the one that the settings name.
         alpha: "drop", or "white" to composite on white, as transformers does from 5.21.
         revision: The branch, tag or commit of a name on the hub.
+        settings: These take the place of those that are found, as in a call of the processor.
     """
     name = None if processor is None else names.of_class("processor", processor)
     part = "video_processor" if name and name.endswith("Video") else "image_processor"
@@ -126,6 +128,6 @@ def from_huggingface(
         raise TypeError(f"from_huggingface: {part} must be a dict of settings, not {config!r}")
     if name is None and (timm := _timm_settings(config)):
         given = {key: timm[key] for key in _TIMM_KEYS if timm.get(key)}
-        return recipes.timm(**given, like=like, alpha=alpha, dtype=dtype)
+        return recipes.timm(**given | settings, like=like, alpha=alpha, dtype=dtype)
     name = name or _row_name(config, found.model_file)
-    return ROWS[name].pipeline(names.class_name(name), config, like, alpha, dtype)
+    return ROWS[name].pipeline(names.class_name(name), config, like, alpha, dtype, settings)

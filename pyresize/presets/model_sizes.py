@@ -141,3 +141,13 @@ class LimitedSide(SizeRule):
         if self.cap and max(sizes) > self.cap:
             sizes = [int(size * (self.cap / max(sizes))) for size in sizes]
         return [max(size, 1) for size in sizes]
+
+
+class ZoeBorder(SizeRule):
+    """ZoeDepth's padding: each end of an axis of n gains 3 * sqrt(n / 2), rounded down."""
+
+    def __init__(self) -> None:
+        self._set()
+
+    def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
+        return [size + 2 * int(math.sqrt(size / 2) * 3) for size in source]

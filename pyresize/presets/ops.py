@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +14,7 @@ from pyresize._base.spec import Spec
 from pyresize._core.native import FusedPass
 from pyresize._inputs import Colours
 from pyresize.ops.base import PlannedOp
-from pyresize.ops.bound import Bound, Copied, Fusible, Mapping, Part, Planned, Pointwise
+from pyresize.ops.bound import Bound, Copied, Fusible, Mapping, Part, Pointwise
 from pyresize.ops.plans import Routine
 
 if TYPE_CHECKING:
@@ -27,7 +26,8 @@ class ToRGB(PlannedOp):
 
     `alpha` is "drop", as Pillow's `convert("RGB")`, or "white" to composite on white. `bgr` says that an array's
     channels are in OpenCV's order; a PIL image knows its own. With `channels=1` the result is gray, as Pillow's
-    `convert("L")`, and with None it keeps the input's channels.
+    `convert("L")`, and with None it keeps the input's channels. `has_alpha` then says whether a second or fourth
+    channel is alpha, in place of what the input says. `floats` lets floats in as well.
     """
 
     _name = "preset"
@@ -35,20 +35,32 @@ class ToRGB(PlannedOp):
     alpha: str
     bgr: bool
     channels: int | None
+    has_alpha: bool | None
+    floats: bool
 
-    def __init__(self, *, alpha: str = "drop", bgr: bool = False, channels: int | None = 3) -> None:
+    def __init__(
+        self,
+        *,
+        alpha: str = "drop",
+        bgr: bool = False,
+        channels: int | None = 3,
+        has_alpha: bool | None = None,
+        floats: bool = False,
+    ) -> None:
         if channels not in (1, 3, None):
             raise ValueError(f"preset: channels is {channels!r}, but must be 1, 3 or None")
         self._set(
             alpha=checks.choice("preset: alpha", alpha, ("drop", "white")),
             bgr=checks.flag("preset: bgr", bgr),
             channels=channels and int(channels),
+            has_alpha=None if has_alpha is None else checks.flag("preset: has_alpha", has_alpha),
+            floats=checks.flag("preset: floats", floats),
         )
         self._derive(colours=Colours.RGB if channels else Colours.BYTES)
 
     def _check(self, form: Form) -> None:
         shape = form.shape
-        if form.dtype != np.uint8:
+        if form.dtype != np.uint8 and not (self.floats and form.dtype.kind == "f"):
             raise TypeError(f"preset: the image has dtype {form.dtype}, but the recipe starts from uint8 pixels")
         is_channels_first = "C" in (form.facts.layout or "")[:-1]
         if len(shape) == 4 and form.facts.origin == "tensor" and not form.facts.layout:
@@ -66,18 +78,21 @@ class ToRGB(PlannedOp):
         self._check(form)
         shape = form.shape if len(form.shape) > 2 else (*form.shape, 1)
         given, wanted = shape[-1], self.channels or shape[-1]
-        facts = Facts("HWC" if len(shape) == 3 else "NHWC", form.facts.alpha and not self.channels, "array", True)
+        has_alpha = form.facts.alpha if self.has_alpha is None else self.has_alpha and given in (2, 4)
+        facts = Facts("HWC" if len(shape) == 3 else "NHWC", has_alpha and not self.channels, "array", True)
         result = Form((*shape[:-1], wanted), form.dtype, facts)
         swaps = self.bgr and form.facts.origin != "pillow" and given in (3, 4)
         if form.shape == result.shape and not swaps:
             return Copied(form, result)
         on_white = self.alpha == "white" and given in (2, 4) and self.channels is not None
         mixes = on_white or (wanted == 1 and given in (3, 4)) or (swaps and wanted == 4)
+        if mixes and form.dtype != np.uint8:
+            raise TypeError(f"preset: the image has dtype {form.dtype}, but mixing its channels needs uint8 pixels")
         return Mixed(form, result, swaps, on_white) if mixes else Picked(form, result, swaps)
 
-    def infer_unknown(self, dtype: DType | None) -> Spec:
-        """That of one image."""
-        return Spec((None, None, self.channels), np.uint8)
+    def infer_unknown(self, dtype: DType | None) -> Spec | None:
+        """That of one image, if its channels are known."""
+        return Spec((None, None, self.channels), np.uint8) if self.channels else None
 
 
 def _same_places(bound: Bound) -> Mapping:
@@ -149,39 +164,3 @@ class Clip(PlannedOp):
         if form.dtype.kind != "f":
             raise TypeError(f"clip: x has dtype {form.dtype}, but must be floating-point")
         return Pointwise(form, form, Routine(repr(self), self._run))
-
-
-class MergedPatches(PlannedOp):
-    """Qwen2-VL's input from a (channels, height, width) image: a dict of "pixel_values" and "image_grid_thw".
-
-    A row is one patch, repeated over `frames`. The rows of each block of `merge` by `merge` patches are together.
-    """
-
-    _name = "merged patches"
-    gives_array = False
-    rearranges = True
-    patch: int
-    frames: int
-    merge: int
-
-    def __init__(self, patch: int = 14, frames: int = 2, merge: int = 2) -> None:
-        given = {"patch": patch, "frames": frames, "merge": merge}
-        self._set(**{name: checks.count(f"{self._name}: {name}", value) for name, value in given.items()})
-
-    def bind(self, form: Form) -> Bound:
-        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
-        shape, block = form.shape, self.patch * self.merge
-        if len(shape) != 3 or any(isinstance(size, int) and size % block for size in shape[1:]):
-            raise ValueError(f"{self._name}: x has shape {shape}, but must be channels by two multiples of {block}")
-        rows = math.floor(shape[1] * shape[2] / self.patch**2)
-        bound = Planned(form, Form((rows, shape[0] * self.frames * self.patch**2), form.dtype), self._plan)
-        grid = [1, *[math.floor(size / self.patch) for size in shape[1:]]]
-        bound.finish = lambda patches: {"pixel_values": patches, "image_grid_thw": np.array([grid], np.int64)}
-        return bound
-
-    def _plan(self, x: Array, out: Array) -> Plan:
-        patch, merge = self.patch, self.merge
-        blocks = x.reshape(len(x), -1, merge, patch, x.shape[2] // patch // merge, merge, patch, 1)
-        ordered = blocks.transpose(1, 4, 2, 5, 0, 7, 3, 6)
-        repeated = np.broadcast_to(ordered, (*ordered.shape[:5], self.frames, patch, patch))
-        return FusedPass(repeated.shape, x.dtype).plan(repeated, out.reshape(repeated.shape))

@@ -39,6 +39,13 @@ def imagenet(
     return Pipeline([ToRGB(alpha=alpha), resized, crop, steps.normalize(mean, std, dtype)])
 
 
+def _for_channels(where: str, values: Sequence[float], channels: int) -> tuple[float, ...]:
+    """As in timm's loader, constants for another count of channels give way to their average."""
+    given = checks.one_or_each(where, values, checks.finite)
+    each = given if isinstance(given, tuple) else (given,)
+    return each if len(each) == channels else (math.fsum(each) / len(each),) * min(channels, 64)
+
+
 def timm(
     input_size: Pair = 224,
     *,
@@ -53,6 +60,10 @@ def timm(
 ) -> Pipeline:
     """timm's recipe. It takes the keys of `timm.data.resolve_model_data_config(model)`."""
     size = steps.pair("timm: input_size", input_size[-2:] if isinstance(input_size, Sequence) else input_size)
+    has_channels = isinstance(input_size, Sequence) and len(input_size) > 2
+    channels = checks.each("timm: input_size", input_size, checks.count)[-3] if has_channels else 3
+    mean, std = _for_channels("timm: mean", mean, channels), _for_channels("timm: std", std, channels)
+    first = ToRGB(alpha=alpha, channels=channels if channels in (1, 3) else None)
     share = 0.875 if crop_pct is None else checks.positive("timm: crop_pct", crop_pct)
     enlarged = [math.floor(n / share) for n in size]
     crop_mode = checks.choice("timm: crop_mode", crop_mode or "center", ("center", "squash", "border"))
@@ -64,7 +75,7 @@ def timm(
     elif crop_mode == "center":
         rule = Shortest(enlarged[0]) if enlarged[0] == enlarged[1] else KeepRatio(enlarged, "timm-cover")
     resized = steps.resize(rule, interpolation, like)
-    return Pipeline([ToRGB(alpha=alpha), resized, steps.crop(size, fill=fill), normalize])
+    return Pipeline([first, resized, steps.crop(size, fill=fill), normalize])
 
 
 def _transformers(
@@ -105,7 +116,10 @@ def sam(size: int = 1024, **options: Any) -> Pipeline:
 
 
 def qwen2_vl(min_pixels: int = 3136, max_pixels: int = 1003520, **options: Any) -> Pipeline:
-    """Qwen2-VL's recipe in transformers, with the options of `clip`. It gives "pixel_values" and "image_grid_thw"."""
+    """Qwen2-VL's recipe in transformers, with the options of `clip`. It gives "pixel_values" and "image_grid_thw".
+
+    A (frames, height, width, 3) array gives "pixel_values_videos" and "video_grid_thw".
+    """
     return _transformers("Qwen2VL", {"min_pixels": min_pixels, "max_pixels": max_pixels}, **options)
 
 

@@ -45,15 +45,15 @@ class CappedShortest(SizeRule):
 class KeepRatio(SizeRule):
     """One scale for both axes, so that the result fits `size` or covers it, rounded as `rule`'s source does.
 
-    The rules are "timm-fit", "timm-cover", "yolo", "yolo-shrink" (which never enlarges), "paddle-cover" and
-    "transformers".
+    The rules are "timm-fit", "timm-cover", "yolo", "yolo-shrink" (which never enlarges), "paddle-cover", "pixtral"
+    (which never enlarges either) and "transformers".
     """
 
     size: tuple[int, ...]
     rule: str
 
     def __init__(self, size: Sequence[int], rule: str) -> None:
-        rules = ("timm-fit", "timm-cover", "yolo", "yolo-shrink", "paddle-cover", "transformers")
+        rules = ("timm-fit", "timm-cover", "yolo", "yolo-shrink", "paddle-cover", "pixtral", "transformers")
         self._set(
             size=checks.each("KeepRatio: size", size, checks.count),
             rule=checks.choice("KeepRatio: rule", rule, rules),
@@ -65,6 +65,9 @@ class KeepRatio(SizeRule):
         if self.rule.startswith("timm"):
             step = call("max" if self.rule == "timm-fit" else "min", *[n / wanted for n, wanted in pairs])
             return [call("max", round(n / step), 1) for n in source]
+        if self.rule == "pixtral":
+            step = call("max", *[n / wanted for n, wanted in pairs], 1.0)
+            return [call("max", math.floor(n / step), 1) for n in source]
         scales = [wanted / n for n, wanted in pairs] + [1.0] * (self.rule == "yolo-shrink")
         scale = call("max" if self.rule == "paddle-cover" else "min", *scales)
         return [call("max", (math.floor if self.rule == "transformers" else round)(n * scale), 1) for n in source]
@@ -163,14 +166,24 @@ class AreaMultiple(SizeRule):
         )
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
-        if max(source) / min(source) > 200:
-            raise ValueError(f"resize: an image of {tuple(source)} is past this recipe's aspect ratio of 200")
-        unit, area = self.multiple, math.prod(source)
-        sizes = [round(n / unit) * unit for n in source]
-        if math.prod(sizes) > self.max_pixels:
-            step = math.sqrt(area / self.max_pixels)
-            return [max(math.floor(n / step / unit), 1) * unit for n in source]
-        if math.prod(sizes) < self.min_pixels:
-            scale = math.sqrt(self.min_pixels / area)
-            return [math.ceil(n * scale / unit) * unit for n in source]
-        return sizes
+        check_aspect_ratio(source)
+        return area_multiple(source, self.multiple, self.min_pixels, self.max_pixels)
+
+
+def check_aspect_ratio(source: Sequence[int]) -> None:
+    if max(source) / min(source) > 200:
+        raise ValueError(f"resize: an image of {tuple(source)} is past this recipe's aspect ratio of 200")
+
+
+def area_multiple(
+    source: Sequence[int], unit: int, least: int, most: int, *, frames: int = 1, least_edge: int = 0
+) -> list[int]:
+    """Multiples of `unit` near the source's sizes, of which `frames` have from `least` to `most` pixels."""
+    pixels, sizes = frames * math.prod(source), [max(round(n / unit) * unit, least_edge) for n in source]
+    if frames * math.prod(sizes) > most:
+        step = math.sqrt(pixels / most)
+        return [max(math.floor(n / step / unit), 1) * unit for n in source]
+    if frames * math.prod(sizes) < least:
+        scale = math.sqrt(least / pixels)
+        return [math.ceil(n * scale / unit) * unit for n in source]
+    return sizes

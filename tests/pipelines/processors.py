@@ -18,10 +18,11 @@ CLASSES = sorted(
     {re.sub("Pil$", "", name) for name in NAMES if re.search("ImageProcessor(Pil)?$", name)}
     - {"AutoImageProcessor", "BaseImageProcessor", "TimmWrapperImageProcessor"}
 )
+CLASSES.remove("Ernie4_5_VL_MoeImageProcessor")  # another spelling of one of them
 COVERED = [name for name in CLASSES if name.removesuffix("ImageProcessor") in ROWS]
 # These take a list of images for each item: a video's frames, or a prompt's pictures.
 VIDEOS = ("VideoMAE", "Vivit", "Tvp")
-PROMPTS = ("Idefics2", "Idefics3", "SmolVLM")
+PROMPTS = ("Idefics3", "Mllama", "SmolVLM")
 # These resize floats, whose sums have another order.
 FLOATS = ("DINOv3ViT", "DepthPro", "RfDetr", "ZoeDepth", "UVDoc", "PPOCRV5ServerDet", "Owlv2")
 # What is not an input of the model, or is not made from the image.

@@ -70,12 +70,38 @@ CHOICES = {
     "min_patches": one_of(1, 2),
     "max_patches": one_of(1, 4, 7),
     "max_image_size": one_of({"longest_edge": 16}, {"longest_edge": 21}),
+    "image_grid_pinpoints": one_of([[32, 64], [64, 32], [64, 64]], [[40, 80], [120, 40]], [[50, 70]]),
+    "max_image_tiles": one_of(1, 3, 6),
+    "patch_expand_factor": one_of(1, 2),
+    "pan_and_scan_min_crop_size": one_of(10, 31),
+    "pan_and_scan_max_num_crops": one_of(1, 3),
+    "pan_and_scan_min_ratio_to_activate": one_of(1.0, 2.5),
+    "downsample_factor": one_of(1, 3),
+    "encoder_patch_size": one_of(2, 8),
+    "tile_size": one_of(8, 24),
+    "min_tiles": one_of(1, 3),
+    "max_tiles": one_of(1, 3, 4),
+    "min_image_tokens": one_of(1, 9),
+    "max_image_tokens": one_of(10, 90),
+    "max_pixels_tolerance": one_of(0.5, 4.0),
     **dict.fromkeys(["default_to_square", "keep_aspect_ratio", "include_top", "rescale_offset", "offset"], FLAG),
     **dict.fromkeys(["use_square_size", "rescale", "pad_and_return_pixel_mask", "crop_to_patches"], FLAG),
     **dict.fromkeys(["use_thumbnail", "return_row_col_info"], FLAG),
 }
 # What else a class needs so that its results are small and its branches are reached.
+SMALL_IDEFICS = {"max_image_size": {"longest_edge": 20}, "return_row_col_info": True}
 SMALL = {
+    "Emu3": {"min_pixels": 1600, "max_pixels": 6000},
+    "Gemma3": {"do_pan_and_scan": True, "pan_and_scan_min_crop_size": 20}
+    | {"pan_and_scan_max_num_crops": 4, "pan_and_scan_min_ratio_to_activate": 1.2},
+    "GotOcr2": {"crop_to_patches": True},
+    "Idefics3": SMALL_IDEFICS,
+    "Lfm2Vl": {"tile_size": 16, "encoder_patch_size": 4, "min_image_tokens": 4, "max_image_tokens": 24}
+    | {"return_row_col_info": True},
+    "LlavaNext": {"crop_size": 32, "image_grid_pinpoints": [[32, 64], [64, 32], [64, 64], [96, 32], [32, 96]]},
+    "LlavaOnevision": {"image_grid_pinpoints": [[40 * i, 40 * j] for i in (1, 2, 3) for j in (1, 2, 3)]},
+    "Siglip2": {"patch_size": 4, "max_num_patches": 64},
+    "SmolVLM": SMALL_IDEFICS,
     "ImageGPT": {"do_color_quantize": False},
 }
 
@@ -103,7 +129,7 @@ def small_settings(name, like):
 def keys_of(name, like):
     """The settings that the class declares, and the old ones that its source mentions."""
     cls = backend_class(name, like)
-    mentioned = set(re.findall(r"\w+", inspect.getsource(cls)))
+    mentioned = set(re.findall(r"\w+", Path(inspect.getfile(cls)).read_text()))
     return sorted(key for key in {*cls.valid_kwargs.__annotations__, *mentioned} if key in CHOICES or is_switch(key))
 
 
@@ -120,10 +146,11 @@ def compare(name, like, settings, shapes):
         return False
     try:
         preset = presets.from_huggingface({"image_processor_type": name, **settings}, like=like)
+        got = pickle.loads(pickle.dumps(preset)).batch(images)
     except (ValueError, TypeError) as error:
-        assert any(re.search(rf"(: |honour ){key}\b", str(error)) for key in keys_of(name, like)), error
+        assert any(re.search(rf"from_huggingface: {key}\b|{key}=", str(error)) for key in keys_of(name, like)), error
         return False
-    assert_same_batch(pickle.loads(pickle.dumps(preset)).batch(images), expected, name, f"{settings} on {shapes}")
+    assert_same_batch(got, expected, name, f"{settings} on {shapes}")
     return True
 
 

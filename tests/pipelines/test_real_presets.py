@@ -4,6 +4,7 @@ import json
 import types
 
 import huggingface_hub
+import numpy as np
 import pytest
 import timm.data
 import torch
@@ -15,7 +16,7 @@ from torchvision.transforms import v2
 
 from pyresize import presets
 
-from ..support import assert_close, assert_same
+from ..support import assert_close, assert_same, noise
 
 SIZES = [(427, 640), (640, 427), (375, 500), (333, 501), (1001, 223), (97, 131), (224, 224), (1080, 1920), (300, 606)]
 
@@ -111,3 +112,54 @@ def test_a_whole_processor_gives_its_image_processor():
     whole = types.SimpleNamespace(image_processor=transformers.ViTImageProcessor(size=32))
     assert presets.from_huggingface(whole) == presets.vit(32, like="torch")
     assert presets.from_huggingface(whole, like="pillow") == presets.vit(32)
+
+
+def test_timm_with_one_channel(photos):
+    config = {"input_size": (1, 32, 32), "mean": (0.4,), "std": (0.2,), "interpolation": "bicubic"}
+    expected = timm.data.create_transform(**config)(photos[0].convert("L")).numpy()
+    for image in (photos[0], photos[0].convert("L")):
+        assert_same(presets.timm(**config)(image), expected)
+    assert presets.timm((1, 8, 8))(photos[0]).shape == (1, 8, 8)
+
+
+@pytest.mark.parametrize(("like", "suffix"), [("pillow", "Pil"), ("torch", "")])
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+def test_without_conversion_the_channels_are_the_inputs(rng, mode, like, suffix):
+    image = Image.fromarray(noise(rng, (40, 50, 4), "uint8")).convert(mode)
+    settings = {"do_convert_rgb": False, "size": 16, "crop_size": 16, "image_mean": 0.5, "image_std": 0.25}
+    theirs = getattr(transformers, f"CLIPImageProcessor{suffix}")(**settings)
+    for x in (image, np.atleast_3d(image).copy()):
+        got = presets.from_huggingface(theirs)(x)
+        assert len(got) == len(mode)
+        assert_close(got, theirs(x, return_tensors="np")["pixel_values"][0], 1e-6)
+
+
+def test_a_mean_for_one_channel_keeps_a_gray_image_gray(photos):
+    preset = presets.from_huggingface({"image_mean": [0.9], "image_std": [0.2]}, processor="ViT")
+    assert preset(photos[0].convert("L")).shape == (1, 224, 224)
+
+
+@pytest.mark.parametrize("suffix", ["Pil", ""])
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("CLIP", {"size": 32, "crop_size": 32}),
+        ("Donut", {"size": [40, 30]}),
+        ("GotOcr2", {"size": 16, "crop_to_patches": True}),
+    ],
+)
+@pytest.mark.parametrize(("dtype", "top"), [("float32", 1), ("float64", 1), ("float32", 255)])
+def test_floats_are_accepted_where_nothing_rescales(rng, name, settings, suffix, dtype, top):
+    x = rng.random((45, 70, 3)).astype(dtype) if top == 1 else noise(rng, (45, 70, 3), "uint8").astype(dtype)
+    theirs = getattr(transformers, f"{name}ImageProcessor{suffix}")(do_rescale=False, **settings)
+    expected = theirs(x, return_tensors="np")["pixel_values"]
+    assert_close(pixels_of(presets.from_huggingface(theirs).batch([x])), expected, 2e-5 * top)
+    with pytest.raises(TypeError, match="uint8"):
+        presets.from_huggingface(theirs, do_rescale=True)(x)
+
+
+def test_floats_that_pillow_cannot_take_are_refused():
+    preset = presets.from_huggingface({}, processor="ViT", do_rescale=False)
+    for value in (-0.5, 1.5, 256, np.nan):
+        with pytest.raises(ValueError, match="0 to 1"):
+            preset(np.full((9, 9, 3), value, np.float32))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from pyresize._base import checks
 from pyresize._base.sizes import Longest, Shortest, SizeRule
@@ -16,7 +15,7 @@ from pyresize.presets.model_sizes import (
     YolosShortest,
 )
 from pyresize.presets.processors.settings import Settings
-from pyresize.presets.sizes import AreaMultiple, CappedShortest, KeepRatio, Multiple
+from pyresize.presets.sizes import CappedShortest, KeepRatio, Multiple
 
 Size = tuple[int, int] | SizeRule
 Rule = Callable[[Settings], Size]
@@ -41,6 +40,10 @@ def _named(s: Settings, sizes: dict[str, int]) -> Size:
 
 def usual(s: Settings) -> Size:
     return _named(s, s.sizes("size", square=s.on("default_to_square")))
+
+
+def fixed(s: Settings) -> Size:
+    return s.height_width("size")
 
 
 def shortest_first(s: Settings) -> Size:
@@ -132,18 +135,3 @@ def text_detection(s: Settings) -> Size:
     side = s.checked("limit_type", lambda where, value: checks.choice(where, value, LimitedSide.KINDS))
     cap = None if s["max_side_limit"] is None else s.count("max_side_limit")
     return Multiple(LimitedSide(s.count("limit_side_len"), side, cap), 32, "half_even")
-
-
-def area_limits(s: Settings) -> tuple[int, int]:
-    """The least and the most pixels, each of which has three spellings."""
-    sizes = s.sizes("size", square=False)
-    least = s["min_pixels"] or sizes.get("min_pixels") or sizes.get("shortest_edge")
-    most = s["max_pixels"] or sizes.get("max_pixels") or sizes.get("longest_edge")
-    if least is None or most is None:
-        s.refuse("size", "; it needs a shortest_edge and a longest_edge, which count pixels")
-    limits = replace(s, values={"min_pixels": least, "max_pixels": most})
-    return limits.count("min_pixels"), limits.count("max_pixels")
-
-
-def qwen(s: Settings) -> Size:
-    return AreaMultiple(s.count("patch_size") * s.count("merge_size"), *area_limits(s))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeVar
 
 from pyresize._base import checks
@@ -29,8 +29,10 @@ class Settings:
     like: str
     alpha: str
     dtype: Any
+    read: set[str] = field(default_factory=set)
 
     def __getitem__(self, key: str) -> Any:
+        self.read.add(key)
         return self.values.get(key)
 
     def checked(self, key: str, check: Callable[[str, Any], T]) -> T:

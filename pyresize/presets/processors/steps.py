@@ -6,14 +6,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from pyresize._base import checks
 from pyresize._base.sizes import Shortest
 from pyresize.ops.base import Op
-from pyresize.ops.crop import Crop
+from pyresize.ops.crop import Crop, Flip
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.resize import Resize
 from pyresize.presets import steps
-from pyresize.presets.model_sizes import ShareOfShortest, Thumbnail
-from pyresize.presets.ops import MergedPatches
+from pyresize.presets.edits import AlignLongAxis, ByteResize, ExtendTo
+from pyresize.presets.families.keys import WithMask
+from pyresize.presets.model_sizes import ShareOfShortest, Thumbnail, ZoeBorder
 from pyresize.presets.processors import rules
 from pyresize.presets.processors.rules import Rule, Size
 from pyresize.presets.processors.settings import Settings
@@ -32,8 +34,17 @@ def unless(*keys: str) -> Step:
     return lambda s: [s.refuse(key) for key in keys if s.on(key)]
 
 
-def resize_to(s: Settings, size: Size) -> Resize:
-    return steps.resize(size, s.mode, s.like)
+def resize_to(s: Settings, size: Size, mode: str | None = None) -> Resize:
+    if s.like == "torch" or s.on("do_rescale"):
+        return steps.resize(size, mode or s.mode, s.like)
+    return ByteResize(size, mode=mode or s.mode, like=s.like, axes=steps.SPATIAL)
+
+
+def resize_to_tile(s: Settings) -> Resize:
+    size = rules.usual(s)
+    if not s.on("do_resize"):
+        s.refuse("do_resize", " with tiles")
+    return resize_to(s, size if isinstance(size, tuple) else s.refuse("size", "; a tile needs a height and a width"))
 
 
 def crop_to(s: Settings, size: Size) -> Crop:
@@ -122,7 +133,7 @@ pad = when("do_pad", pad_to_size)
 
 
 def pad_with_mask(s: Settings) -> list[Op]:
-    return [] if s["pad_size"] is None else s.refuse("pad_size")
+    return [] if s["pad_size"] is None else [WithMask(s.height_width("pad_size"))]
 
 
 def mean_colour(s: Settings) -> list[int]:
@@ -166,7 +177,7 @@ def sapiens_resize(s: Settings) -> list[Op]:
 
 def donut_thumbnail(s: Settings) -> list[Op]:
     mode = "cubic" if s.mode == "nearest" and s.like != "torch" else s.mode  # the Pillow path takes 0 for no setting
-    return [steps.resize(Thumbnail(s.height_width("size")), mode, s.like)]
+    return [resize_to(s, Thumbnail(s.height_width("size")), mode)]
 
 
 def donut_pad(s: Settings) -> list[Op]:
@@ -178,14 +189,33 @@ def eomt_pad(s: Settings) -> list[Op]:
     return [steps.crop(Padded((height, s.sizes("size").get("longest_edge", height)), larger="keep"), offset=(0, 0))]
 
 
-def merged_patches(s: Settings) -> list[Op]:
-    return [MergedPatches(s.count("patch_size"), s.count("temporal_patch_size"), s.count("merge_size"))]
+def swin2sr_pad(s: Settings) -> list[Op]:
+    return [ExtendTo(Multiple(None, s.count("size_divisor"), "above"), "symmetric")]
+
+
+def zoedepth_pad(s: Settings) -> list[Op]:
+    return [ExtendTo(ZoeBorder(), "reflect", centre=True)]
+
+
+def align_long_axis(s: Settings) -> list[Op]:
+    return [AlignLongAxis(s.height_width("size"))]
+
+
+def tvp_pad(s: Settings) -> list[Op]:
+    if s["pad_mode"] != "constant":
+        s.refuse("pad_mode")
+    fill = s.checked("constant_values", checks.finite)
+    return [Crop(Padded(s.height_width("pad_size")), offset=(0, 0), fill=fill, axes=PLANES)]
+
+
+def to_bgr(s: Settings) -> list[Op]:
+    return [Flip(-3)]
+
+
+def levels(s: Settings) -> list[Op]:
+    return [steps.normalize(0, 1, s.dtype, 1)]
 
 
 def center_crop_on_torch(s: Settings) -> Sequence[Op]:
     """The class's Pillow path forgets to crop."""
     return center_crop(s) if s.like == "torch" else []
-
-
-def padded_to_largest(s: Settings) -> str | None:
-    return "pad" if s.on("do_pad") else None

@@ -1,0 +1,98 @@
+"""An image as rows of patches. The pass before it runs in bands, so that the whole image never exists."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyresize._base.checks import Array
+from pyresize._base.forms import Form
+from pyresize._base.regions import Index, Region, index_of, narrowed, whole
+from pyresize._core.native import FusedPass
+from pyresize.ops.bound import STRIP_BYTES, Bound, Copied, Planned, lowered
+from pyresize.ops.plans import InPieces, Piece
+from pyresize.presets.families.tiles import ZEROS
+
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
+
+
+class PatchRows(Bound):
+    """Subclasses say how a band of the image becomes rows. Any rows that are left over are zeros."""
+
+    def __init__(self, image: Form, result: Form, height_axis: int, band_height: int, rows_per_band: int) -> None:
+        self.source, self.result = image, result
+        self.image: Bound = Copied(image, image)
+        self.height_axis, self.band_height, self.rows_per_band = height_axis, band_height, rows_per_band
+
+    def arranged(self, bands: Array) -> Array:
+        """A view of some bands of one of `groups`, whose items are in the order of the rows."""
+        raise NotImplementedError
+
+    def groups(self) -> list[Region]:
+        """The regions of the image that are cut into patches, one after the other."""
+        return [whole(self.image.result.shape)]
+
+    def completed(self, bands: Bound) -> Bound:
+        """Some bands of one of `groups`, with whatever they lack."""
+        return bands
+
+    def after(self, earlier: Bound) -> Bound:
+        fused = copy.copy(self)
+        fused.source, fused.image = earlier.source, lowered([earlier, self.image])
+        return fused
+
+    def _plan_copy(self, x: Array, out: Array) -> Plan:
+        arranged = self.arranged(x)
+        return FusedPass(arranged.shape, x.dtype).plan(arranged, out.reshape(arranged.shape))
+
+    def plan(self, x: Array, out: Array) -> Plan:
+        image, groups = self.image.result, self.groups()
+        bands = image.shape[self.height_axis] // self.band_height
+        runs = max(min(round(image.nbytes / len(groups) / STRIP_BYTES), bands), 1)
+        edges = [bands * run // runs for run in range(runs + 1)]
+        first = (0,) * (out.ndim - 2)
+
+        def planned(x: Array, out: Array) -> Iterator[Piece]:
+            row = 0
+            for group in groups:
+                for start, stop in itertools.pairwise(edges):
+                    region = narrowed(group, self.height_axis, start * self.band_height, stop * self.band_height)
+                    (needs, part), count = self.image.part(region), (stop - start) * self.rows_per_band
+                    part = self.completed(part)
+                    rows = Planned(part.result, Form((count, out.shape[-1]), out.dtype), self._plan_copy)
+                    result: Index = (*first, slice(row, row + count))
+                    yield Piece(index_of(needs), result, lowered([part, rows]).plan(x[index_of(needs)], out[result]))
+                    row += count
+            yield Piece((...,), (*first, slice(row, None)), ZEROS)
+
+        return InPieces(planned, len(groups) * runs + 1, x, out)
+
+
+class FlatRows(PatchRows):
+    """Each patch of a (height, width, channels) image is a row, of `count` in all. `leading` axes have one entry."""
+
+    def __init__(self, image: Form, patch: int, count: int, leading: int = 0) -> None:
+        height, width, channels = image.shape
+        self.patch, self.grid = patch, (math.floor(height / patch), math.floor(width / patch))
+        if isinstance(height, int) and (height % patch or width % patch or math.prod(self.grid) > count):
+            raise ValueError(f"preset: {image.shape} is not whole patches of {patch}, up to max_num_patches={count}")
+        result = Form((*[1] * leading, count, patch * patch * channels), image.dtype)
+        super().__init__(image, result, 0, patch, self.grid[1])
+
+    def arranged(self, bands: Array) -> Array:
+        return bands.reshape(-1, self.patch, self.grid[1], self.patch, bands.shape[2]).swapaxes(1, 2)
+
+
+def flat_keys(grids: list[tuple[int, int]], count: int) -> dict[str, Array]:
+    """What tells a model the grid of each image whose patches were padded to `count`."""
+    shapes = np.array(grids, np.int64)
+    return {
+        "pixel_attention_mask": (np.arange(count) < shapes.prod(1)[:, None]).astype(np.int32),
+        "spatial_shapes": shapes,
+    }
