@@ -6,7 +6,7 @@ from pyresize.c_api cimport *
 
 cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
-    TAPS_SLACK = 8  # entries after a table of taps, as its rows are written in whole vectors
+    TAPS_SLACK = 16  # entries after a table of taps, as its rows are written in whole vectors
     MAX_STRETCH_DIMS = 6
     FAR_BYTES = 12 << 20  # a larger array is probably not in a cache, and pays for prefetching
     SLACK_BYTES = 320  # how far a kernel may read past a row in scratch memory
@@ -41,6 +41,9 @@ cdef struct Filter:
     int shape  # a pyresize_mode, or one of the above
     double radius, cubic_a
     bint library_sine  # the last bit of a weight can show in the result
+
+cdef struct Range:
+    Py_ssize_t start, stop
 
 cdef struct RowFormat:
     int dtype
@@ -144,6 +147,10 @@ cdef struct Kernels:
     # Weigh each window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
     void (*weigh_taps)(Taps* taps, Filter filter, const double* centres, double offset, double squeeze,
                        bint single) noexcept nogil
+    # Windows of the samples whose centres are within `reach` of these, cut to the axis and never empty.
+    void (*place_around)(Taps* taps, const double* centres, double reach) noexcept nogil
+    # From the lowest index of any window to the one after the highest, which may be outside the axis.
+    Range (*window_range)(const Taps* taps) noexcept nogil
     void (*divide_by_sums)(Taps* taps) noexcept nogil
     void (*quantise_taps)(Taps* taps) noexcept nogil
     # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
@@ -187,6 +194,13 @@ cdef inline bint converts_in_place(int dtype, int sums_dtype) noexcept nogil:
     if sums_dtype == PYRESIZE_FLOAT64:
         return dtype == PYRESIZE_FLOAT32
     return sums_dtype == PYRESIZE_FLOAT32 and is_narrow(dtype)
+
+
+cdef inline void set_window(const Taps* taps, Py_ssize_t d, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+    """Cut to the axis, and never empty."""
+    cdef Py_ssize_t zero = 0, one = 1  # compilers vectorise a plain minimum, but not one between two types
+    first = taps.first[d] = max(min(first, taps.source_size - 1), zero)
+    taps.count[d] = <int32_t>max(min(min(stop, taps.source_size) - first, taps.width), one)
 
 
 cdef inline bint is_dense(const RowFormat* format) noexcept nogil:

@@ -46,7 +46,7 @@ cdef int pillow_place(Arena* arena, Footprints* footprints, const Axis* axis, bi
         start, step = as_float32(axis.box_start), <double>(<float>axis.box_stop - <float>axis.box_start) / axis.size
     if not convention.nearest:
         reach = begin_centred(arena, footprints, axis, start, step, False)
-        return end_centred(footprints[0], reach)
+        return end_centred(footprints, reach)
     positions = begin_nearest(arena, footprints)
     if convention.value_dtype == PYRESIZE_UINT16:
         for d in range(axis.count):

@@ -35,11 +35,12 @@ cdef int tensorflow_place_centred(Arena* arena, Footprints* footprints, const Ax
     """ScaleAndTranslate."""
     cdef double step = as_float32(1 / as_float32(as_float32(axis.size) / as_float32(axis.source_size))), centre
     cdef double reach = begin_centred(arena, footprints, axis, 0, step, True)
+    cdef Taps windows = windows_of(footprints)
     cdef Py_ssize_t d
     footprints.single_distances = True  # these decide whether the Gaussian's last tap counts
     for d in range(axis.count):
         centre = footprints.centres[d]
-        set_window(footprints, d, ceil_index(as_float32(as_float32(centre - reach) - 0.5)),
+        set_window(&windows, d, ceil_index(as_float32(as_float32(centre - reach) - 0.5)),
                    floor_index(as_float32(as_float32(centre + reach) - 0.5)) + 1)
     return 0
 

@@ -101,7 +101,7 @@ cdef int torch_place(Arena* arena, Footprints* footprints, const Axis* axis, bin
     if convention.options.antialias == PYRESIZE_OFF:
         return torch_place_sampled(arena, footprints, axis[0], step)
     reach = begin_centred(arena, footprints, axis, 0, step, convention.path & TORCH_SINGLE)
-    return end_centred(footprints[0], reach)
+    return end_centred(footprints, reach)
 
 
 cdef list torch_variants(str mode):

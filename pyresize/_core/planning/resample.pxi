@@ -104,31 +104,49 @@ cdef void assign_roles(Roles* roles, Resampling* problem) noexcept nogil:
     arrange(plain, True)
 
 
+cdef inline void list_samples(Py_ssize_t* listed, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t size) noexcept nogil:
+    """listed[i] is sample i, clamped to the axis."""
+    cdef Py_ssize_t i
+    for i in range(start, stop):
+        listed[i] = i
+    for i in range(start, min(stop, 0)):
+        listed[i] = 0
+    for i in range(max(start, size), stop):
+        listed[i] = size - 1
+
+
+cdef Py_ssize_t number_positions(Level level, Py_ssize_t* position, Taps taps) noexcept nogil:
+    """The samples that are read come in runs, and positions skip the gaps. Returns the most that the ring must hold."""
+    cdef Py_ssize_t d, low = taps.first[taps.size - 1], longest = 0
+    for d in range(taps.size - 1, -1, -1):
+        low = level.low[d] = min(low, taps.first[d])
+    cdef Py_ssize_t run_start = low, reached = low, skipped = low
+    for d in range(taps.size):
+        low = level.low[d]
+        if low > reached:
+            list_samples(level.source_index - skipped, run_start, reached, taps.source_size)
+            skipped += low - reached
+            run_start = reached = low
+        reached = max(reached, taps.first[d] + taps.count[d])
+        position[d], level.low[d], level.high[d] = taps.first[d] - skipped, low - skipped, reached - skipped
+        longest = max(longest, reached - low)
+    list_samples(level.source_index - skipped, run_start, reached, taps.source_size)
+    return longest
+
+
 cdef int plan_ring(Planner* planner, Level* level, const Pass* one, Arithmetic arithmetic,
                    int earlier_bits) except -1 nogil:
     """Sets all of the level that is the same for every tile."""
     cdef const Taps* taps = &one.taps
     cdef Arena* arena = planner.memory.kept
-    cdef Py_ssize_t d, i, size = taps.size, used = 0, reached = -2, skipped = 0, bound = taps.first[size - 1]
+    cdef Py_ssize_t size = taps.size, most_positions = min(taps.source_size + 4, 2 * size * taps.width)
     memset(level, 0, sizeof(Level))
     level.size, level.source_step, level.result_step = size, one.source_step, one.result_step
     level.low = <Py_ssize_t*>allocate(arena, 3 * size * sizeof(Py_ssize_t))
-    level.high = level.low + size
-    cdef Py_ssize_t* position = level.low + 2 * size
-    level.source_index = <Py_ssize_t*>allocate(arena,
-                                               min(taps.source_size + 4, 2 * size * taps.width) * sizeof(Py_ssize_t))
-    for d in range(size - 1, -1, -1):
-        bound = level.low[d] = min(bound, taps.first[d])
-    for d in range(size):
-        reached = max(reached, level.low[d])
-        skipped = reached - used
-        for i in range(reached, taps.first[d] + taps.count[d]):
-            level.source_index[used] = max(min(i, taps.source_size - 1), 0)
-            used += 1
-        reached = used + skipped
-        position[d], level.low[d], level.high[d] = taps.first[d] - skipped, level.low[d] - skipped, used
-        level.longest_window = max(level.longest_window, used - level.low[d])
-    level.down.position = position
+    level.high, level.down.position = level.low + size, level.low + 2 * size
+    level.source_index = <Py_ssize_t*>allocate(arena, most_positions * sizeof(Py_ssize_t))
+    level.longest_window = number_positions(level[0], level.low + 2 * size, taps[0])
+    ensure(level.high[size - 1] <= most_positions)
     level.down.count = <int32_t*>keep(planner, taps.count, size * sizeof(int32_t))
     return planner.kernels.plan_down(&planner.memory, &level.down, taps, arithmetic, earlier_bits)
 

@@ -41,6 +41,12 @@ cdef int begin_windows(Arena* arena, Footprints* footprints, double width) excep
     return 0
 
 
+cdef inline Taps windows_of(const Footprints* footprints) noexcept nogil:
+    """Taps with no weights yet."""
+    return Taps(footprints.size, footprints.source_size, footprints.width, footprints.first, footprints.count, NULL,
+                NULL, 0)
+
+
 # One sample.
 
 cdef void weigh_as_one(Taps* taps, const Footprints* _footprints, Py_ssize_t _output) noexcept nogil:
@@ -122,18 +128,9 @@ cdef double begin_centred(Arena* arena, Footprints* footprints, const Axis* axis
     return reach
 
 
-cdef inline void set_window(const Footprints* footprints, Py_ssize_t d, Py_ssize_t first,
-                            Py_ssize_t stop) noexcept nogil:
-    """Cut to the axis, and never empty."""
-    first = footprints.first[d] = max(min(first, footprints.source_size - 1), 0)
-    footprints.count[d] = <int32_t>max(min(min(stop, footprints.source_size) - first, footprints.width), 1)
-
-
-cdef int end_centred(Footprints footprints, double reach) noexcept nogil:
-    cdef Py_ssize_t d
-    for d in range(footprints.size):
-        set_window(&footprints, d, <Py_ssize_t>(footprints.centres[d] - reach + 0.5),
-                   <Py_ssize_t>(footprints.centres[d] + reach + 0.5))
+cdef int end_centred(const Footprints* footprints, double reach) noexcept nogil:
+    cdef Taps windows = windows_of(footprints)
+    chosen_kernels.place_around(&windows, footprints.centres, reach)
     return 0
 
 
@@ -170,8 +167,8 @@ cdef int tabulate_taps(Arena* arena, Taps* taps, const Footprints* footprints) e
     """The table takes over the windows."""
     cdef int bits = footprints.convention.fraction_bits
     check_table_size(footprints.size, footprints.width)
-    taps[0] = Taps(footprints.size, footprints.source_size, footprints.width, footprints.first, footprints.count,
-                   new_weights(arena, footprints.size * footprints.width), NULL, 0)
+    taps[0] = windows_of(footprints)
+    taps.weights = new_weights(arena, footprints.size * footprints.width)
     footprints.weigh(taps, footprints, 0)
     finish_taps(arena, taps, footprints.edge, footprints.sums_to_one)
     if footprints.convention.arithmetic not in (SINGLE, DOUBLE):

@@ -54,13 +54,19 @@ cdef void apply_edge(Taps* taps, Py_ssize_t d, int edge, double* spare) noexcept
     taps.first[d], taps.count[d] = low, <int32_t>min(count, size - low)
 
 
+cdef inline bint is_zero(const double* weight) noexcept nogil:
+    """By its bits, which is quicker than a comparison that must allow for NaN."""
+    return (<const uint64_t*>weight)[0] << 1 == 0
+
+
 cdef int finish_taps(Arena* arena, Taps* taps, int edge, bint sums_to_one) except -1 nogil:
     """Bring raw windows inside the axis, make their weights sum to 1 if asked, and trim zeros from their ends."""
     cdef double* spare = <double*>allocate(arena, taps.width * sizeof(double))
     cdef Taps table = taps[0]
     cdef double* row
     cdef Py_ssize_t d, start, stop
-    if edge != KEEP:
+    cdef Range read = chosen_kernels.window_range(taps)
+    if edge != KEEP and (read.start < 0 or read.stop > table.source_size):
         for d in range(table.size):
             if table.first[d] < 0 or table.first[d] + table.count[d] > table.source_size:
                 apply_edge(taps, d, edge, spare)
@@ -68,6 +74,8 @@ cdef int finish_taps(Arena* arena, Taps* taps, int edge, bint sums_to_one) excep
         chosen_kernels.divide_by_sums(taps)
     for d in range(table.size):
         row, start, stop = table.weights + d * table.width, 0, table.count[d]
+        if not (is_zero(row) | is_zero(row + stop - 1)):
+            continue
         while row[stop - 1] == 0 and stop > 1:
             stop -= 1
         while row[start] == 0 and start + 1 < stop:
@@ -112,20 +120,19 @@ cdef Taps slice_taps(Taps taps, Py_ssize_t start, Py_ssize_t stop) noexcept nogi
 
 cdef (Py_ssize_t, Py_ssize_t) source_range(const Taps* taps) noexcept nogil:
     """The first sample that is read, and the one after the last."""
-    cdef Py_ssize_t d, low = taps.source_size - 1, high = 1
-    for d in range(taps.size):
-        low, high = min(low, taps.first[d]), max(high, taps.first[d] + taps.count[d])
-    low = max(low, 0)
-    return low, max(min(high, taps.source_size), low + 1)
+    cdef Range read = chosen_kernels.window_range(taps)
+    cdef Py_ssize_t low = max(min(read.start, taps.source_size - 1), 0)
+    return low, max(min(read.stop, taps.source_size), low + 1)
 
 
 cdef Py_ssize_t crop_source(Taps* taps) noexcept nogil:
     """Count samples from the first that is read, which is returned."""
-    cdef Py_ssize_t d, low, high
+    cdef Py_ssize_t* first = taps.first
+    cdef Py_ssize_t d, low, high, size = taps.size
     low, high = source_range(taps)
     if low:
-        for d in range(taps.size):
-            taps.first[d] -= low
+        for d in range(size):
+            first[d] -= low
     taps.source_size = high - low
     return low
 

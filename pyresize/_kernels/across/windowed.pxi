@@ -10,13 +10,15 @@ cdef inline void spread(unit_type* table, const unit_type* values, Py_ssize_t va
                         Py_ssize_t width, Py_ssize_t channels, unit_type* flat) noexcept nogil:
     """Give each element of each vector its pixel's value."""
     cdef Py_ssize_t d, c, vector, lanes = VECTOR_BYTES // sizeof(unit_type)
+    cdef unit_type value
     if channels == 1:
         for d in range(width):
             flat[d] = values[d * value_pitch]
     else:
         for d in range(width):
+            value = values[d * value_pitch]
             for c in range(4 if channels <= 4 else 16):  # a constant count; the next pixel overwrites the excess
-                flat[d * channels + c] = values[d * value_pitch]
+                flat[d * channels + c] = value
     memset(flat + width * channels, 0, VECTOR_BYTES)
     for vector in range(divide_up(width * channels, lanes)):
         v_store(<char*>(table + vector * table_pitch),
@@ -43,8 +45,9 @@ cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
     return 0
 
 
-cdef int spread_real(Memory* memory, Across* across, const Taps* taps, const Py_ssize_t* starts,
+cdef int spread_real(Memory* memory, Across* across, const Taps* table, const Py_ssize_t* starts,
                      real _type, unit_type _bits) except -1 nogil:
+    cdef Taps taps = table[0]
     cdef Py_ssize_t d, k, tap, lanes = VECTOR_BYTES // sizeof(real)
     cdef real* column = <real*>allocate(memory.temporary, taps.size * sizeof(real))
     cdef void* flat = allocate(memory.temporary, (taps.size * across.source.channels + 32) * sizeof(real))
@@ -61,6 +64,25 @@ cdef int spread_real(Memory* memory, Across* across, const Taps* taps, const Py_
     return 0
 
 
+cdef void list_window_starts(Py_ssize_t* starts, int32_t* offsets, Taps taps, RowFormat format, Py_ssize_t padded,
+                             Py_ssize_t lowest) noexcept nogil:
+    """The first of each output's `padded` samples, and the byte offset that each of its channels starts from."""
+    cdef int32_t[LANES] within
+    cdef Py_ssize_t d, c
+    ensure(format.channels <= LANES)
+    for c in range(LANES):
+        within[c] = <int32_t>(min(c, format.channels - 1) * format.channel_step + lowest)
+    for d in range(taps.size):
+        starts[d] = inside(taps.first[d], padded, format.width)
+    if format.channels == 1:
+        for d in range(taps.size):
+            offsets[d] = <int32_t>starts[d] * <int32_t>format.pixel_step + within[0]
+        return
+    for d in range(taps.size):  # the next pixel overwrites the excess
+        v_store(<char*>(offsets + d * format.channels),
+                v_add32(v_set32(<int32_t>(starts[d] * format.pixel_step)), v_load(<char*>within)))
+
+
 cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
                        Py_ssize_t longest) except -1 nogil:
     cdef Across* across = <Across*>step.table
@@ -75,7 +97,7 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
     across.steps, across.step_bytes = padded // group, group * format.pixel_step
 
     cdef Unit unit = whole_item(format.item_bytes)
-    cdef Py_ssize_t d, c, lowest = min((group - 1) * format.pixel_step, 0)
+    cdef Py_ssize_t lowest = min((group - 1) * format.pixel_step, 0)
     cdef int tap
     if is_fixed(arithmetic):
         unit = Unit(0 if GROUP == 4 else 0x80008000U, 0x01010101 if GROUP == 4 else 0x00010001,
@@ -88,17 +110,7 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
     cdef Py_ssize_t vectors = divide_up(elements, lanes)
     cdef Py_ssize_t* starts = <Py_ssize_t*>allocate(memory.temporary, taps.size * sizeof(Py_ssize_t))
     cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, (vectors * lanes + 16) * 4)
-    cdef int32_t[16] within
-    for c in range(16):
-        within[c] = <int32_t>(min(c, channels - 1) * format.channel_step + lowest)
-    cdef int32_t offset
-    for d in range(taps.size):
-        starts[d] = inside(taps.first[d], padded, format.width)
-        offset = <int32_t>(starts[d] * format.pixel_step)
-        for c in range(4):
-            offsets[d * channels + c] = offset + within[c]
-        for c in range(4, channels):
-            offsets[d * channels + c] = offset + within[c]
+    list_window_starts(starts, offsets, taps[0], format[0], padded, lowest)
     fill_last_vector(offsets, elements, lanes)
     step.overruns = elements < lanes
 

@@ -56,6 +56,31 @@ cdef int choose_limbs(Fixed* fixed, const Taps* taps, int shift, bint rounds) no
     return dropped
 
 
+cdef void lay_out_rows(int32_t* weights, Py_ssize_t pitch, Taps taps, const Py_ssize_t* starts) noexcept nogil:
+    """Row d gets the weights from sample starts[d] on. Whole vectors spill into the next rows, which clear that."""
+    cdef int32_t[LANES] in_row
+    cdef int32_t* row
+    cdef Py_ssize_t d, i, lead
+    if max(pitch, taps.width) <= LANES:
+        for i in range(LANES):
+            in_row[i] = -(i < taps.width)
+        for d in range(taps.size):
+            row, lead = weights + d * pitch, taps.first[d] - starts[d]
+            if lead:
+                v_store(<char*>row, v_set32(0))
+            v_store(<char*>(row + lead), v_and(v_load(<char*>(taps.fixed + d * taps.width)), v_load(<char*>in_row)))
+        return
+    for d in range(taps.size):
+        row, lead = weights + d * pitch, taps.first[d] - starts[d]
+        if lead:
+            for i in range(0, pitch, 4):
+                memset(row + i, 0, 16)
+        for i in range(0, taps.count[d], 4):
+            memcpy(row + lead + i, taps.fixed + d * taps.width + i, 16)
+        for i in range(taps.count[d], pitch - lead, 4):
+            memset(row + lead + i, 0, 16)
+
+
 cdef int plan_fixed(Arena* arena, Fixed* fixed, const Taps* taps, const Py_ssize_t* starts, int shift,
                     bint rounds) except -1 nogil:
     """Split the weights into groups of limbs. Output d's first group begins at sample starts[d]."""
@@ -67,18 +92,7 @@ cdef int plan_fixed(Arena* arena, Fixed* fixed, const Taps* taps, const Py_ssize
     cdef Py_ssize_t pitch = fixed.groups * GROUP, total = round_up(taps.size * pitch + taps.width + LANES, LANES)
     cdef int32_t* weights = <int32_t*>allocate(arena, total * 4)
     memset(weights, 0, total * 4)
-    # Whole vectors spill into the next outputs' rows, so each row clears its own lead first.
-    cdef int32_t* row
-    for d in range(taps.size):
-        row = weights + d * pitch
-        if taps.first[d] != starts[d]:
-            for i in range(0, pitch, 4):
-                memset(row + i, 0, 16)
-        row += taps.first[d] - starts[d]
-        for i in range(0, taps.count[d], 4):
-            memcpy(row + i, taps.fixed + d * taps.width + i, 16)
-        for i in range(taps.count[d], pitch - (taps.first[d] - starts[d]), 4):
-            memset(row + i, 0, 16)
+    lay_out_rows(weights, pitch, taps[0], starts)
 
     # Adding half a limb's range to each limb, and flipping its top bit, makes every limb signed.
     cdef uint32_t halves = 0x808080 if LIMB_BITS == 8 else 0x8000
@@ -86,6 +100,7 @@ cdef int plan_fixed(Arena* arena, Fixed* fixed, const Taps* taps, const Py_ssize
     for i in range(total):
         weights[i] = <int32_t>(((<uint32_t>(weights[i] >> right) << left) + halves) ^ halves)
     cdef char[VECTOR_BYTES] by_limb
+    cdef int32_t* row
     for i in range(VECTOR_BYTES):
         if GROUP == 4:
             by_limb[i] = i % 4 * 4 + i % 16 // 4

@@ -37,19 +37,21 @@ cdef inline vec load_real(size_t address, int dtype, real _type) noexcept nogil:
     return load_lanes(<const char*>address, dtype)
 
 
-cdef int plan_terms(Arena* arena, Terms* terms, const Taps* taps, const Py_ssize_t* first, Py_ssize_t step,
+cdef int plan_terms(Arena* arena, Terms* terms, const Taps* table, const Py_ssize_t* first, Py_ssize_t step,
                     real _type) except -1 nogil:
     """Sample i is at offset i * step; output d's first sample is first[d]."""
-    cdef Py_ssize_t d, k, total = 0
+    cdef Taps taps = table[0]  # the stores cannot alias a copy
+    cdef Py_ssize_t d, k, offset, total = 0
+    cdef real weight
     cdef real* weights = <real*>allocate(arena, taps.size * taps.width * sizeof(real))
     cdef Py_ssize_t* offsets = <Py_ssize_t*>allocate(arena, taps.size * taps.width * sizeof(Py_ssize_t))
     terms.begin = <Py_ssize_t*>allocate(arena, (taps.size + 1) * sizeof(Py_ssize_t))
     for d in range(taps.size):
-        terms.begin[d] = total
+        terms.begin[d], offset = total, first[d] * step
         for k in range(taps.count[d]):
-            weights[total] = <real>taps.weights[d * taps.width + k]
-            offsets[total] = (first[d] + k) * step
-            total += weights[total] != 0
+            weight = <real>taps.weights[d * taps.width + k]
+            weights[total], offsets[total] = weight, offset + k * step
+            total += weight != 0
     terms.begin[taps.size] = total
     terms.weights, terms.offsets = weights, offsets
     return 0

@@ -5,6 +5,21 @@ cdef enum:
     FAR = 1000  # a distance at which every filter is 0
 
 
+cdef void place_around(Taps* table, const double* centres, double reach) noexcept nogil:
+    cdef Taps taps = table[0]
+    cdef Py_ssize_t d
+    for d in range(taps.size):
+        set_window(&taps, d, <Py_ssize_t>(centres[d] - reach + 0.5), <Py_ssize_t>(centres[d] + reach + 0.5))
+
+
+cdef Range window_range(const Taps* taps) noexcept nogil:
+    cdef Py_ssize_t d, start = PY_SSIZE_T_MAX, stop = -PY_SSIZE_T_MAX, end
+    for d in range(taps.size):
+        end = taps.first[d] + taps.count[d]
+        start, stop = min(start, taps.first[d]), max(stop, end)
+    return Range(start, stop)
+
+
 cdef void weigh_taps(Taps* table, Filter filter, const double* centres, double offset, double squeeze,
                      bint single) noexcept nogil:
     cdef Taps taps = table[0]

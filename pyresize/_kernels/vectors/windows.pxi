@@ -2,6 +2,7 @@
 
 cdef struct Windows:
     Py_ssize_t vectors
+    int units  # in each segment
     int count  # windows for each segment
     char* index  # [vector][window] vectors
     int32_t* starts  # [vector][window][segment]
@@ -24,11 +25,18 @@ cdef inline Unit whole_item(int item_bytes) noexcept nogil:
 
 
 cdef inline int32_t least_above(const int32_t* offsets, int count, int32_t bound) noexcept nogil:
-    cdef int32_t least = INT32_MAX
+    """INT32_MAX if there is none. The others wrap around to large distances, so this is a plain minimum."""
+    cdef uint32_t base = <uint32_t>bound + 1, least = <uint32_t>INT32_MAX - base, distance
     cdef int i
     for i in range(count):
-        least = min(least, offsets[i] if offsets[i] > bound else <int32_t>INT32_MAX)
-    return least
+        distance = <uint32_t>offsets[i] - base
+        least = min(least, distance)
+    return <int32_t>(base + least)
+
+
+cdef inline int units_in_segment(const Windows* windows, int unit_bytes) noexcept nogil:
+    """A constant makes the compiler unroll a loop, which suits short segments; without one, it uses vectors."""
+    return SEGMENT_BYTES // unit_bytes if SEGMENT_BYTES // unit_bytes <= 8 else windows.units
 
 
 cdef inline void fill_last_vector(int32_t* offsets, Py_ssize_t units, Py_ssize_t lanes) noexcept nogil:
@@ -42,15 +50,16 @@ cdef inline int count_windows_of(const int32_t* offsets, Py_ssize_t segments, in
                                  int most) noexcept nogil:
     cdef int needed, count = 1, i
     cdef Py_ssize_t segment
-    cdef int32_t low, high
+    cdef int32_t low, end, after
     cdef const int32_t* own
     for segment in range(segments):
         own = offsets + segment * units
-        low, high = INT32_MAX, -INT32_MAX
+        low, end = INT32_MAX, -INT32_MAX
         for i in range(units):
-            low, high = min(low, own[i]), max(high, own[i] if own[i] != INT32_MAX else <int32_t>-INT32_MAX)
+            after = <int32_t>(<uint32_t>own[i] + 1)  # INT32_MAX, which stands for no sample, wraps around
+            low, end = min(low, own[i]), max(end, after)
         needed = 1
-        while low != INT32_MAX and low + room < high:
+        while low != INT32_MAX and low + room + 1 < end:
             low = least_above(own, units, low + room)
             needed += 1
         count = max(count, needed)
@@ -63,25 +72,25 @@ cdef int count_windows(Windows* windows, const int32_t* offsets, Py_ssize_t vect
                        int most) noexcept nogil:
     """`offsets` has an entry for each unit of whole vectors. The count stops once it is above `most`."""
     cdef int room = WINDOW_BYTES - extent
-    windows.vectors = vectors
-    if unit_bytes == 1:
-        windows.count = count_windows_of(offsets, vectors * SEGMENTS, SEGMENT_BYTES, room, most)
-    elif unit_bytes == 4:
-        windows.count = count_windows_of(offsets, vectors * SEGMENTS, SEGMENT_BYTES // 4, room, most)
+    windows.vectors, windows.units = vectors, SEGMENT_BYTES // unit_bytes
+    if windows.units == 4:
+        windows.count = count_windows_of(offsets, vectors * SEGMENTS, 4, room, most)
     else:
-        windows.count = count_windows_of(offsets, vectors * SEGMENTS, SEGMENT_BYTES // unit_bytes, room, most)
+        windows.count = count_windows_of(offsets, vectors * SEGMENTS, windows.units, room, most)
     return windows.count
 
 
 cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Unit unit, Py_ssize_t last_start,
                       unit_type _width) except -1 nogil:
     """Cover `offsets` with the windows that were counted, none of which starts above `last_start`."""
-    cdef int units = SEGMENT_BYTES // sizeof(unit_type), room = WINDOW_BYTES - unit.extent
+    cdef int units = units_in_segment(windows, sizeof(unit_type)), room = WINDOW_BYTES - unit.extent
     cdef int count = windows.count, window, i
     cdef Py_ssize_t segment, slot, vectors = windows.vectors
+    cdef uint32_t covered
     cdef int32_t low, start = <int32_t>last_start
     cdef const int32_t* own
-    cdef unit_type[SEGMENT_BYTES] index
+    cdef unit_type* index
+    cdef unit_type ones = <unit_type>unit.ones, pattern = <unit_type>unit.pattern
     cdef unit_type wanted, unused = <unit_type>0x8080808080808080ULL
     cdef char* indexes = <char*>allocate(arena, vectors * count * VECTOR_BYTES)
     cdef int32_t* starts = <int32_t*>allocate(arena, vectors * count * SEGMENTS * sizeof(int32_t))
@@ -93,14 +102,11 @@ cdef int plan_windows(Arena* arena, Windows* windows, const int32_t* offsets, Un
             slot = (segment // SEGMENTS * count + window) * SEGMENTS + segment % SEGMENTS
             if low != INT32_MAX:
                 start = <int32_t>min(low, last_start)
-            starts[slot] = start
+            starts[slot], index = start, <unit_type*>(indexes + slot * SEGMENT_BYTES)
+            covered = room + 1 if low != INT32_MAX else 0
             for i in range(units):
-                wanted = <unit_type>(<uint32_t>own[i] - <uint32_t>start)
-                wanted = wanted * <unit_type>unit.ones + <unit_type>unit.pattern
-                index[i] = (
-                    wanted if (<uint32_t>own[i] - <uint32_t>low <= <uint32_t>room) & (low != INT32_MAX) else unused
-                )
-            memcpy(indexes + slot * SEGMENT_BYTES, index, SEGMENT_BYTES)
+                wanted = <unit_type>(<uint32_t>own[i] - <uint32_t>start) * ones + pattern
+                index[i] = wanted if <uint32_t>own[i] - <uint32_t>low < covered else unused
             if window + 1 < count and low != INT32_MAX:
                 low = least_above(own, units, low + room)
     return 0
