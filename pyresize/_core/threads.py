@@ -10,7 +10,6 @@ import sys
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import TYPE_CHECKING
 
 MAX_THREADS = 1024
 
