@@ -242,8 +242,11 @@ class Passes(Bound):
         return [whole(shape)] if whole_bytes < sum(form.nbytes for form in self.between) else None
 
     def plan(self, x: Array, out: Array) -> Plan:
-        is_large = sum(form.nbytes for form in self.between) > 1.5 * STRIP_BYTES
-        if is_large and out.size and (regions := self._strips()):
+        # Beside a much larger result, a few more bytes between the passes cost less than planning strips does.
+        allowed = min(max(out.nbytes / 2, 1.5 * STRIP_BYTES), 8 * STRIP_BYTES)
+        is_large = sum(form.nbytes for form in self.between) > allowed
+        has_parts = type(self.bounds[-1]).part is not Bound.part
+        if is_large and has_parts and out.size and (regions := self._strips()):
             return self.plan_in_pieces(regions, x, out)
         plans = []
         for bound in self.bounds[:-1]:

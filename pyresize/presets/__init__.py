@@ -1,7 +1,9 @@
 """The evaluation-time preprocessing of well-known models, as pipelines."""
 
 from pyresize.presets.edits import AlignLongAxis, ByteResize, ExtendTo
+from pyresize.presets.families.fuyu import OnCanvas
 from pyresize.presets.families.gemma3 import PanAndScan
+from pyresize.presets.families.idefics2 import EdgeLimits, Quarters
 from pyresize.presets.families.idefics3 import EvenLongest, SplitImage, WholeTiles
 from pyresize.presets.families.internvl import DynamicTiles
 from pyresize.presets.families.keys import WithKey, WithMask
@@ -46,6 +48,7 @@ __all__ = [
     "CappedShortest",
     "Clip",
     "DynamicTiles",
+    "EdgeLimits",
     "EvenLongest",
     "ExtendTo",
     "FlatPatches",
@@ -55,11 +58,13 @@ __all__ = [
     "LongestAtLeast",
     "MergedPatches",
     "Multiple",
+    "OnCanvas",
     "Padded",
     "PaddedTiles",
     "PanAndScan",
     "PatchBudget",
     "PatchedTiles",
+    "Quarters",
     "ShareOfShortest",
     "SplitImage",
     "Square",

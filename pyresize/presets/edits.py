@@ -12,13 +12,15 @@ from pyresize._base import checks
 from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize._base.sizes import SizeRule
+from pyresize._base.spec import Spec
 from pyresize._base.symbols import Symbol
-from pyresize.ops.base import PlannedOp
+from pyresize.ops.base import Op, PlannedOp
 from pyresize.ops.bound import Bound, Copied, Mapping, Planned
 from pyresize.ops.crop import Flip
 from pyresize.ops.frames import MODES, Extended
+from pyresize.ops.pad import Pad
 from pyresize.ops.plans import Routine
-from pyresize.ops.resize import Resize
+from pyresize.ops.resize import Resize, Resized
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
@@ -40,13 +42,30 @@ class ByteResize(Resize):
         levels = self((x.astype(np.float64) * scale).astype(np.float32).astype(np.uint8), threads=threads or None)
         np.multiply(levels, 1 / scale, out=out, casting="same_kind")
 
+    def grad(self, spec: Spec) -> Op:
+        """It has none, as it rounds floats to levels."""
+        raise NotImplementedError(f"{self!r} has no gradient; make the preset with like='torch'")
+
     def bind(self, form: Form) -> Bound:  # type: ignore[override]
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
         if form.dtype.kind != "f":
             return super().bind(form)
-        result = super().bind(Form(form.shape, np.dtype(np.uint8), form.facts)).result
-        floats = Form(result.shape, np.dtype(np.float32), result.facts)
-        return Planned(form, floats, lambda x, out: Routine(repr(self), self._run_on_floats))
+        on_bytes = super().bind(Form(form.shape, np.dtype(np.uint8), form.facts))
+        return _ThroughBytes(form, on_bytes, Routine(repr(self), self._run_on_floats))
+
+    def for_labels(self, bound: Resized | _ThroughBytes, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """As on uint8."""
+        return super().for_labels(bound.on_bytes if isinstance(bound, _ThroughBytes) else bound, axes, fill)
+
+
+class _ThroughBytes(Planned):
+    def __init__(self, source: Form, on_bytes: Resized, routine: Routine) -> None:
+        result = Form(on_bytes.result.shape, np.dtype(np.float32), on_bytes.result.facts)
+        super().__init__(source, result, lambda x, out: routine)
+        self.on_bytes = on_bytes
+
+    def mapping(self) -> Mapping | None:
+        return self.on_bytes.mapping()
 
 
 class ExtendTo(PlannedOp):
@@ -76,6 +95,10 @@ class ExtendTo(PlannedOp):
             before = math.floor(added / 2) if self.centre else 0
             shape[axis], widths[axis] = size, (before, added - before)
         return Extended(form, form.with_shape(tuple(shape)), self.mode, widths)
+
+    def for_labels(self, bound: Extended, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """The same widths."""
+        return [Pad([bound.widths[axis] for axis in axes], self.mode, axes=list(axes.values()))]
 
 
 class AlignLongAxis(PlannedOp):
@@ -110,7 +133,7 @@ class _Turned(Bound):
     def mapping(self) -> Mapping:
         rank = len(self.source.shape)
         flipped = Mapping.along(rank, {rank - 3: (-1, self.source.shape[-3])})
-        return Mapping(flipped.matrix, [*range(rank - 3), rank - 2, rank - 3, rank - 1])
+        return Mapping(flipped.matrix[[*range(rank - 3), rank - 2, rank - 3, rank - 1, rank]], range(rank))
 
 
 def _checked(form: Form) -> Form:

@@ -22,7 +22,7 @@ CLASSES.remove("Ernie4_5_VL_MoeImageProcessor")  # another spelling of one of th
 COVERED = [name for name in CLASSES if name.removesuffix("ImageProcessor") in ROWS]
 # These take a list of images for each item: a video's frames, or a prompt's pictures.
 VIDEOS = ("VideoMAE", "Vivit", "Tvp")
-PROMPTS = ("Idefics3", "Mllama", "SmolVLM")
+PROMPTS = ("Fuyu", "Idefics2", "Idefics3", "Mllama", "SmolVLM")
 # These resize floats, whose sums have another order.
 FLOATS = ("DINOv3ViT", "DepthPro", "RfDetr", "ZoeDepth", "UVDoc", "PPOCRV5ServerDet", "Owlv2")
 # What is not an input of the model, or is not made from the image.
@@ -61,7 +61,7 @@ def assert_same_batch(got, expected, name, context=""):
     got = got if isinstance(got, dict) else {"pixel_values": got}
     assert got.keys() - {"pixel_mask"} <= expected.keys() <= got.keys(), context
     for key, array in expected.items():
-        if key.startswith("pixel_values"):
+        if key in ("pixel_values", "images"):
             share = 1e-5 if name.removesuffix("ImageProcessor") in FLOATS else 5e-7
             assert_close(got[key], array, share * max(np.abs(array).max(), 2), f"{context}: {key}")
         else:

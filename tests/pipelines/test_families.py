@@ -21,6 +21,7 @@ SMALL = {
     "Detr": {"size": 32, "max_size": 48, "pad_size": 48},
     "Gemma3": {"size": 24, **PAN_AND_SCAN},
     "GotOcr2": {"size": 16, "crop_to_patches": True},
+    "Idefics2": {"size": {"shortest_edge": 20, "longest_edge": 60}, "do_image_splitting": True},
     "Idefics3": {"size": {"longest_edge": 60}, "max_image_size": {"longest_edge": 16}},
     "Lfm2Vl": {"tile_size": 16, "encoder_patch_size": 4, "min_image_tokens": 4, "max_image_tokens": 24},
     "LlavaNext": {"size": 32, "crop_size": 32, "image_grid_pinpoints": [[32, 64], [64, 32], [64, 64], [96, 32]]},
@@ -160,3 +161,34 @@ def test_concatenating_pads_only_when_asked():
     assert padded.tolist() == [[-1, -1, 0], [-1, -1, -1], [-1, -1, -1]]
     with pytest.raises(ValueError, match="cannot be joined"):
         pr.Pipeline([np.negative], collate="concatenate").batch(arrays)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("Detr", SMALL["Detr"]),
+        ("Donut", {"size": {"height": 90, "width": 60}}),
+        ("MobileViT", {"size": 40, "crop_size": 36}),
+        ("Pixtral", SMALL["Pixtral"]),
+        ("Swin2SR", {}),
+        ("ZoeDepth", {"size": [64, 96], "ensure_multiple_of": 8}),
+    ],
+)
+def test_a_mask_and_a_point_go_where_their_pixels_do(name, settings):
+    labels = np.zeros((80, 120), np.uint8)
+    labels[20:50, 30:70] = 1
+    preset = presets.from_huggingface(settings | {"do_normalize": False}, processor=name)
+    pixels, mask, [point] = preset(labels * 255, pr.Mask(labels), pr.Points([[50.0, 35.0]]))
+    plane = (pixels["pixel_values"][0] if isinstance(pixels, dict) else pixels)[0]
+    assert mask[plane > 0.9].all() and not mask[plane < 0.1].any()
+    assert np.allclose(np.argwhere(mask).mean(0)[::-1] + 0.5, point, atol=1)
+
+
+def test_a_point_follows_donuts_turn_and_a_mask_is_refused():
+    image = np.zeros((40, 60), np.uint8)
+    image[5, 50] = 255
+    preset = presets.from_huggingface({"size": [40, 60], "do_align_long_axis": True}, processor="Donut")
+    pixels, [point] = preset(image, pr.Points([[50.5, 5.5]]))
+    assert (np.argwhere(pixels[0] > 0)[:, ::-1] + 0.5).tolist() == [point.tolist()]
+    with pytest.raises(ValueError, match="a mask cannot follow"):
+        preset(image, pr.Mask(image))

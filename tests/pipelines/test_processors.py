@@ -59,6 +59,7 @@ CHOICES = {
     "limit_type": one_of("max", "min", "resize_long"),
     "max_side_limit": one_of(90, None),
     "constant_values": one_of(0, 2),
+    "padding_value": one_of(0, 7.0, 0.5),
     "pad_mode": one_of("constant", "reflect"),
     "min_pixels": one_of(900, 3000),
     "max_pixels": one_of(3100, 9000),

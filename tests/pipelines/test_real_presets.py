@@ -14,6 +14,7 @@ from skimage import data
 from torchvision.models import ResNet50_Weights
 from torchvision.transforms import v2
 
+import pyresize as pr
 from pyresize import presets
 
 from ..support import assert_close, assert_same, noise
@@ -156,6 +157,11 @@ def test_floats_are_accepted_where_nothing_rescales(rng, name, settings, suffix,
     assert_close(pixels_of(presets.from_huggingface(theirs).batch([x])), expected, 2e-5 * top)
     with pytest.raises(TypeError, match="uint8"):
         presets.from_huggingface(theirs, do_rescale=True)(x)
+
+
+def test_a_mask_follows_floats_as_it_does_bytes(rng):
+    x, preset = noise(rng, (20, 30, 3), "uint8"), presets.from_huggingface({}, processor="ViT", do_rescale=False)
+    assert_same(preset(x / 255, pr.Mask(x[..., 0]))[1], preset(x, pr.Mask(x[..., 0]))[1])
 
 
 def test_floats_that_pillow_cannot_take_are_refused():

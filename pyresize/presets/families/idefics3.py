@@ -23,7 +23,7 @@ from pyresize.presets.processors.settings import Settings
 _LONGEST_EDGE = 4096
 
 
-def _with_long_edge(size: Sequence[int], edge: int) -> tuple[int, int]:
+def with_long_edge(size: Sequence[int], edge: int) -> tuple[int, int]:
     ratio = size[1] / size[0]
     return (int(edge / ratio), edge) if size[1] >= size[0] else (edge, int(edge * ratio))
 
@@ -37,9 +37,9 @@ class EvenLongest(SizeRule):
         self._set(n=checks.count("EvenLongest: n", n))
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
-        sizes, short = list(_with_long_edge(source, self.n)), 0 if source[1] >= source[0] else 1
+        sizes, short = list(with_long_edge(source, self.n)), 0 if source[1] >= source[0] else 1
         sizes[short] = max(sizes[short] + sizes[short] % 2, 1)
-        return [max(size, 1) for size in _with_long_edge(sizes, _LONGEST_EDGE)] if max(sizes) > _LONGEST_EDGE else sizes
+        return [max(size, 1) for size in with_long_edge(sizes, _LONGEST_EDGE)] if max(sizes) > _LONGEST_EDGE else sizes
 
 
 class WholeTiles(SizeRule):
@@ -51,7 +51,7 @@ class WholeTiles(SizeRule):
         self._set(tile=checks.count("WholeTiles: tile", tile))
 
     def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
-        sizes = _with_long_edge(source, math.ceil(max(source) / self.tile) * self.tile)
+        sizes = with_long_edge(source, math.ceil(max(source) / self.tile) * self.tile)
         return [math.ceil(size / self.tile) * self.tile for size in sizes]
 
 

@@ -78,3 +78,7 @@ class WithMask(PlannedOp):
             return {"pixel_mask": mask}
 
         return _Alone(self._pad.bind(form), keys)
+
+    def for_labels(self, bound: Bound, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+        """The same padding."""
+        return [self._pad.replace(fill=fill, axes=list(axes.values()))]

@@ -20,6 +20,7 @@ from pyresize.presets.families.tiles import (
     closest_grid,
     grids,
     integers,
+    part_of,
     tile_count,
     uncut,
 )
@@ -91,7 +92,7 @@ class PatchedTiles(Tiling):
         images = []
         if is_split:
             canvas = self._scaled(form, self._canvas(grid))
-            images = [canvas.part((*cell, (0, form.shape[2]))) for cell in cells(self._canvas(grid), self._tile)]
+            images = [part_of(canvas, (*cell, (0, form.shape[2]))) for cell in cells(self._canvas(grid), self._tile)]
         if not is_split or (self.overview and grid != (1, 1)):
             images.append(uncut(self._scaled(form, (height, width))))
         count = max(most // patch**2, (self._tile[0] // patch) * (self._tile[1] // patch) if self.tiles else 0)

@@ -14,7 +14,7 @@ from pyresize.ops.bound import Bound, Part, lowered
 from pyresize.ops.chain import bind_each
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.resize import Resize
-from pyresize.presets.families.tiles import Pair, Stacked, Tiling, cells, integers, tile_count, uncut
+from pyresize.presets.families.tiles import Pair, Stacked, Tiling, cells, integers, part_of, tile_count, uncut
 from pyresize.presets.processors import steps
 from pyresize.presets.processors.row import CUBIC, Row, concatenated_and_padded
 from pyresize.presets.processors.settings import Settings
@@ -85,7 +85,7 @@ class AnyResolution(Tiling):
         else:
             fitted = canvas[0], min(math.ceil(width * down), canvas[1])
         padded = lowered(bind_each([self.resize.replace(size=fitted), crop(canvas)], form))
-        tiles = [padded.part((*cell, (0, form.shape[2]))) for cell in cells(canvas, (self.step, self.step))]
+        tiles = [part_of(padded, (*cell, (0, form.shape[2]))) for cell in cells(canvas, (self.step, self.step))]
         return Stacked(form, list(map(self._fitted, [uncut(self.resize.bind(form)), *tiles])), keys, leading=1)
 
 

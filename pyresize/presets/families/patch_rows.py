@@ -14,12 +14,14 @@ from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize._base.regions import Index, Region, index_of, narrowed, whole
 from pyresize._core.native import FusedPass
-from pyresize.ops.bound import STRIP_BYTES, Bound, Copied, Planned, lowered
+from pyresize.ops.bound import Bound, Copied, Planned, lowered
 from pyresize.ops.plans import InPieces, Piece
-from pyresize.presets.families.tiles import ZEROS
+from pyresize.presets.families.tiles import ZEROS, part_of
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
+
+BAND_BYTES = 2 << 20  # smaller ones cost more in planning than they save in the caches
 
 
 class PatchRows(Bound):
@@ -54,7 +56,7 @@ class PatchRows(Bound):
     def plan(self, x: Array, out: Array) -> Plan:
         image, groups = self.image.result, self.groups()
         bands = image.shape[self.height_axis] // self.band_height
-        runs = max(min(round(image.nbytes / len(groups) / STRIP_BYTES), bands), 1)
+        runs = max(min(round(image.nbytes / len(groups) / BAND_BYTES), bands), 1)
         edges = [bands * run // runs for run in range(runs + 1)]
         first = (0,) * (out.ndim - 2)
 
@@ -63,7 +65,7 @@ class PatchRows(Bound):
             for group in groups:
                 for start, stop in itertools.pairwise(edges):
                     region = narrowed(group, self.height_axis, start * self.band_height, stop * self.band_height)
-                    (needs, part), count = self.image.part(region), (stop - start) * self.rows_per_band
+                    (needs, part), count = part_of(self.image, region), (stop - start) * self.rows_per_band
                     part = self.completed(part)
                     rows = Planned(part.result, Form((count, out.shape[-1]), out.dtype), self._plan_copy)
                     result: Index = (*first, slice(row, row + count))

@@ -14,7 +14,7 @@ from pyresize._base.forms import Form
 from pyresize._base.regions import Index, Region, index_of, shape_of, whole
 from pyresize._base.symbols import Symbol
 from pyresize.ops.base import PlannedOp
-from pyresize.ops.bound import Bound, Part, Planned, lowered
+from pyresize.ops.bound import Bound, Fused, Fusible, Part, Planned, lowered
 from pyresize.ops.chain import bind_each
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.plans import InPieces, Piece, Routine
@@ -61,26 +61,44 @@ def cells(size: Pair, tile: Pair) -> list[tuple[Pair, Pair]]:
     return [(row, column) for row in rows for column in columns]
 
 
+def uncut(bound: Bound) -> Part:
+    return Part(whole(bound.source.shape), bound)
+
+
+def part_of(bound: Bound, region: Region) -> Part:
+    """`bound.part`; but a pass that can crop is left the whole image, as finding what it needs takes longer."""
+    if region == whole(bound.result.shape):
+        return uncut(bound)
+    spans = [(axis, start, 1, stop - start) for axis, (start, stop) in enumerate(region)]
+    if isinstance(bound, Fusible) and (fused := bound.as_pass().framed(spans)):
+        return uncut(Fused(bound.source, bound.result.with_shape(shape_of(region)), fused))
+    return bound.part(region)
+
+
 def cut(planes: Bound, tile: Pair) -> list[Part]:
     """The tiles of a result that has its channels first."""
     channels, height, width = planes.result.shape
-    return [planes.part(((0, channels), *cell)) for cell in cells((height, width), tile)]
-
-
-def uncut(bound: Bound) -> Part:
-    return Part(whole(bound.source.shape), bound)
+    return [part_of(planes, ((0, channels), *cell)) for cell in cells((height, width), tile)]
 
 
 class Stacked(Bound):
     """The results of `tiles` along a new axis, after `leading` axes of one entry. Zeros follow up to `slots`."""
 
-    def __init__(self, source: Form, tiles: Sequence[Part], keys: Keys, leading: int = 0, slots: int = 0) -> None:
+    def __init__(
+        self,
+        source: Form,
+        tiles: Sequence[Part],
+        keys: Keys,
+        leading: int = 0,
+        slots: int = 0,
+        name: str = "pixel_values",
+    ) -> None:
         self.source, self.tiles, self.first = source, tiles, (0,) * leading
         each = tiles[0].bound.result
         if other := next((tile.bound.result for tile in tiles[1:] if tile.bound.result.shape != each.shape), None):
             raise ValueError(f"preset: these settings give tiles of both {each.shape} and {other.shape}")
         self.result = Form((*[1] * leading, slots or len(tiles), *each.shape), each.dtype)
-        self.finish = lambda pixels: {"pixel_values": pixels, **keys(pixels)}
+        self.finish = lambda pixels: {name: pixels, **keys(pixels)}
 
     def plan(self, x: Array, out: Array) -> Plan:
         def planned(x: Array, out: Array) -> Iterator[Piece]:
@@ -92,21 +110,19 @@ class Stacked(Bound):
         return InPieces(planned, len(self.tiles) + 1, x, out)
 
 
-class Tiling(PlannedOp):
-    """From one image with its channels last to a dict. `resize` is to the size of a tile, and `normalize` follows."""
+class ImageToDict(PlannedOp):
+    """From one image with its channels last to a dict, by way of `resize` and `normalize`."""
 
     _name = "preset"
     _rank = 4  # of the pixel values
     gives_array = False
     resize: Resize
     normalize: Normalize
-    _tile: Pair
 
     def _set_steps(self, resize: Resize, normalize: Normalize, **others: Any) -> None:
-        if not (isinstance(resize, Resize) and isinstance(resize.size, tuple) and isinstance(normalize, Normalize)):
-            raise TypeError(f"{type(self).__name__}: give a Resize to a tile's (height, width), and a Normalize")
+        if not (isinstance(resize, Resize) and isinstance(normalize, Normalize)):
+            raise TypeError(f"{type(self).__name__}: give a Resize and a Normalize, not {resize!r} and {normalize!r}")
         self._set(resize=resize, normalize=normalize, **others)
-        self._derive(_tile=checks.per_axis(f"{type(self).__name__}: the size of resize", resize.size, (0, 1)))
 
     def _tiled(self, form: Form, size: Pair) -> Bound:
         raise NotImplementedError
@@ -118,6 +134,18 @@ class Tiling(PlannedOp):
         if any(isinstance(size, Symbol) for size in form.shape):
             return Planned(form, Form((Symbol(None),) * self._rank, self.normalize.dtype), lambda x, out: ZEROS)
         return self._tiled(form, (form.shape[0], form.shape[1]))
+
+
+class Tiling(ImageToDict):
+    """`resize` is to the size of a tile."""
+
+    _tile: Pair
+
+    def _set_steps(self, resize: Resize, normalize: Normalize, **others: Any) -> None:
+        super()._set_steps(resize, normalize, **others)
+        if not (isinstance(resize.size, tuple) and len(resize.size) == 2):
+            raise ValueError(f"{type(self).__name__}: resize must be to a tile's (height, width), not {resize!r}")
+        self._derive(_tile=resize.size)
 
     def _scaled(self, form: Form, size: Pair, *padding: PlannedOp) -> Bound:
         """The image at this size, normalised."""

@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from pyresize.presets.families import (
+    fuyu,
     gemma3,
+    idefics2,
     idefics3,
     internvl,
     lfm2_vl,
@@ -235,5 +237,5 @@ ROWS = {
         (384, 512), LINEAR, do_pad=True, keep_aspect_ratio=True, ensure_multiple_of=1 / 32
     ),
 }
-for _family in (gemma3, idefics3, internvl, lfm2_vl, llava_next, mllama, pixtral, qwen2_vl, siglip2):
+for _family in (fuyu, gemma3, idefics2, idefics3, internvl, lfm2_vl, llava_next, mllama, pixtral, qwen2_vl, siglip2):
     ROWS |= _family.ROWS
