@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyresize._base import checks
+from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 
+Order = tuple[int | None, ...]  # for each axis of a result, the input's; None for a channel axis that gray gains
 SPATIAL = "DHW"
 _LAYOUT = re.compile(r"(?=.*[DHW])(?!.*([CDHW]).*\1)[NCDHW]+")
 MOST_CHANNELS = 4  # of an image whose layout is not stated
@@ -48,6 +50,17 @@ def channel_axis(layout: str | None, rank: int) -> int:
 
 def count_named(layout: str | None, axes: tuple[int, ...] | None) -> int | None:
     return len(layout.replace("N", "").replace("C", "")) if layout else len(axes) if axes else None
+
+
+def order(layout: str, to: str) -> Order:
+    batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
+    return tuple([next(batch) if letter == "N" else layout.index(letter) if letter in layout else None for letter in to])
+
+
+def in_input_order(result: Array, places: Sequence[int]) -> Array:
+    """A view whose axis i is the result's `places[i]`. Any other must have size 1."""
+    others = [axis for axis in range(result.ndim) if axis not in places]
+    return result.transpose([*others, *places])[(*[0] * len(others), ...)]
 
 
 def check_rank(name: str, rank: int | None, entries: str, shape: Sequence[object]) -> None:

@@ -22,7 +22,6 @@ from pyresize.ops.gradients import LinearOp, transposed
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
 
-Order = tuple[int | None, ...]  # for each axis of the result, the input's; None for a channel axis that gray gains
 
 
 def _single(where: str, value: Any) -> float:
@@ -40,13 +39,6 @@ def _divisor(where: str, value: Any) -> float:
 def _check_letters(layout: str, to: str) -> None:
     if sorted(layout.replace("C", "") if "C" in to else layout) != sorted(to.replace("C", "")):
         raise ValueError(f"normalize: to={to!r} must have the letters of layout={layout!r}")
-
-
-def _order(layout: str, to: str) -> Order:
-    batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
-    return tuple(
-        [next(batch) if letter == "N" else layout.index(letter) if letter in layout else None for letter in to]
-    )
 
 
 @public
@@ -148,7 +140,7 @@ class Normalize(LinearOp):
                 "only uint8 implies it"
             )
         layout, to = self._layouts(form)
-        order = _order(layout, to) if layout and to and layout != to else None
+        order = layouts.order(layout, to) if layout and to and layout != to else None
         shape = form.shape if order is None else tuple([1 if axis is None else form.shape[axis] for axis in order])
         result = Form(shape, self.dtype, Facts(to, False, form.facts.origin, form.facts.is_image))
         return Normalized(self, form, result, self._channel_axis(form, layout), order)
@@ -162,7 +154,7 @@ class Normalize(LinearOp):
 class Normalized(Fusible):
     """`mean` and `std` are float32, one for each index of `axis`, or single if that is -1."""
 
-    def __init__(self, op: Normalize, source: Form, result: Form, axis: int, order: Order | None) -> None:
+    def __init__(self, op: Normalize, source: Form, result: Form, axis: int, order: layouts.Order | None) -> None:
         self.source, self.result, self.axis, self.order = source, result, axis, order
         self.max_value, (self.mean, self.std) = op.max_value or 255, op._constants
 
@@ -177,9 +169,7 @@ class Normalized(Fusible):
 
     def transpose(self) -> Bound:
         def plan(dy: Array, dx: Array) -> Plan:
-            in_order = np.lib.stride_tricks.as_strided(
-                dy, dx.shape, [dy.strides[place] for place in self.mapping().axes]
-            )
+            in_order = layouts.in_input_order(dy, self.mapping().axes)
             fused = FusedPass(dx.shape, dx.dtype).scaled(self.axis, self.max_value, self.mean, self.std, None)
             assert fused
             return fused.plan(in_order, dx)

@@ -1,5 +1,6 @@
-"""The evaluation-time preprocessing of well-known models, as pipelines."""
+"""The preprocessing of well-known models, as pipelines."""
 
+from pyresize.presets.as_tensor import AsTensor
 from pyresize.presets.edits import AlignLongAxis, ByteResize, ExtendTo
 from pyresize.presets.families.fuyu import OnCanvas
 from pyresize.presets.families.gemma3 import PanAndScan
@@ -39,11 +40,13 @@ from pyresize.presets.recipes import (
     vit,
 )
 from pyresize.presets.sizes import AreaMultiple, CappedShortest, KeepRatio, Multiple, Padded, Square, StridePadded
+from pyresize.presets.torchvision import from_torchvision, imagenet_train
 
 __all__ = [
     "AlignLongAxis",
     "AnyResolution",
     "AreaMultiple",
+    "AsTensor",
     "ByteResize",
     "CappedShortest",
     "Clip",
@@ -84,7 +87,9 @@ __all__ = [
     "detr",
     "dinov2",
     "from_huggingface",
+    "from_torchvision",
     "imagenet",
+    "imagenet_train",
     "letterbox",
     "qwen2_vl",
     "sam",

@@ -1,0 +1,1 @@
+"""Random ops, files, masks, and recipes from torchvision."""
