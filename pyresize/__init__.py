@@ -21,10 +21,10 @@ from pyresize.tools.patch_stream import PatchStream
 
 if TYPE_CHECKING:
     from pyresize import presets
+    from pyresize._inputs.files import read_image
     from pyresize.graph import Graph
     from pyresize.ops.create import create_op
     from pyresize.ops.identity import Add, Identity, IdentityLoss
-    from pyresize._inputs.files import read_image
     from pyresize.ops.random import RandomCrop, RandomFlip, RandomResizedCrop
     from pyresize.pipeline import Boxes, Mask, Pipeline, Points
     from pyresize.tools.explain import explain
@@ -55,14 +55,8 @@ if hasattr(os, "register_at_fork"):
 
 __version__ = "0.1.0"
 __all__ = [
-    "Boxes",
-    "Mask",
-    "Points",
-    "RandomCrop",
-    "RandomFlip",
-    "RandomResizedCrop",
-    "read_image",
     "Add",
+    "Boxes",
     "Crop",
     "Fit",
     "Flip",
@@ -71,12 +65,17 @@ __all__ = [
     "Identity",
     "IdentityLoss",
     "Longest",
+    "Mask",
     "Normalize",
     "Op",
     "Pad",
     "PatchStream",
     "Patches",
     "Pipeline",
+    "Points",
+    "RandomCrop",
+    "RandomFlip",
+    "RandomResizedCrop",
     "Resize",
     "Shortest",
     "Spec",
@@ -91,6 +90,7 @@ __all__ = [
     "pad",
     "patches",
     "presets",
+    "read_image",
     "resize",
     "set_num_threads",
     "set_thread_affinity",

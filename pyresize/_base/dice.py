@@ -19,7 +19,7 @@ def check_seed(where: str, seed: SupportsIndex | None) -> int:
 
 
 class Dice:
-    """SplitMix64, by Steele, Lea and Flood. NumPy's generators take longer to seed than a small image takes to resize."""
+    """SplitMix64, by Steele, Lea and Flood. Seeding one of NumPy's takes longer than resizing a small image."""
 
     def __init__(self, seed: int, epoch: int = 0, index: int = 0) -> None:
         self._state = seed

@@ -54,13 +54,15 @@ def count_named(layout: str | None, axes: tuple[int, ...] | None) -> int | None:
 
 def order(layout: str, to: str) -> Order:
     batch = iter([axis for axis, letter in enumerate(layout) if letter == "N"])
-    return tuple([next(batch) if letter == "N" else layout.index(letter) if letter in layout else None for letter in to])
+    return tuple(
+        [next(batch) if letter == "N" else layout.index(letter) if letter in layout else None for letter in to]
+    )
 
 
 def in_input_order(result: Array, places: Sequence[int]) -> Array:
     """A view whose axis i is the result's `places[i]`. Any other must have size 1."""
     others = [axis for axis in range(result.ndim) if axis not in places]
-    return result.transpose([*others, *places])[(*[0] * len(others), ...)]
+    return result.transpose([*others, *places]).squeeze(tuple(range(len(others))))
 
 
 def check_rank(name: str, rank: int | None, entries: str, shape: Sequence[object]) -> None:

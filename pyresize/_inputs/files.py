@@ -6,14 +6,23 @@ import contextlib
 import io
 import os
 from collections.abc import Callable, Iterator
-from typing import IO, TYPE_CHECKING, TypeGuard
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeGuard
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 Path = str | os.PathLike[str]
 Source = Path | bytes | bytearray | memoryview | IO[bytes]
-_ORIENTATION, _SIDEWAYS = 0x0112, (5, 6, 7, 8)
+_ORIENTATION = 0x0112
+_SIDEWAYS, _UPSIDE_DOWN, _RIGHT_TO_LEFT = (5, 6, 7, 8), (3, 4, 7, 8), (2, 3, 6, 7)  # the last two, once it is upright
+
+
+class Header(NamedTuple):
+    """A JPEG before it is decoded, as it will be when upright."""
+
+    mode: str
+    shape: tuple[int, int]
+    is_reversed: tuple[bool, bool]  # whether the file has that axis from its end
 
 
 def is_path(value: object) -> TypeGuard[Path]:
@@ -34,17 +43,18 @@ def _opened(source: Source) -> Iterator[IO[bytes]]:
         raise TypeError(f"read_image: source must be a path, bytes or a binary file, not {source!r}")
 
 
-def decode(source: Source, reduction: Callable[[str, int, int], int] | None = None) -> Image:
-    """`reduction` takes a JPEG's mode, and its upright height and width, and says how many times smaller it may be."""
+def decode(source: Source, reduction: Callable[[Header], int] | None = None) -> Image:
+    """`reduction` says how many times smaller a JPEG may be."""
     from PIL import Image, ImageOps  # an optional dependency
 
     name = repr(os.fspath(source)) if is_path(source) else "the image"
     with _opened(source) as file:
         with _blaming(name, Image.DecompressionBombError):
             image = Image.open(file)
-            is_sideways = image.format in ("JPEG", "MPO") and image.getexif().get(_ORIENTATION) in _SIDEWAYS
-        if reduction and image.format in ("JPEG", "MPO"):
-            factor = reduction(image.mode, *(image.size if is_sideways else image.size[::-1]))
+            turn = image.getexif().get(_ORIENTATION, 1) if reduction and image.format in ("JPEG", "MPO") else None
+        if reduction and turn is not None:
+            shape = image.size if turn in _SIDEWAYS else image.size[::-1]
+            factor = reduction(Header(image.mode, shape, (turn in _UPSIDE_DOWN, turn in _RIGHT_TO_LEFT)))
             image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))
         with _blaming(name, Image.DecompressionBombError):
             ImageOps.exif_transpose(image, in_place=True)

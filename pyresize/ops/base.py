@@ -64,7 +64,7 @@ class Op(Value):
         """The same, with what is known of the input and of the result."""
         return self.bind(form).result
 
-    def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
+    def infer_unknown(self, dtype: DType | None) -> Form | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
         return None
 
@@ -167,12 +167,13 @@ class PlannedOp(Op):
         if len(form.shape) > native.MAX_RANK:
             raise ValueError(f"{self._name}: x has {len(form.shape)} axes, and the limit is {native.MAX_RANK}")
 
-    def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
+    def infer_unknown(self, dtype: DType | None) -> Form | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
         known: DType | None = dtype if self._arguments.get("dtype") is None else self._arguments["dtype"]
         if known is None or self.layout is None:
             return known
-        return self.infer(Spec([None] * len(self.layout), np.uint8 if dtype is None else dtype))
+        spec = Spec([None] * len(self.layout), np.uint8 if dtype is None else dtype)
+        return self.infer_form(Form.of(spec, Facts(is_image=True)))
 
 
 def colours_to_move(layout: str | None, fill: object = 0) -> Colours:

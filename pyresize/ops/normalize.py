@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from pyresize._core.native import Plan
 
 
-
 def _single(where: str, value: Any) -> float:
     if not abs(checks.finite(where, value)) < 3e38:
         raise ValueError(f"{where} has {value!r}, which does not fit float32")

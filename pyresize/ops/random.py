@@ -60,7 +60,7 @@ class RandomOp(Op):
         """That of the result of any draw."""
         return self._typical.infer_form(form)
 
-    def infer_unknown(self, dtype: DType | None) -> Spec | DType | None:
+    def infer_unknown(self, dtype: DType | None) -> Form | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
         return self._typical.infer_unknown(dtype)
 
@@ -155,8 +155,8 @@ class RandomResizedCrop(RandomOp):
 class RandomCrop(RandomOp):
     """A part of `size` at a uniform offset, for any number of axes. They are chosen as in `resize`.
 
-    The input is first padded by `padding`, with the widths, `mode` and `fill` of `pad`. An axis that is then too short is
-    an error; with `pad_if_needed`, it gets what it lacks on both sides.
+    The input is first padded by `padding`, with the widths, `mode` and `fill` of `pad`. An axis that is then too short
+    is an error; with `pad_if_needed`, it gets what it lacks on both sides.
     """
 
     _name = "random crop"

@@ -299,7 +299,11 @@ class Resize(LinearOp):
             options |= {"mode": self.mode, "coordinates": self.coordinates, "nearest_mode": self.nearest_mode}
         else:
             mode = "nearest-exact" if "nearest-exact" in self._library.modes else "nearest"
-            options |= {"mode": mode, "coordinates": self.convention()["coordinates"], "nearest_mode": "round_prefer_ceil"}
+            options |= {
+                "mode": mode,
+                "coordinates": self.convention()["coordinates"],
+                "nearest_mode": "round_prefer_ceil",
+            }
         return [Resize(like=self.like, axes=[axes[number] for number in numbers], fill=fill, **options)]
 
     def with_box(self, bound: Resized, box: dict[int, Sequence[float]]) -> PlannedOp | None:

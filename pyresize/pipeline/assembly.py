@@ -49,7 +49,9 @@ def _colours(parts: Sequence[object]) -> Colours:
 def make_stages(parts: Sequence[Any]) -> list[Stage]:
     """`parts` holds no pipelines. Neighbouring ops are fused."""
     stages: list[Stage] = []
-    for is_planned, group in itertools.groupby(range(len(parts)), lambda place: isinstance(parts[place], PlannedOp | RandomOp)):
+    for is_planned, group in itertools.groupby(
+        range(len(parts)), lambda place: isinstance(parts[place], PlannedOp | RandomOp)
+    ):
         places = list(group)
         if is_planned:
             stages.append(OpStage([parts[place] for place in places], _colours(parts[places[0] :])))

@@ -97,7 +97,12 @@ class Batcher:
         return _on_companions(lambda companion: companion.loaded().moved(trail.legs, threads), value)
 
     def make(
-        self, items: list[Item], job: Job, workers: Workers, out: Array | None = None, refill: Callable[[], object] = list
+        self,
+        items: list[Item],
+        job: Job,
+        workers: Workers,
+        out: Array | None = None,
+        refill: Callable[[], object] = list,
     ) -> Made | None:
         """The batch of each item's first leaf; or of the whole items, where the first stage takes several tensors.
 
@@ -143,7 +148,11 @@ class Batcher:
         """All the stages. A model that needs a batch gets one of a single image, and the result loses that axis."""
         stages, rest = self._stages, range(self.count, len(self._stages))
         value = chain.run(stages, range(self.count), image, threads, trail, out)
-        if not (rest and type(value) is Known and stages[rest[0]].needs_batch_axis(len(value.pixels.shape), value.facts.layout)):
+        if not (
+            rest
+            and type(value) is Known
+            and stages[rest[0]].needs_batch_axis(len(value.pixels.shape), value.facts.layout)
+        ):
             return bare(chain.run(stages, rest, value, threads, None, out))
         collate = COLLATES["pad" if self._collate == "pad" else "stack"](1, None, 1)
         batch = collate.joined([collate.take(Pending(COPY, value.pixels, value.facts), 0, 0, False)], [0], Workers(1))

@@ -119,7 +119,12 @@ def _run_other(stages: Sequence[Stage], position: int, value: Any, threads: int 
 
 
 def run(
-    stages: Sequence[Stage], positions: range, value: Any, threads: int | None, trail: Trail | None = None, out: Any = None
+    stages: Sequence[Stage],
+    positions: range,
+    value: Any,
+    threads: int | None,
+    trail: Trail | None = None,
+    out: Any = None,
 ) -> Any:
     """The result may be `Known`, if a stage follows. `out` is for the very last stage, which must be made of ops."""
     for position in positions:

@@ -45,12 +45,14 @@ class Collate:
 def _forms(pendings: Sequence[Pending], numbers: Sequence[int]) -> list[Form]:
     forms: list[Form] = Workers(1).map(lambda slot: pendings[slot].form, numbers)
     if len({(len(form.shape), form.dtype) for form in forms}) > 1:
-        raise ValueError(f"batch: results of several ranks or dtypes cannot be joined: { {form.spec for form in forms} }")
+        raise ValueError(
+            f"batch: results of several ranks or dtypes cannot be joined: { {form.spec for form in forms} }"
+        )
     return forms
 
 
 class Concatenated(Collate):
-    """Along their first axis. Pendings are written in place; if they then give dicts, their other arrays are joined too."""
+    """Along their first axis. Pendings are written in place; if they then give dicts, the other arrays join too."""
 
     pads = False  # the other axes, with zeros
 
@@ -58,7 +60,9 @@ class Concatenated(Collate):
         """The whole, and the place of each in it."""
         rests = {shape[1:] for shape in shapes}
         if () in shapes or len(set(map(len, rests)) if self.pads else rests) > 1:
-            raise ValueError(f"batch: results of the shapes {sorted(set(shapes))} cannot be joined along their first axis")
+            raise ValueError(
+                f"batch: results of the shapes {sorted(set(shapes))} cannot be joined along their first axis"
+            )
         edges = [0, *itertools.accumulate(shape[0] for shape in shapes)]
         largest = [max(sizes) for sizes in zip(*rests, strict=True)]
         whole = (np.zeros if len(rests) > 1 else np.empty)((edges[-1], *largest), dtype)
@@ -157,4 +161,9 @@ class Padded(Collate):
         return {"pixel_values": images, "pixel_mask": mask}
 
 
-COLLATES: dict[str, type[Collate]] = {"stack": Stacked, "pad": Padded, "concatenate": Concatenated, "concatenate-pad": ConcatenatedWithPadding}
+COLLATES: dict[str, type[Collate]] = {
+    "stack": Stacked,
+    "pad": Padded,
+    "concatenate": Concatenated,
+    "concatenate-pad": ConcatenatedWithPadding,
+}

@@ -13,8 +13,8 @@ from pyresize._base.forms import Form
 from pyresize._base.value import public
 from pyresize._inputs import as_array, read
 from pyresize._inputs.files import is_path, read_image
-from pyresize.ops.chain import bind_each
 from pyresize.ops.bound import lowered
+from pyresize.ops.chain import bind_each
 from pyresize.ops.crop import Crop
 from pyresize.ops.identity import Identity
 from pyresize.pipeline import trees
@@ -66,10 +66,14 @@ class Mask(Companion):
         ends = [range(rank - len(size), rank), range(len(size))][facts.layout == "HWC" :]
         own = next((axes for axes in ends if rank >= len(size) and labels.shape[axes.start : axes.stop] == size), None)
         if own is None:
-            raise ValueError(f"Mask: value has shape {labels.shape}, but must begin or end with the image's size, {size}")
+            raise ValueError(
+                f"Mask: value has shape {labels.shape}, but must begin or end with the image's size, {size}"
+            )
         checks.fill_items("Mask: fill", self.fill, labels.dtype, None)
         ops = [
-            op for step, _, axes in mapped_steps(legs) for op in step.op.for_labels(step.bound, dict(zip(axes, own, strict=True)), self.fill)
+            op
+            for step, _, axes in mapped_steps(legs)
+            for op in step.op.for_labels(step.bound, dict(zip(axes, own, strict=True)), self.fill)
         ] or [Identity()]
         moved = Mask(ops[-1].run_once(lowered(bind_each(ops, form)), labels, None, threads), fill=self.fill)
         moved._axes = own
@@ -95,7 +99,9 @@ class Points(Companion):
         name, array = type(self).__name__, as_array(value, f"{type(self).__name__}: value")
         array = array.reshape(0, self._entries) if array.shape == (0,) else array
         if array.shape[-1:] != (self._entries,) or array.dtype.kind not in "iuf":
-            raise ValueError(f"{name}: value is {array.dtype} {array.shape}, but must be numbers, {self._entries} in each row")
+            raise ValueError(
+                f"{name}: value is {array.dtype} {array.shape}, but must be numbers, {self._entries} in each row"
+            )
         self.value = array.astype(np.float32 if array.dtype == np.float32 else np.float64)
 
     def _mapped(self, legs: Sequence[Leg]) -> Array:

@@ -10,10 +10,8 @@ import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array
-from pyresize._base.forms import Form
 from pyresize._inputs import as_array, read
 from pyresize.functions import pad, resize
-from pyresize.ops.base import Op
 from pyresize.ops.bound import Mapping
 from pyresize.ops.random import Step
 from pyresize.pipeline.trail import Leg
@@ -47,7 +45,9 @@ class Geometry:
             return
         self.matrix, self.size = matrix @ self.matrix, size
         corners = _transformed(np.array([(0, 0), (0, size[1]), (size[0], 0), size]), np.linalg.inv(self.matrix))
-        self.visible = np.array([np.maximum(self.visible[0], corners.min(0)), np.minimum(self.visible[1], corners.max(0))])
+        self.visible = np.array(
+            [np.maximum(self.visible[0], corners.min(0)), np.minimum(self.visible[1], corners.max(0))]
+        )
 
     def _map(self, where: str, points: Any, matrix: Array, order: str, format: str, scales: tuple[Any, Any]) -> Array:
         step = -1 if checks.choice(f"{where}: order", order, ("xy", "yx")) == "xy" else 1

@@ -17,7 +17,7 @@ def walk(stages: Sequence[Stage], form: Form | None, dice: Dice | None) -> Itera
     """For each stage: its plain ops, if the image's form is known there; else itself, with its draws made."""
     for stage in stages:
         if isinstance(stage, OpStage) and form:
-            form = Form(form.shape, form.dtype, form.facts if form.facts.layout else stage.facts)
+            form = Form(form.shape, form.dtype, form.facts if form.facts.layout or form.facts.origin else stage.facts)
             steps = drawn(stage.ops, form, dice)
             yield Leg(steps, stage.image_axes(form))
             form = steps[-1].bound.result

@@ -154,7 +154,9 @@ class Pipeline(Value):
             return self._only_op.apply(value, self._reader.facts, out, threads)
         batcher, is_followed = self._batcher, has_companions(value)
         trail = batcher.trail(value, check_seed("Pipeline", seed)) if is_followed or batcher.needs_trail else None
-        image = batcher.decoded(trees.first_leaf(value) if is_followed else value, None if is_cut or self._spec else trail)
+        image = batcher.decoded(
+            trees.first_leaf(value) if is_followed else value, None if is_cut or self._spec else trail
+        )
         if self._spec is not None:
             x = self._reader.read(trees.first_leaf(image))[0]
             chain.check(Spec(x.shape, x.dtype), self._spec, "image", self._stages, 0)
@@ -252,8 +254,8 @@ class Pipeline(Value):
         """`batch` of each `batch_size` items, of which up to `prefetch` are prepared ahead.
 
         Each batch has memory of its own, and an error arrives after the batches before it. It has a length if `items`
-        has one. A model in the chain runs on the caller's thread. Each `for` over it is the next epoch, from `epoch` on,
-        unless `items` is an iterator. With `shuffle`, an epoch has an order of its own. A skipped item's place is
+        has one. A model in the chain runs on the caller's thread. Each `for` over it is the next epoch, from `epoch`
+        on, unless `items` is an iterator. With `shuffle`, an epoch has an order of its own. A skipped item's place is
         filled from the next ones.
         """
         check_source("stream: items", items, self._reader.facts.layout)

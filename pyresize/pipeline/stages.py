@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from pyresize._base import layouts
 from pyresize._base.checks import Array, DType
+from pyresize._base.dice import Dice
 from pyresize._base.forms import Facts, Form
 from pyresize._base.spec import Spec
 from pyresize._inputs import Colours, Pixels, as_array, is_pil_image, read
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, PlannedOp
-from pyresize.ops.chain import Chain
-from pyresize._base.dice import Dice
 from pyresize.ops.bound import Bound, lowered
+from pyresize.ops.chain import Chain
 from pyresize.ops.random import RandomOp, drawn
 from pyresize.pipeline import trees
 from pyresize.pipeline.trail import Leg, Trail
@@ -91,14 +91,10 @@ class OpStage(Stage):
 
     def outputs(self, given: Ports | None) -> Ports:
         [known] = given.values() if given and len(given) == 1 else [None]
-        form = Form.of(known, self.facts) if isinstance(known, Spec) else None
+        form = Form.of(known, self.facts) if isinstance(known, Spec) else known
         for op in self.ops:
-            if form is None:
-                known = op.infer_unknown(known)  # type: ignore[arg-type]
-                form = Form.of(known, Facts(is_image=True)) if isinstance(known, Spec) else None
-            else:
-                form = op.infer_form(form)
-        return {"output": form.spec if form else known}
+            form = op.infer_form(form) if isinstance(form, Form) else op.infer_unknown(form)
+        return {"output": form.spec if isinstance(form, Form) else form}
 
     def read(self, value: object) -> tuple[Pixels, Facts]:
         if type(value) is np.ndarray:

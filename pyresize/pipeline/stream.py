@@ -32,7 +32,9 @@ class _Epoch:
     """One pass over the source, with the batches ahead of the caller. Its threads exist only while there is room."""
 
     def __init__(self, batcher: Batcher, source: Any, job: Job, options: Options) -> None:
-        order = np.random.default_rng([job.seed, job.epoch]).permutation(len(source)).tolist() if options.shuffles else None
+        order = (
+            np.random.default_rng([job.seed, job.epoch]).permutation(len(source)).tolist() if options.shuffles else None
+        )
         self._source: Iterator[Item] | None = each_item(source, order)
         self._batcher, self.job, self._options = batcher, job, options
         self._threads = options.threads or get_num_threads()
@@ -150,7 +152,9 @@ class Stream:
             self.close()
             job = self._ahead.job
             seed = job.seed if self._options.is_seeded else check_seed("stream", None)
-            self._ahead = _Epoch(self._batcher, self._source, job._replace(seed=seed, epoch=job.epoch + 1), self._options)
+            self._ahead = _Epoch(
+                self._batcher, self._source, job._replace(seed=seed, epoch=job.epoch + 1), self._options
+            )
         self._was_looped, is_again = True, self._is_spent and self._gave_batches
         try:
             while True:

@@ -49,8 +49,8 @@ class Transform(Value):
     """A function of one image as a stage, such as a transform of torchvision.
 
     Args:
-        takes: "pil" or "tensor" (channels first). By default a PIL image or a tensor stays as it is, and an array becomes
-            a tensor for a torch module, or else a PIL image.
+        takes: "pil" or "tensor" (channels first). By default a PIL image or a tensor stays as it is, and an array
+            becomes a tensor for a torch module, or else a PIL image.
         keeps_type: It is an error if the function gives another type than it takes.
         seed: Of what it draws from torch. In a pipeline's call, that call's seed serves instead.
     """
@@ -61,7 +61,12 @@ class Transform(Value):
     seed: int | None
 
     def __init__(
-        self, transform: Callable[[Any], Any], *, takes: str | None = None, keeps_type: bool = False, seed: int | None = None
+        self,
+        transform: Callable[[Any], Any],
+        *,
+        takes: str | None = None,
+        keeps_type: bool = False,
+        seed: int | None = None,
     ) -> None:
         if not callable(transform):
             raise TypeError(f"Transform: transform must be a function of one image, not {transform!r}")
@@ -97,10 +102,13 @@ class TransformStage(Stage):
 
         with Seeded(check_seed("Transform", self.part.seed)):
             result = self.part.transform(image)
-        if self.part.keeps_type and (is_tensor(result), is_pil_image(result)) != (is_tensor(image), is_pil_image(image)):
+        if self.part.keeps_type and (is_tensor(result), is_pil_image(result)) != (
+            is_tensor(image),
+            is_pil_image(image),
+        ):
             raise TypeError(
-                f"Pipeline: {self.label} gave a {type(result).__name__} for a {type(image).__name__}, so the steps after "
-                "it would not be torchvision's; convert with ToTensor or ToImage instead"
+                f"Pipeline: {self.label} gave a {type(result).__name__} for a {type(image).__name__}, so the steps "
+                "after it would not be torchvision's; convert with ToTensor or ToImage instead"
             )
         return result
 
@@ -113,7 +121,9 @@ class TransformStage(Stage):
         if takes == "pil" and (self.part.takes or image.dtype == np.uint8):
             return _known(self._called(_as_pil_image(image.transpose([full.index(letter) for letter in "HWC"]), facts)))
         order = sorted(range(len(full)), key=lambda axis: "CDHW".index(full[axis]))
-        result = self._called(torch.from_numpy(np.array(image.transpose(order), image.dtype.newbyteorder("="), order="C")))
+        result = self._called(
+            torch.from_numpy(np.array(image.transpose(order), image.dtype.newbyteorder("="), order="C"))
+        )
         if not is_tensor(result) or result.ndim != len(full):
             return result
         array = as_array(result).transpose(np.argsort(order))
@@ -130,7 +140,9 @@ class TransformStage(Stage):
             return self._on_array(image, facts, layout)
         dice, one = Dice(check_seed("Transform", self.part.seed)), facts._replace(layout=layout[1:])
         each = [read(self.drawn(dice).run(Known(member, one), threads)) for member in image]
-        return Known(np.stack([np.asarray(result) for result, _ in each]), Facts(f"N{each[0][1].layout}", is_image=True))
+        return Known(
+            np.stack([np.asarray(result) for result, _ in each]), Facts(f"N{each[0][1].layout}", is_image=True)
+        )
 
 
 def _known(result: Any) -> Any:

@@ -10,7 +10,6 @@ import numpy as np
 from pyresize._base.checks import Array
 from pyresize._inputs import as_array, has_mask
 
-
 _TREES = (tuple, Mapping)
 
 

@@ -63,7 +63,9 @@ def parts(reader: OpStage, frame: Known, boxes: Any) -> list[Known]:
     corners = as_array(boxes, "crops: boxes")
     corners = corners.reshape(0, 4) if corners.shape == (0,) else corners
     if corners.shape[1:] != (4,) or corners.dtype.kind not in "iuf" or not (np.abs(corners) <= checks.MAX_LENGTH).all():
-        raise ValueError(f"crops: boxes is {corners.dtype} {corners.shape}, but must be (N, 4) finite numbers up to 2**40")
+        raise ValueError(
+            f"crops: boxes is {corners.dtype} {corners.shape}, but must be (N, 4) finite numbers up to 2**40"
+        )
     shape = frame.pixels.shape
     axes = reader.image_axes(Form(shape, frame.pixels.dtype, frame.facts))
     if len(axes) != 2:

@@ -90,9 +90,11 @@ class ToRGB(PlannedOp):
             raise TypeError(f"preset: the image has dtype {form.dtype}, but mixing its channels needs uint8 pixels")
         return Mixed(form, result, swaps, on_white) if mixes else Picked(form, result, swaps)
 
-    def infer_unknown(self, dtype: DType | None) -> Spec | None:
+    def infer_unknown(self, dtype: DType | None) -> Form | None:
         """That of one image, if its channels are known."""
-        return Spec((None, None, self.channels), np.uint8) if self.channels else None
+        return (
+            Form.of(Spec((None, None, self.channels), np.uint8), Facts("HWC", is_image=True)) if self.channels else None
+        )
 
 
 def _same_places(bound: Bound) -> Mapping:

@@ -26,6 +26,10 @@ class NotOurs(Exception):
     """A transform with settings that we have no op for stays as it is."""
 
 
+def _is_v2(transform: object) -> bool:
+    return ".v2." in type(transform).__module__
+
+
 def _fill(fill: Any) -> Any:
     """v2 may have one for each type of input."""
     if isinstance(fill, Mapping):
@@ -63,7 +67,8 @@ class _Porter:
             return {"mode": mode.removesuffix("-exact"), "like": self.like}
         if mode in ("box", "hamming"):
             raise NotOurs
-        return {"mode": mode, "like": "torchvision", "antialias": None if "nearest" in mode else bool(transform.antialias)}
+        like = "torchvision" if _is_v2(transform) else "torchvision-v1"
+        return {"mode": mode, "like": like, "antialias": None if "nearest" in mode else bool(transform.antialias)}
 
     def resize(self, transform: Any, size: Any, max_size: int | None = None) -> None:
         if size is None:
@@ -72,13 +77,13 @@ class _Porter:
         self.add(Resize(Shortest(sizes[0], max_size) if len(sizes) == 1 else sizes, **self.filter_of(transform)))
 
     def random_resized_crop(self, transform: Any) -> None:
-        options = {"scale": sorted(transform.scale), "ratio": sorted(transform.ratio)}
-        self.add(RandomResizedCrop(transform.size, **options, **self.filter_of(transform)))
+        scale, ratio = sorted(transform.scale), sorted(transform.ratio)
+        self.add(RandomResizedCrop(transform.size, scale=scale, ratio=ratio, **self.filter_of(transform)))
 
     def random_crop(self, transform: Any) -> None:
         options = {"fill": _fill(transform.fill), "mode": transform.padding_mode}
         padding: Any = transform.padding or 0
-        if ".v2." in type(transform).__module__:  # it keeps left, right, top and bottom, and pads once
+        if _is_v2(transform):  # it keeps left, right, top and bottom, and pads once
             padding = padding and [padding[2:], padding[:2]]
         elif padding:
             self.add(Pad(_widths(padding), **options))
@@ -106,7 +111,9 @@ class _Porter:
     def normalize(self, transform: Any) -> None:
         if not self.is_tensor:
             raise NotOurs
-        mean, std = (getattr(values, "tolist", lambda values=values: values)() for values in (transform.mean, transform.std))
+        mean, std = (
+            getattr(values, "tolist", lambda values=values: values)() for values in (transform.mean, transform.std)
+        )
         self.parts.append(Normalize(mean, std, max_value=self.scaling.max_value if self.scaling else 1, to="CHW"))
         self.scaling, self.is_planar = None, True
 
@@ -161,7 +168,9 @@ def _flattened(transform: Any) -> Iterator[Any]:
     elif callable(transform) and not isinstance(transform, type):
         yield transform
     else:
-        raise TypeError(f"from_torchvision: give a Compose, a list of transforms or Weights.transforms(), not {transform!r}")
+        raise TypeError(
+            f"from_torchvision: give a Compose, a list of transforms or Weights.transforms(), not {transform!r}"
+        )
 
 
 def from_torchvision(transforms: Any, *, like: str = "pillow") -> Pipeline:

@@ -31,3 +31,19 @@ def test_a_pipeline_is_a_transform_in_workers(rng, method):
     batches, threads = map(torch.cat, zip(*loader, strict=True))
     assert_same(batches.numpy(), expected)
     assert threads.tolist() == [1] * 4
+
+
+class OneImage:
+    def __len__(self):
+        return 12
+
+    def __getitem__(self, index):
+        return pr.presets.imagenet_train(16)(np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8))
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_workers_of_a_data_loader_never_repeat_each_other(start):
+    OneImage()[0]
+    loader = torch.utils.data.DataLoader(OneImage(), num_workers=2, multiprocessing_context=start)
+    epochs = [loader] * (2 if start == "fork" else 1)
+    assert len({image.numpy().tobytes() for epoch in epochs for image in epoch}) == 12 * len(epochs)

@@ -11,6 +11,7 @@ import pyresize as pr
 from ..support import FLOAT32_SUMS, FLOAT64_SUMS, cases, expect, noise, pick, resized_lengths
 
 importlib.import_module("benchmarks.peers.torchvision_ops")
+v1 = importlib.import_module("torchvision.transforms")
 v2 = importlib.import_module("torchvision.transforms.v2")
 
 NAMES = {"linear": "bilinear", "cubic": "bicubic"}
@@ -44,3 +45,17 @@ def test_it_has_torchvisions_result(mode, dtype):
 def test_a_bare_size_of_torchvisions_is_the_shortest_edge(rng, shape):
     x = noise(rng, shape, "uint8")
     np.testing.assert_array_equal(pr.resize(x, pr.Shortest(29), like="torchvision", layout="CHW"), torchvisions(x, 29))
+
+
+@pytest.mark.parametrize("mode", ["nearest", "nearest-exact", "linear", "cubic"])
+def test_v1_resizes_bytes_as_floats(mode):
+    differing = total = 0
+    for rng in cases(("torchvision-v1", mode), 40):
+        shape, (height, width) = resized_lengths(rng, 2, 200)
+        size, x = (height, max(width, 2)), noise(rng, (3, *shape), "uint8")
+        options = {} if "nearest" in mode else {"antialias": rng.random() < 0.7}
+        expected = v1.Resize(size, v2.InterpolationMode(NAMES.get(mode, mode)), **options)(torch.from_numpy(x)).numpy()
+        got = pr.resize(x, size, mode=mode, like="torchvision-v1", layout="CHW", **options)
+        assert np.abs(got.astype(int) - expected).max() <= ("nearest" not in mode)
+        differing, total = differing + np.count_nonzero(got != expected), total + got.size
+    assert differing / total < 2e-4  # sums within a rounding error of a half

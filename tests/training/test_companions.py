@@ -17,7 +17,7 @@ def draw_op(rng):
         [
             pr.Resize(size, like=like, antialias=False),
             pr.Resize(pr.Shortest(int(size[0])), like=like, antialias=False),
-            pr.Resize(scale=rng.uniform(0.8, 1.6), like=like, antialias=False),
+            pr.Resize(scale=rng.uniform(0.8, 1.6), like=like, antialias=False, layout="HWC"),
             pr.Resize(size, like="torch", coordinates=pick(rng, ("align_corners", "asymmetric"))),
             pr.Resize(size, box=((2.5, 20), (1, 22.25)), antialias=False),
             pr.Crop(size, fill=np.nan),

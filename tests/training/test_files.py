@@ -102,7 +102,10 @@ def test_bad_files_can_be_skipped_and_their_places_filled(damaged, caplog, threa
     def pixels_of(batch):
         return (batch["pixel_values"] if collate == "pad" else batch).reshape(-1, 3, 8, 8)
 
-    pipeline, items = pr.Pipeline([pr.presets.imagenet_train(8)], collate=collate), [(p, i) for i, p in enumerate(damaged)]
+    pipeline, items = (
+        pr.Pipeline([pr.presets.imagenet_train(8)], collate=collate),
+        [(p, i) for i, p in enumerate(damaged)],
+    )
     good = [index for index in range(16) if index % 3 != 2]
     batches = list(pipeline.stream(items, 4, seed=1, on_error="skip", threads=threads))
     assert [labels.tolist() for _, labels in batches] == [good[:4], good[4:8], good[8:]]
@@ -115,7 +118,9 @@ def test_bad_files_can_be_skipped_and_their_places_filled(damaged, caplog, threa
 
 def test_only_what_cannot_be_read_is_skipped(damaged):
     assert list(PIPELINE.stream(damaged[2::3], on_error="skip")) == []
-    assert len(PIPELINE.batch(damaged[7:9], loader=lambda p: Image.open(io.BytesIO(p.read_bytes())), on_error="skip")) == 1
+    assert (
+        len(PIPELINE.batch(damaged[7:9], loader=lambda p: Image.open(io.BytesIO(p.read_bytes())), on_error="skip")) == 1
+    )
     assert len(PIPELINE.batch([(PHOTO, pr.Mask(path)) for path in damaged[:3]], on_error="skip")[1]) == 2
     with pytest.raises(ValueError, match="every item was skipped"):
         PIPELINE.batch(damaged[2::3], on_error="skip")
@@ -131,10 +136,14 @@ def test_pillows_limit_on_pixels_stays_in_force(tmp_path, monkeypatch):
             pipeline(path)
 
 
-@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize(
     "pipeline",
-    [pr.presets.imagenet(32, 40), pr.presets.imagenet_train(24), pr.Pipeline([pr.presets.ToRGB(), pr.Flip(), PIPELINE])],
+    [
+        pr.presets.imagenet(32, 40),
+        pr.presets.imagenet_train(24),
+        pr.Pipeline([pr.presets.ToRGB(), pr.Flip(), PIPELINE]),
+    ],
 )
 @pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
 def test_a_draft_is_close_and_keeps_the_full_images_geometry(tmp_path, monkeypatch, pipeline, orientation, mode):
@@ -146,7 +155,6 @@ def test_a_draft_is_close_and_keeps_the_full_images_geometry(tmp_path, monkeypat
     for seed in range(3):
         full, drafted = (pr.Pipeline([pipeline], draft=draft)(path, *companions, seed=seed) for draft in (False, True))
         assert max(decoded[-1]) <= 366
-        # Half a pixel's shift of the result would be 0.15.
         assert 0 < np.abs(full[0] - drafted[0]).mean() < 0.03
         assert_same(drafted[1], full[1])
         assert_same(drafted[2], full[2])

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import torch
 from scipy import stats
-from torch.utils.data import DataLoader
 from torchvision.transforms import v2
 
 import pyresize as pr
@@ -120,22 +119,6 @@ def test_each_epoch_has_an_order_of_its_own(images):
     assert tuple(resumed) == orders[2]
     with pytest.raises(TypeError, match="shuffle needs"):
         TRAIN.stream(iter(items), shuffle=True)
-
-
-class OneImage:
-    def __len__(self):
-        return 12
-
-    def __getitem__(self, index):
-        return TRAIN(np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8))
-
-
-@pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_workers_of_a_data_loader_never_repeat_each_other(start):
-    OneImage()[0]
-    loader = DataLoader(OneImage(), num_workers=2, multiprocessing_context=start)
-    epochs = [loader] * (2 if start == "fork" else 1)
-    assert len({image.numpy().tobytes() for epoch in epochs for image in epoch}) == 12 * len(epochs)
 
 
 @pytest.mark.parametrize(

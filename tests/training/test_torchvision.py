@@ -73,7 +73,13 @@ def test_v2_gives_its_pixels_on_tensors():
 @pytest.mark.parametrize(
     "transforms",
     [
-        [v2.ToImage(), v2.Resize(40), v2.ToDtype(torch.float32, scale=True), v2.Normalize(MEAN, STD), v2.ToPureTensor()],
+        [
+            v2.ToImage(),
+            v2.Resize(40),
+            v2.ToDtype(torch.float32, scale=True),
+            v2.Normalize(MEAN, STD),
+            v2.ToPureTensor(),
+        ],
         [v2.ToImage(), v2.ToDtype(torch.uint8, scale=True), v2.ToDtype(torch.float32), v2.Pad(2, 0.5)],
         [v2.ToImage(), v2.ToDtype({tv_tensors.Image: torch.float32, "others": None}, scale=True), v2.Resize((30, 30))],
         [v1.PILToTensor(), v1.ConvertImageDtype(torch.float), v1.Resize(33), v1.Normalize(torch.tensor(MEAN), 0.5)],
@@ -104,7 +110,10 @@ def test_conversions_in_any_order(transforms):
 def test_the_transforms_of_weights(weights):
     theirs = weights.transforms()
     assert_same(pickle.loads(pickle.dumps(from_torchvision(theirs)))(PHOTO), as_array(theirs(PHOTO)))
-    assert_same(from_torchvision(theirs, like="torchvision")(tensor_of(PHOTO)), as_array(theirs(tensor_of(PHOTO))))
+    # On a tensor it sums in float32, so a sum that is nearly a tie may go to the other level.
+    got, expected = from_torchvision(theirs, like="torchvision")(tensor_of(PHOTO)), as_array(theirs(tensor_of(PHOTO)))
+    assert np.abs(got - expected).max() < 1.01 / 255 / 0.224
+    assert (got != expected).mean() < 1e-4
 
 
 @both_versions
@@ -136,7 +145,9 @@ def test_a_foreign_transform_gets_its_type_and_draws_by_the_seed(T):
         return image
 
     moves = [T.RandomResizedCrop(24), watch, T.ColorJitter(0.5, 0.5, 0.5, 0.1), T.RandomHorizontalFlip()]
-    pipeline = from_torchvision([*moves, T.ToTensor(), T.Normalize(MEAN, STD), watch, T.RandomErasing(0.9, value="random")])
+    pipeline = from_torchvision(
+        [*moves, T.ToTensor(), T.Normalize(MEAN, STD), watch, T.RandomErasing(0.9, value="random")]
+    )
     state = torch.get_rng_state()
     batch = pipeline.batch([PHOTO] * 6, seed=3, threads=1)
     assert seen[:2] == [Image.Image, torch.Tensor]
@@ -160,7 +171,9 @@ def test_a_function_that_changes_the_type_unseen_is_an_error():
         from_torchvision([v1.functional.to_tensor, v1.Resize(9)])(PHOTO)
 
 
-@pytest.mark.parametrize("flip", [v1.RandomHorizontalFlip(1.0), v2.RandomHorizontalFlip(1.0), v1.Compose([v1.RandomHorizontalFlip(1.0)])])
+@pytest.mark.parametrize(
+    "flip", [v1.RandomHorizontalFlip(1.0), v2.RandomHorizontalFlip(1.0), v1.Compose([v1.RandomHorizontalFlip(1.0)])]
+)
 def test_a_transform_listed_as_a_stage_flips_the_width(rng, flip):
     x, resize = noise(rng, (20, 30, 3), "uint8"), pr.Resize((8, 10))
     assert_same(np.array(pr.Pipeline([resize, flip])(x)), resize(x)[:, ::-1].copy())
