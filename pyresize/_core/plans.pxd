@@ -54,5 +54,5 @@ cdef struct Planner:
 cdef struct Watch:
     bint (*poll)(Watch* watch) noexcept nogil
     void* task
-    int polls
-    double last_seconds  # when it last looked for signals
+    int skipped, to_skip  # polls
+    double clock_read, signals_handled  # when that last happened, in seconds

@@ -118,3 +118,21 @@ def test_plans_for_new_shapes_do_not_pile_up():
     run(range(2000, 3200))
     # Kept for ever, these tables would take 100 MiB.
     assert peak_growth(lambda: run(range(3200, 4400))) < 40 * MEBIBYTE
+
+
+@pytest.mark.parametrize("spare", [0, 1, 12345])
+def test_a_dense_copy_of_many_megabytes_is_cut_into_rows(spare, capsys):
+    pixels = 2 * ((32 << 20) // 3) + spare + ((32 << 20) // 3) * (spare < 2)
+    x = np.resize(np.arange(251, dtype=np.uint8), (pixels, 3))[:, ::-1]
+    pad = pr.Pad(((1, 1), (0, 0), (0, 0)), fill=7)
+    result = pad(x[None], threads=2)
+    assert np.array_equal(result[1], x)
+    assert result[0].min() == result[0].max() == result[2].min() == result[2].max() == 7
+    pr.explain(pad, x[None])
+    assert f"copy {3 * (pixels // ((32 << 20) // 3))} rows" in capsys.readouterr().out
+
+
+def test_a_large_sum_starts_from_zeros():
+    out = np.full((4200, 4200, 1), np.nan, np.float32)
+    pr.fold(np.ones((2, 2, 1, 1, 1), np.float32), (4200, 4200), stride=2100, layout="HWC", out=out)
+    assert out.sum() == 4

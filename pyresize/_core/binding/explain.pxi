@@ -26,7 +26,7 @@ cdef list resample_lines(const Kernels* kernels, const Resample* job):
 
 cdef list remap_lines(const Kernels* kernels, const Remap* job):
     cdef Py_ssize_t i
-    forms = [kernels.form_of(<void*>job.pieces[i].step.run).decode() for i in range(job.piece_count)]
+    forms = [kernels.form_of(<void*>job.shards[i].step.run).decode() for i in range(job.shard_count)]
     return list(dict.fromkeys(forms))
 
 

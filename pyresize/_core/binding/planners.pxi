@@ -96,13 +96,24 @@ cdef class NativePlan:
     cpdef run(self, x, out, int threads):
         """The arrays must have the planned layouts, and not overlap. 0 threads is the default number."""
         if self.needs_zeros:
-            out.fill(0)
+            clear(out, threads)
         if threads == 0:
             threads = _threads.get_num_threads() if part_count(self.planner.plan, 2) > 1 else 1
         overflowed = run_plan(self.planner.plan, first_item(x), first_item(out), threads,
                               (self, x, out) if threads > 1 else None)
         if overflowed and self.with_headroom is not None:
             self.with_headroom(x, out).run(x, out, threads)
+
+
+cdef int clear(out, int threads) except -1:
+    """A large array by a plan, which threads share and Ctrl-C stops."""
+    if out.nbytes <= 2 * LONGEST_ROW_BYTES:
+        out.fill(0)
+        return 0
+    cdef NativePlan plan = NativePlan(out, out)
+    plan_fill(&plan.planner, &plan.layouts[1], Fill(NULL, -1))
+    plan.finished().run(out, out, threads)
+    return 0
 
 
 def settled_options(tuple options) -> tuple:

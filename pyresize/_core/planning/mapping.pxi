@@ -1,5 +1,8 @@
 # From index maps to a remap job, with the fastest kind of row.
 
+cdef enum:
+    LONGEST_ROW_BYTES = 32 << 20  # threads share whole rows, and Ctrl-C waits for the end of one
+
 
 cdef void order_for_adding(Block* block) noexcept nogil:
     """Make the innermost loop long, without moving the first two past each other, which sets the order of sums."""
@@ -40,10 +43,9 @@ cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 no
     return 0
 
 
-cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
+cdef int plan_arranged(Planner* planner, Mapping* mapping) except -1 nogil:
     cdef Remap* job = <Remap*>memset(allocate(planner.memory.kept, sizeof(Remap)), 0, sizeof(Remap))
     cdef RowBuilder row = RowBuilder(planner, NULL, 0, 0, empty_block(mapping.item.size))
-    arrange(&mapping.plain, False)
     cdef bint is_planned = plan_stretch(&row, mapping) or plan_frame(&row, mapping)
     if not is_planned:
         plan_row(&row, mapping)
@@ -53,8 +55,8 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
         job.side = <char*>keep(planner, mapping.side, mapping.side_bytes)
     elif not mapping.adds:
         job.side = <char*>memset(allocate(planner.memory.kept, mapping.side_bytes), 0, mapping.side_bytes)
-    job.piece_count = row.count
-    job.pieces = <Piece*>keep(planner, row.pieces, row.count * sizeof(Piece)) if row.count else NULL
+    job.shard_count = row.count
+    job.shards = <Shard*>keep(planner, row.shards, row.count * sizeof(Shard)) if row.count else NULL
 
     cdef Block whole = row.cell
     cdef Py_ssize_t i, items = turns(&mapping.plain), rows = items * job.rows_per_item
@@ -63,17 +65,17 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
                                       + row.count * planner.kernels.costs.copied_block)
     if mapping.adds:
         for i in range(row.count):
-            order_for_adding(&job.pieces[i].block)
+            order_for_adding(&job.shards[i].block)
         job.bands = job.mapped[0].size if job.mapped_count else 1
         return add_job(planner, Job(run_add_back, job, items * job.bands, mapping.result_offset, mapping.source_offset,
                                     NULL), 0, 3 * nanoseconds)
 
-    job.batch = <int>max(min(2 * BATCH_BYTES // size, MAX_BATCH), 4)
+    job.batch = <int>max(min(2 * BATCH_BYTES // size, MAX_BATCH), 4 if size < LONGEST_ROW_BYTES // 4 else 1)
     if not is_planned:
         for i in range(row.count):
-            planner.kernels.plan_move(&planner.memory, &job.pieces[i].step, &job.pieces[i].block,
+            planner.kernels.plan_move(&planner.memory, &job.shards[i].step, &job.shards[i].block,
                                       rows * planner.repeats, 0)
-    if row.count == 1 and job.pieces[0].block.table and not job.pieces[0].step.quick:
+    if row.count == 1 and job.shards[0].block.table and not job.shards[0].step.quick:
         for i in range(3):
             whole.loops[i].source_step = whole.loops[i].result_step
         planner.kernels.plan_move(&planner.memory, &job.repeat, &whole, 0, 0)
@@ -81,6 +83,40 @@ cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
     planner.kernels.plan_move(&planner.memory, &job.blank, &whole, 0, 0)
     return add_job(planner, Job(run_remap, job, rows, mapping.source_offset, mapping.result_offset, NULL), 0,
                    nanoseconds)
+
+
+cdef int plan_in_shorter_rows(Planner* planner, Mapping* mapping, int index) except -1 nogil:
+    """The plain loop at `index` becomes two, and what is left over gets a job of its own."""
+    cdef Loop loop = mapping.plain.items[index]
+    cdef Py_ssize_t length = LONGEST_ROW_BYTES // magnitude(loop.result_step), rows = loop.count // length
+    cdef Mapping rest = mapping[0]
+    cdef int i
+    rest.plain.items[index].count = loop.count % length
+    rest.source_offset += rows * length * loop.source_step
+    rest.result_offset += rows * length * loop.result_step
+    if loop.count % length == 1:
+        take_loop(&rest.plain, index)
+    if loop.count % length:
+        plan_arranged(planner, &rest)
+    ensure(mapping.plain.count < MAX_DIMS)
+    for i in range(mapping.plain.count, index, -1):
+        mapping.plain.items[i] = mapping.plain.items[i - 1]
+    mapping.plain.count += 1
+    mapping.plain.items[index] = Loop(rows, length * loop.result_step, length * loop.source_step, 0)
+    mapping.plain.items[index + 1].count = length
+    return plan_arranged(planner, mapping)
+
+
+cdef int plan_mapping(Planner* planner, Mapping* mapping) except -1 nogil:
+    cdef Loop loop
+    cdef int i
+    arrange(&mapping.plain, False)
+    for i in range(mapping.plain.count):
+        loop = mapping.plain.items[i]
+        if (magnitude(loop.result_step) < LONG_ROW_BYTES and not (loop.side_step or mapping.adds)
+                and loop.count * magnitude(loop.result_step) > 2 * LONGEST_ROW_BYTES):
+            return plan_in_shorter_rows(planner, mapping, i)
+    return plan_arranged(planner, mapping)
 
 
 cdef int plan_fill(Planner* planner, const Layout* result, Fill fill) except -1 nogil:

@@ -15,9 +15,9 @@ cdef struct Mapping:
 
 cdef struct RowBuilder:
     Planner* planner
-    Piece* pieces
+    Shard* shards
     Py_ssize_t count, room
-    Block cell  # has the loops that every piece shares
+    Block cell  # has the loops that every shard shares
 
 
 cdef void begin_mapping(Mapping* mapping, const Layout* source, const Layout* result) noexcept nogil:
@@ -58,7 +58,7 @@ cdef inline void read_side(Block* block) noexcept nogil:
         block.loops[i].source_step = block.loops[i].side_step
 
 
-cdef Block piece_block(const RowBuilder* row, Loop outer, Py_ssize_t outer_start, Loop inner,
+cdef Block shard_block(const RowBuilder* row, Loop outer, Py_ssize_t outer_start, Loop inner,
                        Py_ssize_t inner_start) noexcept nogil:
     cdef Block block = row.cell
     block.loops[0], block.loops[1] = outer, inner
@@ -67,18 +67,18 @@ cdef Block piece_block(const RowBuilder* row, Loop outer, Py_ssize_t outer_start
     return block
 
 
-cdef int add_piece(RowBuilder* row, Block block, bint fills) except -1 nogil:
-    cdef Piece* pieces = row.pieces
+cdef int add_shard(RowBuilder* row, Block block, bint fills) except -1 nogil:
+    cdef Shard* shards = row.shards
     if block.loops[0].count <= 0 or block.loops[1].count <= 0:
         return 0
     if row.count == row.room:
         row.room = 2 * row.room + 4
-        row.pieces = <Piece*>allocate(row.planner.memory.temporary, row.room * sizeof(Piece))
+        row.shards = <Shard*>allocate(row.planner.memory.temporary, row.room * sizeof(Shard))
         if row.count:
-            memcpy(row.pieces, pieces, row.count * sizeof(Piece))
+            memcpy(row.shards, shards, row.count * sizeof(Shard))
     if fills:
         read_side(&block)
-    row.pieces[row.count].block, row.pieces[row.count].fills = block, fills
+    row.shards[row.count].block, row.shards[row.count].fills = block, fills
     row.count += 1
     return 0
 
@@ -92,7 +92,7 @@ cdef inline Py_ssize_t turns_below(Py_ssize_t distance, Py_ssize_t step, Py_ssiz
     return min(divide_up(distance, step), most) if distance > 0 else 0
 
 
-cdef int add_window_pieces(RowBuilder* row, const Mapped* axis, bint adds) except -1 nogil:
+cdef int add_window_shards(RowBuilder* row, const Mapped* axis, bint adds) except -1 nogil:
     """An axis with constant padding: turns of the outer loop that share their bounds make one block."""
     cdef bint kernel_outside = axis.kernel.count == 1 or (
         axis.position.count > 1 and magnitude(axis.kernel.result_step) > magnitude(axis.position.result_step)
@@ -104,7 +104,7 @@ cdef int add_window_pieces(RowBuilder* row, const Mapped* axis, bint adds) excep
     kernel_outside |= adds and not is_run and axis.position.count > axis.kernel.count
     cdef Loop outer = axis.kernel if kernel_outside else axis.position
     cdef Loop inner = axis.position if kernel_outside else axis.kernel
-    cdef Py_ssize_t start = 0, stop, index, low, high, i, first_piece = row.count
+    cdef Py_ssize_t start = 0, stop, index, low, high, i, first_shard = row.count
     cdef Py_ssize_t reach = (inner.count - 1) * inner.source_step
     cdef Block block
     cdef Loop group
@@ -120,22 +120,22 @@ cdef int add_window_pieces(RowBuilder* row, const Mapped* axis, bint adds) excep
         elif index >= axis.size:
             stop = outer.count
         group = shortened(outer, stop - start, outer.source_step * axis.step)
-        block = piece_block(row, group, start, shortened(inner, high - low, inner.source_step * axis.step), low)
+        block = shard_block(row, group, start, shortened(inner, high - low, inner.source_step * axis.step), low)
         block.source_offset = (index + low * inner.source_step) * axis.step
         if adds and not kernel_outside:
             reverse_loop(&block, 0)
-        add_piece(row, block, False)
+        add_shard(row, block, False)
         if not adds:
-            add_piece(row, piece_block(row, group, start, shortened(inner, low, 0), 0), True)
-            add_piece(row, piece_block(row, group, start, shortened(inner, inner.count - high, 0), high), True)
+            add_shard(row, shard_block(row, group, start, shortened(inner, low, 0), 0), True)
+            add_shard(row, shard_block(row, group, start, shortened(inner, inner.count - high, 0), high), True)
         start = stop
     if adds and not kernel_outside:  # falling positions add in the same order as rising kernel indexes
-        for i in range((row.count - first_piece) // 2):
-            row.pieces[i], row.pieces[row.count - 1 - i] = row.pieces[row.count - 1 - i], row.pieces[i]
+        for i in range((row.count - first_shard) // 2):
+            row.shards[i], row.shards[row.count - 1 - i] = row.shards[row.count - 1 - i], row.shards[i]
     return 0
 
 
-cdef int add_run_pieces(RowBuilder* row, const Mapped* axis) except -1 nogil:
+cdef int add_run_shards(RowBuilder* row, const Mapped* axis) except -1 nogil:
     """An axis whose padding repeats its samples: runs that rise, fall or stay."""
     cdef Py_ssize_t start = 0, length, index, direction, left
     cdef Block block
@@ -149,15 +149,15 @@ cdef int add_run_pieces(RowBuilder* row, const Mapped* axis) except -1 nogil:
             length = index + 1 - (axis.mode == PYRESIZE_PAD_REFLECT)
         else:
             direction, length = 1, axis.size - index if direction == 1 else 1
-        block = piece_block(row, no_loop(), 0, shortened(axis.position, min(length, left), direction * axis.step),
+        block = shard_block(row, no_loop(), 0, shortened(axis.position, min(length, left), direction * axis.step),
                             start)
         block.source_offset = index * axis.step
-        add_piece(row, block, False)
+        add_shard(row, block, False)
         start += length
     return 0
 
 
-cdef int add_table_piece(RowBuilder* row, const Mapped* axis) except -1 nogil:
+cdef int add_table_shard(RowBuilder* row, const Mapped* axis) except -1 nogil:
     cdef Py_ssize_t i, count = axis.position.count
     cdef Py_ssize_t* table = <Py_ssize_t*>allocate(row.planner.memory.kept, count * sizeof(Py_ssize_t))
     cdef Block block = row.cell
@@ -167,7 +167,7 @@ cdef int add_table_piece(RowBuilder* row, const Mapped* axis) except -1 nogil:
     block.loops[1], block.table = block.loops[2], table
     block.loops[2] = Loop(count, magnitude(axis.position.result_step), axis.step, 0)
     block.result_offset = (count - 1) * axis.position.result_step if flipped else 0
-    return add_piece(row, block, False)
+    return add_shard(row, block, False)
 
 
 cdef inline Py_ssize_t closest_spacing(const Mapped* axis) noexcept nogil:
@@ -211,17 +211,17 @@ cdef int plan_plain_row(RowBuilder* row, Mapping* mapping, int most_loops) excep
         if is_short or is_scattered:
             row.cell.loops[2 - i] = pop_loop(&mapping.plain)
             size *= row.cell.loops[2 - i].count
-    return add_piece(row, row.cell, False)
+    return add_shard(row, row.cell, False)
 
 
 cdef int plan_mapped_row(RowBuilder* row, const Mapped* axis, bint adds) except -1 nogil:
     cdef bint repeats_often = axis.mode != PYRESIZE_PAD_EDGE and axis.position.count > 6 * axis.size
     if axis.mode == PYRESIZE_PAD_CONSTANT:
-        add_window_pieces(row, axis, adds)
+        add_window_shards(row, axis, adds)
     elif axis.mode == TABLE or repeats_often and not adds:
-        add_table_piece(row, axis)
+        add_table_shard(row, axis)
     else:
-        add_run_pieces(row, axis)
+        add_run_shards(row, axis)
     row.cell.loops[0], row.cell.loops[1] = axis.position, axis.kernel
     return 0
 

@@ -87,8 +87,8 @@ cdef int plan_stretch(RowBuilder* row, Mapping* mapping) except -1 nogil:
 
 
 cdef int add_planned(RowBuilder* row, Step step) except -1 nogil:
-    add_piece(row, empty_block(1), False)
-    row.pieces[row.count - 1].step = step
+    add_shard(row, empty_block(1), False)
+    row.shards[row.count - 1].step = step
     return 0
 
 

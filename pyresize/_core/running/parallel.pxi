@@ -4,7 +4,7 @@ cdef enum:
     SPINS = 4000  # polls of a helper's last part, about as long as it takes to wake a sleeping thread
     WATCHED_NANOSECONDS = 1000000  # a plan that is guessed to take longer can be interrupted
     SIGNAL_MICROSECONDS = 60000  # between looks for Ctrl-C, each of which takes the GIL
-    POLLS_PER_CLOCK = 8
+    MOST_SKIPPED_POLLS = 64
 
 
 cdef int run_noting_overflow(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
@@ -27,10 +27,16 @@ cdef bint poll_as_helper(Watch* watch) noexcept nogil:
 
 
 cdef bint poll_as_caller(Watch* watch) noexcept nogil:
-    watch.polls = (watch.polls + 1) % POLLS_PER_CLOCK
-    if watch.polls == 0 and fabs(clock_seconds() - watch.last_seconds) > SIGNAL_MICROSECONDS * 1e-6:
-        (<Task>watch.task).handle_signals()
-        watch.last_seconds = clock_seconds()
+    """Where polls come so often that reading the clock would show, it skips more and more of them."""
+    cdef double now
+    watch.skipped += 1
+    if watch.skipped > watch.to_skip:
+        now = clock_seconds()
+        watch.to_skip = min(2 * watch.to_skip + 1, MOST_SKIPPED_POLLS) if now - watch.clock_read < 20e-6 else 0
+        watch.skipped, watch.clock_read = 0, now
+        if fabs(now - watch.signals_handled) > SIGNAL_MICROSECONDS * 1e-6:
+            (<Task>watch.task).handle_signals()
+            watch.signals_handled = clock_seconds()
     return (<Task>watch.task).stopped
 
 
@@ -104,7 +110,7 @@ cdef class Task:
         with nogil:
             scratch = <char*>malloc(self.plan.scratch_bytes)
             if scratch != NULL:  # otherwise the caller does the work
-                self.take_parts(scratch, Watch(poll_as_helper, <void*>self, 0, 0))
+                self.take_parts(scratch, Watch(poll_as_helper, <void*>self, 0, 0, 0, 0))
             free(scratch)
         del owners
 
@@ -120,7 +126,7 @@ cdef int run_as_task(const Plan* plan, char* source, char* result, char* scratch
     except BaseException as error:
         task.error, task.stopped = error, True
     with nogil:
-        task.take_parts(scratch, Watch(poll_as_caller, <void*>task, 0, clock_seconds()))
+        task.take_parts(scratch, Watch(poll_as_caller, <void*>task, 0, 0, 0, clock_seconds()))
         task.wait()
     task.owners = None
     if task.stopped:

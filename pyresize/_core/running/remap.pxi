@@ -15,7 +15,8 @@ cdef struct Outer:
     Loop loop
     int mapped  # the axis whose index it moves, or -1 if its source_step is in bytes
 
-cdef struct Piece:
+# One of the blocks that a row falls into, with the kernel that copies it.
+cdef struct Shard:
     Block block
     Step step
     bint fills
@@ -23,9 +24,9 @@ cdef struct Piece:
 cdef struct Remap:
     Outer* outer
     Mapped* mapped
-    Piece* pieces
+    Shard* shards
     int outer_count, mapped_count
-    Py_ssize_t piece_count
+    Py_ssize_t shard_count
     Step blank  # a row that lies in the padding
     Step repeat  # if set, copies a finished row, which is quicker than making it again
     char* side  # the fill values, or the weights for adding
@@ -188,9 +189,9 @@ cdef void run_remap(const void* work, char* source, char* result, char* scratch,
         run_step(&job.blank, &lists[BLANK])
         rows = Rows(NULL, &lists[MADE].results[0], lists[MADE].count, NULL, 0)
         if rows.count:
-            for i in range(job.piece_count):
-                rows.source = lists[FILLS if job.pieces[i].fills else MADE].sources
-                job.pieces[i].step.run(&job.pieces[i].step, &rows)
+            for i in range(job.shard_count):
+                rows.source = lists[FILLS if job.shards[i].fills else MADE].sources
+                job.shards[i].step.run(&job.shards[i].step, &rows)
         run_step(&job.repeat, &lists[REPEATED])
 
 
@@ -209,7 +210,7 @@ cdef void run_add_back(const void* work, char* parts, char* total, char* scratch
             band = item * job.bands + (mapped_index(job.mapped, walker.indexes[0]) if job.mapped_count else 0)
             row = source_row(&walker, job, total, -1) if start <= band < stop else NULL
             if row:
-                for i in range(job.piece_count):
-                    job.kernels.add_back(&job.pieces[i].block, row, parts + walker.result,
+                for i in range(job.shard_count):
+                    job.kernels.add_back(&job.shards[i].block, row, parts + walker.result,
                                          job.side + walker.side if job.side else NULL, job.dtype)
             next_row(&walker, job)

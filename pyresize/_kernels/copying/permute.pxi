@@ -134,7 +134,7 @@ cdef void widen_readable(Readable* readable, const Permuter* permuter, Py_ssize_
 cdef int affordable_windows(const Permuter* permuter, const Stretch* stretch, Py_ssize_t unit_bytes,
                             Py_ssize_t total_rows, double rival_cycles) noexcept nogil:
     """The most windows for each segment with which permuting, and making its table, still beats the rivals."""
-    cdef const Loop* around = permuter.block.loops
+    cdef const Loop* around = &permuter.block.loops[0]
     cdef Loop other
     cdef int level
     for level in range(1, stretch.count + 2):
