@@ -83,6 +83,7 @@ def test_an_older_and_shorter_struct_gets_the_defaults(rng):
         ("resize", "uint8", {"axis_count": 2, "axes": [1, 0]}, INVALID, "ascend"),
         ("resize", "uint8", {"axis_count": 1, "axes": [0]}, INVALID, "axis 1 is not resized"),
         ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "mode": 99}, INVALID, "mode is 0x63"),
+        ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "mode": -32}, INVALID, "mode is -0x20"),
         ("resize", "uint8", {"axis_count": 2, "axes": [0, 1], "box": [0, 9, 0, 4]}, INVALID, "box"),
         ("resize", "int64", {"axis_count": 2, "axes": [0, 1]}, UNSUPPORTED, "nearest"),
         ("resize", "uint8", {"struct_size": 0}, INVALID, "struct_size"),

@@ -29,7 +29,8 @@ cdef unsigned mode_set(list own_modes):
 
 
 cdef inline bint has_mode(const Library* library, int mode) noexcept nogil:
-    return PYRESIZE_LINEAR <= mode < PYRESIZE_LINEAR + 32 and library.modes >> (mode - PYRESIZE_LINEAR) & 1
+    cdef unsigned place = <unsigned>mode - <unsigned>PYRESIZE_LINEAR
+    return place < 32 and library.modes >> place & 1
 
 
 # Parts for the libraries' files.
