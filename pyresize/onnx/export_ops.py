@@ -11,7 +11,7 @@ import numpy as np
 from pyresize._base import symbols
 from pyresize.onnx.export_resize import write_resize
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
-from pyresize.ops.crop import Crop
+from pyresize.ops.crop import Crop, Flip
 from pyresize.ops.fold import Fold
 from pyresize.ops.frames import Extended
 from pyresize.ops.identity import Add, IdentityLoss
@@ -162,6 +162,11 @@ def _write_rgb(writer: Writer, op: ToRGB, x: Tensor) -> str:
     return colours
 
 
+def _write_flip(writer: Writer, op: Flip, x: Tensor) -> str:
+    start, stop, step = (writer.constant([value]) for value in (-1, -(2**63), -1))
+    return writer.node("Slice", x.name, start, stop, writer.constant(list(op.bind(x.form).axes)), step)
+
+
 def _write_clip(writer: Writer, op: Clip, x: Tensor) -> str:
     return writer.node("Clip", x.name, writer.constant(op.low, x.dtype), writer.constant(op.high, x.dtype))
 
@@ -180,6 +185,7 @@ WRITERS: dict[type, Callable[..., str]] = {
     Resize: write_resize,
     Pad: _write_padding,
     Crop: _write_padding,
+    Flip: _write_flip,
     Normalize: _write_normalize,
     Patches: _write_patches,
     Fold: _write_fold,

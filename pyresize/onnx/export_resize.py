@@ -21,7 +21,7 @@ from pyresize.onnx.resize_rules import (
 )
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
 from pyresize.ops.conventions import LIBRARIES
-from pyresize.ops.resize import Axis, Resize
+from pyresize.ops.resize import Axis, Resize, Resized
 
 _SPARE = -1  # the number of an axis that the input does not have
 
@@ -123,7 +123,9 @@ class _Resizer:
 
 
 def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
-    axes, dtype = op.bind(x.form).axes, op.dtype or x.dtype
+    if not isinstance(bound := op.bind(x.form), Resized):
+        raise Inexpressible("what it does to floats depends on their values")
+    axes, dtype = bound.axes, op.dtype or x.dtype
     roi = dict(zip(op.image_axes(x.form), op.roi, strict=True)) if op.roi else {}
     if op.alpha:
         raise Inexpressible("ONNX's Resize does not premultiply alpha")

@@ -9,14 +9,14 @@ from typing import Any
 from pyresize._base import checks
 from pyresize._base.sizes import SizeRule
 from pyresize._base.symbols import call
-from pyresize.presets.sizes import CappedShortest
+from pyresize.presets.sizes import CappedShortest, distance, if_less
 
 
 class YolosShortest(CappedShortest):
     """YOLOS's rule: DETR's, but an upright image is resized even if its width is right already."""
 
-    def _is_kept(self, source: Sequence[int], shortest: int) -> bool:
-        return source[0] <= source[1] and super()._is_kept(source, shortest)
+    def _change(self, source: Sequence[Any], of_short_edge: Any) -> Any:
+        return if_less(source[1], source[0], 1, of_short_edge)
 
 
 class ViltShortest(SizeRule):
@@ -51,15 +51,13 @@ class LeastChange(SizeRule):
         )
 
     def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
-        known = all(isinstance(size, int) for size in source)
-        return super().sizes(source if known or self.keep_ratio else self.size)
-
-    def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
-        scales = [wanted / size for wanted, size in zip(self.size, source, strict=True)]
+        down, across = (wanted / size for wanted, size in zip(self.size, source, strict=True))
         if self.keep_ratio:
-            scales = [min(scales, key=lambda scale: abs(1 - scale))] * 2
-        steps = [round(scale * size / self.multiple) for scale, size in zip(scales, source, strict=True)]
-        return [max(int(max(count, 1) * self.multiple), 1) for count in steps]
+            down = across = if_less(distance(1, across), distance(1, down), across, down)
+        elif all(size / self.multiple % 1 != 0.5 for size in self.size):  # the source cancels, unless there is a tie
+            down, across, source = 1, 1, self.size
+        steps = [round(scale * size / self.multiple) for scale, size in zip((down, across), source, strict=True)]
+        return [call("max", math.floor(call("max", count, 1) * self.multiple), 1) for count in steps]
 
 
 class Thumbnail(SizeRule):

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyresize._base import checks
 from pyresize._base.sizes import SizeRule
-from pyresize._base.symbols import call
+from pyresize._base.symbols import Symbol, call
 
 _ROUNDINGS: dict[str, Callable[[Any], Any]] = {
     "ceil": math.ceil,
@@ -16,6 +16,18 @@ _ROUNDINGS: dict[str, Callable[[Any], Any]] = {
     "half_even": round,
     "above": lambda count: math.floor(count) + 1,
 }
+
+
+def if_less(a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """A choice that also works on symbols, where it is exact arithmetic, so that it can be exported."""
+    if not isinstance(gap := b - a, Symbol):
+        return then if gap > 0 else otherwise
+    is_less = call("min", math.ceil(call("max", gap, 0)), 1)
+    return is_less * then + (1 - is_less) * otherwise
+
+
+def distance(a: Any, b: Any) -> Any:
+    return call("max", a - b, b - a)
 
 
 class CappedShortest(SizeRule):
@@ -30,16 +42,18 @@ class CappedShortest(SizeRule):
             longest=checks.count("CappedShortest: longest", longest),
         )
 
-    def known_sizes(self, source: Sequence[int]) -> Sequence[int]:
-        short, long = min(source), max(source)
-        exact = self.longest * short / long if long / short * self.shortest > self.longest else self.shortest
-        if self._is_kept(source, round(exact)):
-            return source
-        first_short = 1 if source[1] < source[0] else 0  # a square's width counts as its long edge
-        return [max(round(exact) if i == first_short else int(exact * long / short), 1) for i in range(2)]
+    def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
+        (height, width), short, long = source, call("min", *source), call("max", *source)
+        exact = if_less(self.longest, long / short * self.shortest, self.longest * short / long, self.shortest)
+        new_short, new_long = call("max", round(exact), 1), call("max", math.floor(exact * long / short), 1)
+        change = self._change(source, distance(short, round(exact)))
+        # A square's width counts as its long edge.
+        sizes = if_less(width, height, new_long, new_short), if_less(width, height, new_short, new_long)
+        return [if_less(0, change, size, old) for size, old in zip(sizes, source, strict=True)]
 
-    def _is_kept(self, source: Sequence[int], shortest: int) -> bool:
-        return min(source) == shortest
+    def _change(self, source: Sequence[Any], of_short_edge: Any) -> Any:
+        """Zero for an image that keeps its size."""
+        return of_short_edge
 
 
 class KeepRatio(SizeRule):

@@ -16,7 +16,7 @@ from pyresize.ops.resize import Resize
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 CLIP = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 HALF = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
-LIKES = tuple(like for like in conventions.LIKES if like.startswith("pillow") or like == "torch")
+LIKES = tuple(like for like in conventions.LIKES if like.startswith(("pillow", "torch")))
 SPATIAL = (-3, -2)
 Pair = int | Sequence[int]
 
@@ -26,9 +26,14 @@ def pair(where: str, size: Pair) -> tuple[int, ...]:
     return checks.per_axis(where, checks.one_or_each(where, size, checks.count), (0, 1))
 
 
+def backend(like: str) -> str:
+    """In a preset "torch" is torchvision's resize, so both names mean it."""
+    return checks.choice("preset: like", like, LIKES).removesuffix("vision")
+
+
 def resize(size: Any, mode: str, like: str) -> Resize:
     """With like="torch", as torchvision resizes a uint8 tensor."""
-    if checks.choice("preset: like", like, LIKES) != "torch":
+    if (like := backend(like)) != "torch":
         return Resize(size, mode=mode, like=like, axes=SPATIAL)
     if mode == "nearest":
         return Resize(size, mode="nearest-exact", like=like, axes=SPATIAL)

@@ -19,7 +19,7 @@ from pyresize.presets.as_tensor import AsTensor
 from pyresize.presets.ops import ToRGB
 
 _PILLOW_FILTERS = {0: "nearest", 1: "lanczos", 2: "bilinear", 3: "bicubic", 4: "box", 5: "hamming"}
-_LIKES = (*[like for like in steps.LIKES if like != "torch"], "torchvision")
+_LIKES = tuple(like for like in steps.LIKES if like != "torch")
 
 
 class NotOurs(Exception):

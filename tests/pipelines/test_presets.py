@@ -234,3 +234,12 @@ def test_every_preset_takes_alpha(name):
     clear, white = Image.new("RGBA", (30, 20), (0, 0, 0, 0)), Image.new("RGB", (30, 20), "white")
     preset = getattr(presets, name)
     np.testing.assert_equal(preset(alpha="white")(clear), preset()(white))
+
+
+@pytest.mark.parametrize("preset", [presets.imagenet, presets.timm, presets.clip])
+def test_the_other_names_of_libraries(preset):
+    assert preset(like="torchvision") == preset(like="torch")
+    for like in ("pillow-12", "pillow-12.2"):
+        assert preset(like=like).stages[1] == preset().stages[1].replace(like=like)
+    with pytest.raises(ValueError, match="like is 'opencv'"):
+        preset(like="opencv")

@@ -30,7 +30,7 @@ from pyresize.presets.processors.settings import Settings
 from pyresize.presets.sizes import area_multiple
 
 
-def _ordered_grids(least: int, most: int) -> list[Pair]:
+def ordered_grids(least: int, most: int) -> list[Pair]:
     """Grids with as many tiles are in the order of a set, in transformers, and that order decides ties."""
     found = sorted(
         ((columns, rows) for rows, columns in grids(least, most)), key=lambda grid: (max(*grid, least), grid)
@@ -80,7 +80,7 @@ class PatchedTiles(Tiling):
             overview=checks.flag("PatchedTiles: overview", overview),
             grid=checks.flag("PatchedTiles: grid", grid),
         )
-        self._derive(_grids=_ordered_grids(*self.tiles) if self.tiles and self.tiles != (1, 1) else [])
+        self._derive(_grids=ordered_grids(*self.tiles) if self.tiles and self.tiles != (1, 1) else [])
 
     def _tiled(self, form: Form, size: Pair) -> Bound:
         patch, unit = self.patch, self.patch * self.merge

@@ -117,7 +117,8 @@ def _glm_size(s: Settings) -> rules.Size:
 
 
 def _glmga_size(s: Settings) -> rules.Size:
-    return VolumeMultiple(_unit(s) * s.count("patch_expand_factor"), *_limits(s), s.count("temporal_patch_size"))
+    expansion = s.count("patch_expand_factor") if s.like == "torch" else 1  # the Pillow path forgets it
+    return VolumeMultiple(_unit(s) * expansion, *_limits(s), s.count("temporal_patch_size"))
 
 
 def _patches(s: Settings) -> list[Op]:

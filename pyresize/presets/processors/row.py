@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
-from pyresize._base import checks
 from pyresize.pipeline import Pipeline
 from pyresize.presets.ops import ToRGB
 from pyresize.presets.processors.settings import Settings
 from pyresize.presets.processors.steps import Step
-from pyresize.presets.steps import HALF, LIKES
+from pyresize.presets.steps import HALF, backend
 
 LANCZOS, LINEAR, CUBIC = 1, 2, 3  # as `resample` numbers them
 _DEFAULTS = {"do_resize": True, "do_rescale": True, "rescale_factor": 1 / 255, "do_normalize": True}
@@ -80,7 +79,7 @@ class Row:
             for key, value in self.respell({**config, **changes}).items()
             if value is not None or key not in needed
         }
-        like = checks.choice("preset: like", like, LIKES)
+        like = backend(like)
         if self.only and (like == "torch") != (self.only == "torch"):
             like = self.only
         s = Settings(class_name, {**self.defaults, **given}, like, alpha, dtype)
