@@ -44,14 +44,14 @@ def test_another_version_of_the_interface_is_an_import_error(python, extension):
 import ctypes, pyresize._core.native as native
 signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
 pointer = signature(("PyCapsule_GetPointer", ctypes.pythonapi))
-ctypes.c_int.from_address(pointer(native.c_api, b"pyresize._core.native.c_api")).value = 2
+ctypes.c_int.from_address(pointer(native.c_api, b"pyresize._core.native.c_api")).value = 3
 try:
     import {extension}
 except ImportError as error:
     print(error)
 """)
-    assert "built for version 1" in printed
-    assert "has version 2" in printed
+    assert "built for version 2" in printed
+    assert "has version 3" in printed
 
 
 @pytest.mark.parametrize("compiler", [["cc", "-std=c99", "-xc"], ["c++", "-std=c++17", "-xc++"]], ids=["c99", "c++17"])
