@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import array
 import collections
 import contextlib
 import copy
+import io
 import itertools
 import os
 import sys
@@ -24,14 +26,14 @@ def check_source(where: str, items: Any, layout: str | None) -> None:
     """`layout` is that of an item, if the pipeline states it."""
     is_one = isinstance(items, str | bytes | os.PathLike) or is_pil_image(items)
     if is_one or not (isinstance(items, Iterable) or hasattr(items, "__getitem__")):
-        raise TypeError(f"{where} must be a list or another iterable, not a {type(items).__name__}")
+        raise TypeError(f"{where} is a {type(items).__name__}, but must be a list such as [image], or another iterable")
     shape = tuple(getattr(items, "shape", ()))
     if len(shape) == 3 and len(layout or "") != 2 and layouts.may_be_channels(min(shape[0], shape[-1])):
         raise ValueError(f"{where} has shape {shape}, and may be one image or several; pass [image] or list(images)")
 
 
 def _copied(leaf: Any) -> Any:
-    if is_pil_image(leaf) or isinstance(leaf, np.ndarray):
+    if is_pil_image(leaf) or (hasattr(leaf, "__array__") and hasattr(leaf, "copy")):
         return leaf.copy()
     if is_tensor(leaf):
         return leaf.clone()
@@ -39,7 +41,11 @@ def _copied(leaf: Any) -> Any:
         return Mask(_copied(leaf.value), fill=leaf.fill)
     if isinstance(leaf, list):
         return [trees.map_leaves(_copied, entry) for entry in leaf]
-    return copy.copy(leaf) if isinstance(leaf, bytearray) else leaf
+    if isinstance(leaf, memoryview):
+        return np.array(leaf).data
+    if hasattr(leaf, "__array_interface__") or hasattr(leaf, "__dlpack__"):
+        return as_array(leaf).copy()
+    return copy.copy(leaf) if isinstance(leaf, bytearray | array.array | io.BytesIO) else leaf
 
 
 def _is_unread_and_unshared(holder: Any, key: Any) -> bool:
@@ -84,4 +90,4 @@ def load_shared(leaves: Sequence[Any]) -> None:
 
 def shares_memory(value: object, out: Array) -> bool:
     arrays = [leaf for leaf in trees.leaves(value) if isinstance(leaf, np.ndarray) or is_tensor(leaf)]
-    return any(np.may_share_memory(as_array(array), out) for array in arrays)
+    return any(np.may_share_memory(as_array(each), out) for each in arrays)

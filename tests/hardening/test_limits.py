@@ -124,3 +124,26 @@ def test_a_million_calls_with_changing_shapes_do_not_grow_memory():
         print(run(range(1_000_000)) - settled)
     """
     assert float(printed_within(code, cpu_seconds=300)) < 8  # a leak of one object for each call would show
+
+
+@pytest.mark.parametrize(
+    "ops",
+    [
+        "pr.Resize(10**7 + 1, mode='lanczos'), pr.Normalize(0, 1, max_value=1)",
+        "pr.Pad(2 * 10**6, 'reflect'), pr.Normalize(0, 1, max_value=1)",
+        "pr.Pad(2 * 10**6, 'reflect'), pr.Resize(10**7)",
+    ],
+)
+def test_fusing_costs_no_memory_on_a_long_signal(ops):
+    code = f"x = np.ones(10**7, 'f4'); pipeline = pr.Pipeline([{ops}]); allow(130); print(pipeline(x, threads=1)[7])"
+    assert float(printed_within(code, cpu_seconds=30)) == pytest.approx(1)
+
+
+def test_folds_of_many_sizes_keep_no_more_than_the_caches_limit():
+    code = """
+        before = status_bytes("VmRSS")
+        for extra in range(150):
+            pr.fold(lazy(2, 2, 256, 256, 1, dtype="f4"), (512 + extra, 600), 256, reduce="mean", threads=1)
+        print((status_bytes("VmRSS") - before) / 2**20)
+    """
+    assert float(printed_within(code, cpu_seconds=60)) < 48

@@ -143,3 +143,9 @@ def test_a_pipeline_survives_pickling(rng):
     twin = pickle.loads(pickle.dumps(pipeline))
     assert twin == pipeline
     assert_same(twin(x), pipeline(x))
+
+
+def test_a_model_after_a_preset_takes_one_image_as_a_batch_of_one(rng):
+    model = torch.nn.Sequential(torch.nn.Conv2d(3, 2, 3), torch.nn.BatchNorm2d(2), torch.nn.Flatten()).eval()
+    pipeline, image = pr.Pipeline([pr.presets.imagenet(4, 4), model]), noise(rng, (9, 9, 3), "uint8")
+    assert_same(pipeline(image), pipeline.batch([image])[0])

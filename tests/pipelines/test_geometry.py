@@ -56,3 +56,18 @@ def test_what_was_cropped_away_is_the_fill():
 def test_a_function_among_the_ops_hides_the_geometry():
     with pytest.raises(ValueError, match="flipud"):
         pr.Pipeline([np.flipud, pr.Resize((3, 3))]).geometry((5, 5))
+
+
+def test_it_goes_through_every_op_or_names_the_one_that_it_cannot_follow():
+    geometry = pr.Pipeline([pr.Identity(), pr.Resize((10, 10))]).geometry((20, 20, 3))
+    assert (geometry.size, geometry.forward([4, 8]).tolist()) == ((10, 10), [2, 4])
+    with pytest.raises(ValueError, match="Patches"):
+        pr.Pipeline([pr.Patches(2), pr.Resize((4, 4), axes=(0, 1))]).geometry((20, 20, 3))
+
+
+def test_a_mask_from_a_padded_batch_needs_the_batchs_size():
+    preset, images = pr.presets.detr(40, 80), [np.zeros((40, width, 3), np.uint8) for width in (40, 80)]
+    mask = preset.batch(images)["pixel_mask"][0]
+    assert preset.geometry(images[0], padded_to=mask.shape).restore(mask).tolist() == np.ones((40, 40)).tolist()
+    with pytest.raises(ValueError, match="padded_to"):
+        preset.geometry(images[0]).restore(mask)
