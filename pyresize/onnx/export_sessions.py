@@ -2,22 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-from typing import Any
-
 import onnx
 from onnx import compose, inliner, version_converter
 
 from pyresize.onnx.loader import OWN_DOMAINS, spec_of
 from pyresize.onnx.writer import Inexpressible, Value, Writer
-
-
-def is_session(stage: object) -> bool:
-    return "onnxruntime" in sys.modules and isinstance(stage, sys.modules["onnxruntime"].InferenceSession)
-
-
-def model_of(session: Any) -> onnx.ModelProto:
-    return onnx.load(session._model_path) if session._model_path else onnx.load_from_string(session._model_bytes)
 
 
 def opset_of(model: onnx.ModelProto) -> int | None:

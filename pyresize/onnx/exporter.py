@@ -13,10 +13,11 @@ from pyresize._base.spec import Spec, mismatch
 from pyresize.graph import Graph
 from pyresize.graph.nodes import Node
 from pyresize.onnx.export_ops import WRITERS
-from pyresize.onnx.export_sessions import is_session, model_of, opset_of, write_model
+from pyresize.onnx.export_sessions import opset_of, write_model
 from pyresize.onnx.writer import Inexpressible, Tensor, Value, Writer
 from pyresize.ops.base import Op
 from pyresize.pipeline import Pipeline
+from pyresize.pipeline.stages import is_session, model_of
 
 
 def _write(writer: Writer, node: Node, tensors: dict[Node, Tensor], prefix: str) -> str:

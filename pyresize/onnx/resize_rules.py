@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from pyresize._base.checks import DType
+from pyresize._base.forms import Form
 from pyresize._base.symbols import call
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
 from pyresize.ops.conventions import LIBRARIES
 from pyresize.ops.resize import Axis, Resize
 
 Regions = dict[int, tuple[float, float]]  # ONNX's roi, by axis
-# Above 0 where the library starts with the vertical pass.
-_VERTICAL_FIRST: dict[str, Callable[[Axis, Axis], Any]] = {
-    "pillow": lambda y, x: y.source_size - y.size - call("max", 0, 2 * (x.source_size - x.size)),
-    "pillow-12.2": lambda y, x: call("min", y.source_size - 100 * x.source_size, y.source_size - y.size),
-}
 
 
 def node_attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
@@ -100,22 +95,13 @@ def rounds_between_passes(op: Resize, dtype: DType) -> bool:
     """Pillow and torch keep integers between their passes, which also cuts off a cubic's overshoot."""
     if "nearest" in op.mode or (op.dtype or dtype) != dtype:
         return False
-    if op.like == "torch" and dtype == np.uint8:
-        corners = "align_corners" if op.coordinates == "align_corners" else None
-        own = Resize(1, mode=op.mode, like="torch", antialias=op.antialias, coordinates=corners)
-    elif op.like.startswith("pillow") and dtype in (np.uint8, np.uint16, np.int32):
-        own = Resize(1, mode=op.mode)
-    else:
-        return False
-    parts = ("antialias", "coordinates", "exclude_outside")  # with others, pyresize sums in floats
-    return all(op.convention()[part] == own.convention()[part] for part in parts)
+    trial = op.replace(size=(6, 6), scale=None, box=None, roi=None, axes=(0, 1), layout=None, rank=None, fill=0)
+    return dtype.kind != "f" and trial.bind(Form((8, 8), dtype)).as_pass().rounds_each_pass()
 
 
 def ordered_passes(op: Resize, y: Axis, x: Axis) -> list[Axis]:
     """In the library's order. Where that depends on the input, one of two vertical passes turns out to be a copy."""
-    if op.like not in _VERTICAL_FIRST:
-        return [x, y]
-    is_first = call("min", call("max", _VERTICAL_FIRST[op.like](y, x), 0), 1)
+    is_first = call("min", call("max", LIBRARIES[op.like].vertical_lead(y, x, call), 0), 1)
     if is_fixed(is_first):
         return [y, x] if is_first else [x, y]
     height = y.source_size + is_first * (y.size - y.source_size)

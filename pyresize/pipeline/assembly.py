@@ -11,12 +11,17 @@ from pyresize._inputs import Colours
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, PlannedOp
 from pyresize.ops.random import RandomOp
-from pyresize.pipeline.stages import CallableStage, GraphStage, LoneOpStage, ModuleStage, OpStage, SessionStage, Stage
+from pyresize.pipeline.stages import (
+    CallableStage,
+    GraphStage,
+    LoneOpStage,
+    ModuleStage,
+    OpStage,
+    SessionStage,
+    Stage,
+    is_session,
+)
 from pyresize.pipeline.transforms import Transform, TransformStage, is_transform
-
-
-def _is_instance(value: object, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
 def _stage_of(part: Any, position: int) -> Stage:
@@ -26,9 +31,9 @@ def _stage_of(part: Any, position: int) -> Stage:
         return GraphStage(part)
     if isinstance(part, Transform) or is_transform(part):
         return TransformStage(part if isinstance(part, Transform) else Transform(part))
-    if _is_instance(part, "onnxruntime", "InferenceSession"):
+    if is_session(part):
         return SessionStage(part)
-    if _is_instance(part, "torch.nn", "Module"):
+    if "torch" in sys.modules and isinstance(part, sys.modules["torch"].nn.Module):
         return ModuleStage(part)
     if callable(part) and not isinstance(part, type):
         return CallableStage(part)

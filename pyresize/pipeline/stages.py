@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from pyresize.ops.chain import Chain
 from pyresize.ops.random import RandomOp, drawn
 from pyresize.pipeline import trees
 from pyresize.pipeline.trail import Leg, Trail
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 # The tensors that a stage takes or gives, by name. Of each, the spec, only the dtype, or nothing may be known.
 Ports = dict[str, Spec | DType | None]
@@ -163,6 +166,16 @@ class GraphStage(Stage):
         return self.graph.constants
 
 
+def is_session(part: object) -> bool:
+    return "onnxruntime" in sys.modules and isinstance(part, sys.modules["onnxruntime"].InferenceSession)
+
+
+def model_of(session: Any) -> ModelProto:
+    import onnx
+
+    return onnx.load(session._model_path) if session._model_path else onnx.load_from_string(session._model_bytes)
+
+
 class SessionStage(Stage):
     """An ONNX Runtime session, whose thread count was fixed when it was made."""
 
@@ -192,11 +205,9 @@ class SessionStage(Stage):
         return _single_or_named(dict(zip(self._outputs, self.session.run(None, feeds), strict=True)))
 
     def weights(self) -> Mapping[str, Array]:
-        import onnx
+        from onnx.numpy_helper import to_array
 
-        path, content = self.session._model_path, self.session._model_bytes
-        model = onnx.load(path) if path else onnx.load_from_string(content)
-        return {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+        return {tensor.name: to_array(tensor) for tensor in model_of(self.session).graph.initializer}
 
 
 class CallableStage(Stage):

@@ -12,7 +12,7 @@ from pyresize.ops.chain import Chain
 
 from .. import draw_ops
 from ..memory import VIEWS
-from ..support import PAD_MODES, assert_same, cases, length, noise, pick
+from ..support import CONVENTIONS, PAD_MODES, assert_same, cases, length, noise, pick
 
 
 def draw_chain(rng, x):
@@ -60,6 +60,18 @@ def test_any_region_of_any_chain_is_that_of_the_whole():
         source, got = x[index_of(needs)], np.empty(bound.result.shape, bound.result.dtype)
         bound.plan(source, got).run(source, got, 1)
         assert_same(got, expected[index_of(region)].copy(), f"{ops} {region}")
+
+
+def test_a_long_region_of_a_signal_is_that_of_the_whole():
+    for rng in cases("long regions", 60):
+        (like, mode), x = pick(rng, CONVENTIONS), noise(rng, (length(rng, 200_000, 20),), pick(rng, ("u1", "f4")))
+        op = pr.Resize(100_000, mode=mode, like=like)
+        bound, expected = op.bind(Form(x.shape, x.dtype)), op(x)
+        for _ in range(2):
+            region = ((int(rng.integers(10_000)), len(expected) - int(rng.integers(10_000))),)
+            needs, bound = bound.part(region)
+            x, expected = x[index_of(needs)], expected[index_of(region)]
+            assert_same(op.run_once(bound, x, None, 1), expected, f"{op} {region}")
 
 
 @pytest.mark.parametrize("mode", PAD_MODES)

@@ -138,6 +138,12 @@ cdef class FusedPass:
         choose_convention(&convention, &self.fused.resize, self.source_dtype)
         return changes_any_axis(&convention, &self.fused.resize)
 
+    def rounds_each_pass(self) -> bool:
+        """Whether the resize takes its axes in the library's order, and holds the source's dtype in between."""
+        cdef Convention convention
+        choose_convention(&convention, &self.fused.resize, self.source_dtype)
+        return convention.round_between or convention.arithmetic == FIXED_BYTES
+
     def largest_table(self) -> tuple:
         """An estimate of its bytes, and the axis of the result along which a part needs a smaller one."""
         cdef ResizeRequest* request = &self.fused.resize

@@ -60,5 +60,8 @@ cdef class LibraryRow:
     def variants(self, str mode) -> list:
         return self.library.variants(mode)
 
+    def vertical_lead(self, y, x, call):
+        return vertical_leads[self.name](y, x, call) if self.name in vertical_leads else 0
+
     def onnx_gaps(self, str mode, dict options) -> tuple:
         return self.library.onnx_gaps(mode, options)

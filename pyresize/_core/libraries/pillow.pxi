@@ -35,6 +35,9 @@ cdef void pillow_choose(Convention* convention, const ResizeRequest* request) no
         convention.order = VERTICAL_FIRST
 
 
+vertical_leads["pillow"] = lambda y, x, call: y.source_size - y.size - call("max", 0, 2 * (x.source_size - x.size))
+
+
 cdef int pillow_place(Arena* arena, Footprints* footprints, const Axis* axis, bint _vertical) except -1 nogil:
     cdef const Convention* convention = &footprints.convention
     cdef double start = 0, step = <double>axis.source_size / axis.size, reach

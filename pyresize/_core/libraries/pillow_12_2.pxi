@@ -9,6 +9,7 @@ cdef void pillow_12_2_choose(Convention* convention, const ResizeRequest* reques
         convention.order = VERTICAL_FIRST
 
 
+vertical_leads["pillow-12.2"] = lambda y, x, call: y.source_size - call("max", 100 * x.source_size, y.size)
 cdef Library pillow_12_2 = library_of(PYRESIZE_PILLOW_12)[0]
 pillow_12_2.name, pillow_12_2.choose = b"pillow-12.2", pillow_12_2_choose
 add_library(PYRESIZE_PILLOW_12_2, pillow_12_2)

@@ -127,7 +127,7 @@ cdef (Py_ssize_t, Py_ssize_t) narrow_source(Arena* arena, Fused* fused, int axis
         resized = &fused.resize.axes[place]
         resized.start, resized.count = low, high - low
         low, high = needed_samples(arena, &fused.resize, place, source_dtype)
-        low, high = max(low - resized.origin, 0), max(high - resized.origin, 1)
+        low, high = max(low - resized.origin, 0), min(max(high - resized.origin, 1), fused.window[axis].size)
         resized.origin += low
     fused.window[axis] = followed(fused.window[axis], low, 1, high - low)
     low, high = samples_of(fused.window[axis])

@@ -265,24 +265,42 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
     return 0
 
 
+cdef (Py_ssize_t, Py_ssize_t) range_read(Arena* arena, const Convention* convention, Axis axis, bint vertical,
+                                         bint with_margin) except *:
+    cdef Footprints footprints
+    cdef Taps taps
+    cdef Py_ssize_t low, high
+    place_for_table(arena, &footprints, convention, axis, vertical)
+    if needs_no_table(&footprints):
+        low, high = long_range(&footprints, 0, footprints.size)
+    else:
+        build_taps(arena, &taps, &footprints, &axis)
+        low, high = source_range(&taps)
+    cdef Py_ssize_t margin = with_margin * (max(high - low, footprints.width) + 64)  # no spline reaches further
+    return max(low - margin, 0), min(high + margin, axis.source_size)
+
+
 cdef (Py_ssize_t, Py_ssize_t) needed_samples(Arena* arena, const ResizeRequest* request, int i,
                                              int source_dtype) except *:
     """The range of the source that the wanted outputs of the request's axis `i` read."""
     cdef Convention convention
     cdef Axis axis = request.axes[i]
-    cdef Footprints footprints
-    cdef Taps taps
+    cdef (Py_ssize_t, Py_ssize_t) first, last
     choose_convention(&convention, request, source_dtype)
     if not has_pass(&convention, request, i):
         return axis.start, axis.start + axis.count
     skip_extrapolated(&convention, &axis)
     if axis.count == 0:
         return 0, 1
-    place_for_table(arena, &footprints, &convention, axis, is_vertical(request, i))
-    if needs_no_table(&footprints):
-        return long_range(&footprints, 0, footprints.size)
-    build_taps(arena, &taps, &footprints, &axis)
-    return source_range(&taps)
+    if axis.count <= LONG_WINDOW:
+        return range_read(arena, &convention, axis, is_vertical(request, i), False)
+    # Windows move one way, so the outer two say enough. The margin is for their taps of weight 0, which are trimmed.
+    cdef Py_ssize_t stop = axis.start + axis.count
+    axis.count = 1
+    first = range_read(arena, &convention, axis, is_vertical(request, i), True)
+    axis.start = stop - 1
+    last = range_read(arena, &convention, axis, is_vertical(request, i), True)
+    return min(first[0], last[0]), max(first[1], last[1])
 
 
 cdef void begin_request(ResizeRequest* request, Options options, int resized_dtype) noexcept nogil:

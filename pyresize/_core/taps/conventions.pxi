@@ -45,6 +45,11 @@ cdef void keep_preset(Convention* _convention, const ResizeRequest* _request) no
     pass
 
 
+# For the ONNX exporter, whose sizes may be symbols: by a library's name, a formula that is above 0 where it starts with
+# the vertical pass. `call` applies "min" and "max".
+cdef dict vertical_leads = {}
+
+
 cdef tuple no_onnx_gaps(str _mode, dict _options):
     return None, None
 
