@@ -95,12 +95,12 @@ def new_items(family: Family) -> list[Any]:
 
 
 def seconds_each(prepare: Callable[[Any], Any], items: Sequence[Any]) -> float:
-    """The median, which a busy machine disturbs less than the mean."""
+    """The median CPU time, which a busy machine disturbs least. All runs on one thread."""
     seconds = []
     for item in items:
-        start = time.perf_counter()
+        start = time.process_time()
         prepare(item)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return statistics.median(seconds)
 
 

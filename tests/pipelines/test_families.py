@@ -192,3 +192,9 @@ def test_a_point_follows_donuts_turn_and_a_mask_is_refused():
     assert (np.argwhere(pixels[0] > 0)[:, ::-1] + 0.5).tolist() == [point.tolist()]
     with pytest.raises(ValueError, match="a mask cannot follow"):
         preset(image, pr.Mask(image))
+
+
+@pytest.mark.parametrize("shape", [(24, 36, 3), (5, 24, 36, 3), (900, 960, 3)])
+def test_merged_patches_may_normalise_last(rng, shape):
+    x, normalize = noise(rng, shape, "uint8"), pr.Normalize((0.1, 0.2, 0.3), 0.5, to="CHW")
+    np.testing.assert_equal(presets.MergedPatches(6, 3, 2, normalize)(x), presets.MergedPatches(6, 3, 2)(normalize(x)))

@@ -48,7 +48,7 @@ def _ops(s: Settings) -> list[OnCanvas]:
         s.refuse("do_pad")
     if s["padding_mode"] != "constant":
         s.refuse("padding_mode")
-    if (fill := whole_or_same(s["padding_value"])) not in range(256):
+    if (fill := whole_or_same(s["padding_value"])) not in range(256) or isinstance(fill, bool):
         s.refuse("padding_value", "; it must be a level from 0 to 255")
     return [OnCanvas(steps.resize_to_tile(s), steps.normalizer(s), fill)]
 

@@ -21,19 +21,24 @@ from pyresize.presets.families.tiles import ZEROS, part_of
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
 
-BAND_BYTES = 2 << 20  # smaller ones cost more in planning than they save in the caches
+
+def plan_copy(view: Array, out: Array) -> Plan:
+    """The items of a view, in its order, to an array that holds as many."""
+    return FusedPass(view.shape, view.dtype).plan(view, out.reshape(view.shape))
 
 
 class PatchRows(Bound):
     """Subclasses say how a band of the image becomes rows. Any rows that are left over are zeros."""
+
+    band_bytes = 2 << 20  # smaller ones cost more in planning than they save in the caches
 
     def __init__(self, image: Form, result: Form, height_axis: int, band_height: int, rows_per_band: int) -> None:
         self.source, self.result = image, result
         self.image: Bound = Copied(image, image)
         self.height_axis, self.band_height, self.rows_per_band = height_axis, band_height, rows_per_band
 
-    def arranged(self, bands: Array) -> Array:
-        """A view of some bands of one of `groups`, whose items are in the order of the rows."""
+    def plan_rows(self, bands: Array, out: Array) -> Plan:
+        """From some bands of one of `groups` to their rows."""
         raise NotImplementedError
 
     def groups(self) -> list[Region]:
@@ -49,14 +54,16 @@ class PatchRows(Bound):
         fused.source, fused.image = earlier.source, lowered([earlier, self.image])
         return fused
 
-    def _plan_copy(self, x: Array, out: Array) -> Plan:
-        arranged = self.arranged(x)
-        return FusedPass(arranged.shape, x.dtype).plan(arranged, out.reshape(arranged.shape))
+    def _as_rows(self, bands: Bound, count: int) -> Bound:
+        bands, rows = self.completed(bands), self.result.with_shape((count, self.result.shape[-1]))
+        return lowered([bands, Planned(bands.result, rows, self.plan_rows)])
 
     def plan(self, x: Array, out: Array) -> Plan:
         image, groups = self.image.result, self.groups()
         bands = image.shape[self.height_axis] // self.band_height
-        runs = max(min(round(image.nbytes / len(groups) / BAND_BYTES), bands), 1)
+        runs = max(min(round(image.nbytes / len(groups) / self.band_bytes), bands), 1)
+        if runs == len(groups) == 1 and out.shape == (bands * self.rows_per_band, out.shape[-1]):
+            return self._as_rows(self.image, len(out)).plan(x, out)
         edges = [bands * run // runs for run in range(runs + 1)]
         first = (0,) * (out.ndim - 2)
 
@@ -66,10 +73,9 @@ class PatchRows(Bound):
                 for start, stop in itertools.pairwise(edges):
                     region = narrowed(group, self.height_axis, start * self.band_height, stop * self.band_height)
                     (needs, part), count = part_of(self.image, region), (stop - start) * self.rows_per_band
-                    part = self.completed(part)
-                    rows = Planned(part.result, Form((count, out.shape[-1]), out.dtype), self._plan_copy)
+                    rows = self._as_rows(part, count)
                     result: Index = (*first, slice(row, row + count))
-                    yield Piece(index_of(needs), result, lowered([part, rows]).plan(x[index_of(needs)], out[result]))
+                    yield Piece(index_of(needs), result, rows.plan(x[index_of(needs)], out[result]))
                     row += count
             yield Piece((...,), (*first, slice(row, None)), ZEROS)
 
@@ -87,8 +93,8 @@ class FlatRows(PatchRows):
         result = Form((*[1] * leading, count, patch * patch * channels), image.dtype)
         super().__init__(image, result, 0, patch, self.grid[1])
 
-    def arranged(self, bands: Array) -> Array:
-        return bands.reshape(-1, self.patch, self.grid[1], self.patch, bands.shape[2]).swapaxes(1, 2)
+    def plan_rows(self, bands: Array, out: Array) -> Plan:
+        return plan_copy(bands.reshape(-1, self.patch, self.grid[1], self.patch, bands.shape[2]).swapaxes(1, 2), out)
 
 
 def flat_keys(grids: list[tuple[int, int]], count: int) -> dict[str, Array]:

@@ -5,25 +5,30 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array
-from pyresize._base.forms import Form
+from pyresize._base.forms import Form, Shape
 from pyresize._base.regions import Region, narrowed, whole
 from pyresize._base.sizes import SizeRule
 from pyresize.ops.base import Op, PlannedOp
 from pyresize.ops.bound import Bound, lowered
+from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad
-from pyresize.presets.families.patch_rows import PatchRows
+from pyresize.ops.plans import InTurn
+from pyresize.presets.families.patch_rows import PatchRows, plan_copy
 from pyresize.presets.families.tiles import integers
 from pyresize.presets.processors import rules, steps
 from pyresize.presets.processors.row import CUBIC, Row
 from pyresize.presets.processors.settings import Settings
 from pyresize.presets.sizes import AreaMultiple, area_multiple, check_aspect_ratio
 from pyresize.presets.steps import CLIP
+
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
 
 
 class VolumeMultiple(SizeRule):
@@ -50,6 +55,8 @@ class MergedPatches(PlannedOp):
     A row is one patch, repeated over `frames`. The rows of each block of `merge` by `merge` patches are together.
     A video, with an axis of frames first, gives "pixel_values_videos" and "video_grid_thw"; its last frame is repeated
     up to a multiple of `frames`.
+
+    With `normalize`, the input has its channels last and is normalised after it is cut up, which is faster.
     """
 
     _name = "merged patches"
@@ -58,25 +65,36 @@ class MergedPatches(PlannedOp):
     patch: int
     frames: int
     merge: int
+    normalize: Normalize | None
+    _on_rows: Normalize | None  # of (rows, channels, frames, a patch's pixels)
 
-    def __init__(self, patch: int = 14, frames: int = 2, merge: int = 2) -> None:
+    def __init__(self, patch: int = 14, frames: int = 2, merge: int = 2, normalize: Normalize | None = None) -> None:
         given = {"patch": patch, "frames": frames, "merge": merge}
-        self._set(**{name: checks.count(f"{self._name}: {name}", value) for name, value in given.items()})
+        if not isinstance(normalize, Normalize | None):
+            raise TypeError(f"{self._name}: normalize must be a Normalize or None, not {normalize!r}")
+        self._set(**{name: checks.count(f"{self._name}: {name}", n) for name, n in given.items()}, normalize=normalize)
+        self._derive(_on_rows=normalize and normalize.replace(layout="NCHW", to=None))
 
     def bind(self, form: Form) -> Bound:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
         shape, block = form.shape, self.patch * self.merge
+        if self.normalize and len(shape) > 2:
+            shape = (*shape[:-3], shape[-1], *shape[-3:-1])
         if len(shape) not in (3, 4) or 0 in shape or any(isinstance(n, int) and n % block for n in shape[-2:]):
-            raise ValueError(f"{self._name}: x has shape {shape}, but must be channels by two multiples of {block}")
-        return _MergedRows(self, form)
+            raise ValueError(f"{self._name}: x has shape {form.shape}, but needs channels and two multiples of {block}")
+        return _MergedRows(self, form, shape, self._on_rows)
 
 
 class _MergedRows(PatchRows):
-    def __init__(self, op: MergedPatches, form: Form) -> None:
-        *frames, channels, height, width = form.shape
+    def __init__(self, op: MergedPatches, form: Form, channels_first: Shape, normalize: Normalize | None) -> None:
+        *frames, channels, height, width = channels_first
         grid = [math.ceil(frames[0] / op.frames) if frames else 1, *[math.floor(n / op.patch) for n in (height, width)]]
-        result = Form((math.prod(grid), channels * op.frames * op.patch**2), form.dtype)
-        super().__init__(form, result, len(frames) + 1, op.patch * op.merge, grid[2] * op.merge)
+        rows, self.normalize = Form((math.prod(grid), channels, op.frames, op.patch**2), form.dtype), normalize
+        dtype = normalize.bind(rows).result.dtype if normalize else form.dtype
+        result = Form((rows.shape[0], math.prod(rows.shape[1:])), dtype)
+        super().__init__(form, result, len(frames) + (not normalize), op.patch * op.merge, grid[2] * op.merge)
+        if normalize:
+            self.band_bytes //= 2  # a band and its patches are both held
         names = ("pixel_values_videos", "video_grid_thw") if frames else ("pixel_values", "image_grid_thw")
         self.op, self.finish = op, lambda patches: {names[0]: patches, names[1]: integers([grid])}
 
@@ -92,11 +110,22 @@ class _MergedRows(PatchRows):
             return bands
         return lowered([bands, Pad((0, self.op.frames - shape[0]), "edge", axes=0).bind(bands.result)])
 
-    def arranged(self, bands: Array) -> Array:
-        patch, merge, (channels, height, width) = self.op.patch, self.op.merge, bands.shape[-3:]
+    def plan_rows(self, bands: Array, out: Array) -> Plan:
+        planes = bands.swapaxes(-1, -2).swapaxes(-2, -3) if self.normalize else bands
+        patch, merge, frames, (channels, height, width) = (
+            self.op.patch,
+            self.op.merge,
+            self.op.frames,
+            planes.shape[-3:],
+        )
         split = (height // patch // merge, merge, patch, width // patch // merge, merge, patch)
-        ordered = bands.reshape(-1, channels, *split).transpose(2, 5, 3, 6, 1, 0, 4, 7)
-        return np.broadcast_to(ordered, (*ordered.shape[:5], self.op.frames, patch, patch))
+        ordered = planes.reshape(-1, channels, *split).transpose(2, 5, 3, 6, 1, 0, 4, 7)
+        if self.normalize is None:
+            return plan_copy(np.broadcast_to(ordered, (*ordered.shape[:5], frames, patch, patch)), out)
+        patches = np.empty((len(out), channels, ordered.shape[5], patch**2), bands.dtype)
+        repeated = np.broadcast_to(patches, (len(out), channels, frames, patch**2))
+        scaling = self.normalize.bind(Form(repeated.shape, bands.dtype)).plan(repeated, out.reshape(repeated.shape))
+        return InTurn([plan_copy(ordered, patches), scaling], [Form(patches.shape, bands.dtype)])
 
 
 def _limits(s: Settings) -> tuple[int, int]:
@@ -122,11 +151,13 @@ def _glmga_size(s: Settings) -> rules.Size:
 
 
 def _patches(s: Settings) -> list[Op]:
-    return [MergedPatches(s.count("patch_size"), s.count("temporal_patch_size"), s.count("merge_size"))]
+    return [
+        MergedPatches(s.count("patch_size"), s.count("temporal_patch_size"), s.count("merge_size"), steps.normalizer(s))
+    ]
 
 
 def _row(rule: rules.Rule, least: int, most: int, **others: Any) -> Row:
-    row = Row((steps.resize(rule), steps.normalize, _patches), "concatenate")
+    row = Row((steps.resize(rule), _patches), "concatenate")
     sizes = {"patch_size": 14, "temporal_patch_size": 2, "merge_size": 2}
     return row.having({"shortest_edge": least, "longest_edge": most}, CUBIC, CLIP, **sizes | others)
 

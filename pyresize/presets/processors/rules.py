@@ -103,6 +103,8 @@ def vilt(s: Settings) -> Size:
 
 
 def dpt(s: Settings) -> Size:
+    if s.positive("ensure_multiple_of") > checks.MAX_LENGTH:
+        s.refuse("ensure_multiple_of")
     return LeastChange(s.height_width("size"), s.positive("ensure_multiple_of"), s.on("keep_aspect_ratio"))
 
 
