@@ -78,7 +78,7 @@ def to_pillow(times: Measurement) -> float:
 def summarize(group: Group, results: list[tuple[Case, Measurement]]) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     goal = f"goal {group.ratio}x or the floor" if group.ratio else "goal in microseconds"
-    for label in ("repeated shape", "new shape"):
+    for label in ("repeated shape", "new shape") if group.ratio else ["repeated shape"]:
         found = verdict(group, results, new_shape=label == "new shape")
         print(
             f"  {label + ':':<16}geometric mean {found.ratio:.2f}x; {goal}, reached {found.to_goal:.1%}: "
@@ -107,8 +107,12 @@ def main() -> int:
         from .chart import draw
 
         headline = (summary for name, summary in summaries.items() if name not in ("threads", "calls"))
-        ratios = {summary["title"]: summary["repeated_shape"]["ratio"] for summary in headline}
-        draw(arguments.chart, ratios, f"Geometric means on one thread; {report.cpu_name()}, {pr.cpu_target()}")
+        ratios = {summary["title"]: summary["new_shape"]["ratio"] for summary in headline}
+        draw(
+            arguments.chart,
+            ratios,
+            f"Geometric means on a new shape, one thread; {report.cpu_name()}, {pr.cpu_target()}",
+        )
     return any(summary["wrong"] for summary in summaries.values())
 
 

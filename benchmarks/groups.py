@@ -85,19 +85,33 @@ _LONG_JOBS = [_PHOTOGRAPHS[4], _image("cubic", (2160, 3840, 3), (720, 1280)), _T
 _TINY = _image("linear", (4, 4), (8, 8))
 
 
+def _in_both_layouts(*jobs: Job) -> list[Job]:
+    """Peers are fastest with the channels last, and torch's users mostly have them first."""
+    both = []
+    for job in jobs:
+        layout = job.layout.replace("C", "") + "C" if job.layout[1] == "C" else "NC" + job.spatial_letters
+        other = replace(job, shape=tuple(map(job.length, layout)), layout=layout)
+        both += [job, other] if job.channels > 1 and "N" in job.layout else [job]
+    return both
+
+
+def goal(avx512: float, others: float) -> float:
+    return avx512 if pr.cpu_target() == "avx512" else others
+
+
 def groups() -> list[Group]:
     like_torch = (replace(job, like="torch", antialias=True) for job in _PHOTOGRAPHS)
-    tiny = [Case(_TINY, limit_us=5), Case(_TINY, route="op", limit_us=2)]
+    gradients = (Gradient(*astuple(job)) for job in _in_both_layouts(*_TENSORS))
+    tiny = [Case(_TINY, limit_us=2), Case(_TINY, route="op", limit_us=2)]
     return [
-        # AVX2 and NEON need more multiplies for Pillow's 22-bit weights than the peers do for their 16.
-        Group("pillow", "uint8 like Pillow", 2 if pr.cpu_target() == "avx512" else 1.5, _cases(*_PHOTOGRAPHS)),
-        Group("torch", "uint8 like torch", 2, _cases(*like_torch)),
-        Group("opencv", "uint8 like OpenCV", 2, _cases(*_OPENCV)),
-        Group("float", "float tensors", 3, _cases(*_TENSORS, _HALF_TENSOR)),
-        Group("copies", "pad, patches, normalize", 2, _cases(*_COPIES)),
-        Group("gradients", "gradients", 10, _cases(*(Gradient(*astuple(job)) for job in _TENSORS))),
-        Group("pipelines", "preprocessing pipelines", 4, _cases(*_RECIPES)),
-        Group("scipy", "volumes like SciPy", 3, _cases(*_VOLUMES)),
+        Group("pillow", "uint8 like Pillow", goal(2.5, 1.5), _cases(*_PHOTOGRAPHS)),
+        Group("torch", "uint8 like torch", goal(3, 2), _cases(*like_torch)),
+        Group("opencv", "uint8 like OpenCV", goal(3.5, 2.5), _cases(*_OPENCV)),
+        Group("float", "float tensors", goal(3.5, 3), _cases(*_in_both_layouts(*_TENSORS, _HALF_TENSOR))),
+        Group("copies", "pad, patches, normalize", 2, _cases(*_in_both_layouts(*_COPIES))),
+        Group("gradients", "gradients", 12, _cases(*gradients)),
+        Group("pipelines", "preprocessing pipelines", goal(4, 3), _cases(*_RECIPES)),
+        Group("scipy", "volumes like SciPy", goal(12, 10), _cases(*_VOLUMES)),
         Group("threads", "a second thread", 1.7, _cases(*_LONG_JOBS, threads=2)),
-        Group("calls", "a whole call on a 4x4 input", None, tiny),
+        Group("calls", "a whole call on a 4x4 input, repeated", None, tiny),
     ]

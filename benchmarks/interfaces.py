@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import subprocess
 import sys
@@ -11,17 +12,19 @@ from typing import Any
 
 import numpy as np
 import torch
+from PIL import Image
 
 import pyresize as pr
 import pyresize.torch
+from pyresize._core import clear_caches
 
 from . import report
 from .goals import geometric_mean
 from .groups import groups
-from .jobs import Resize
+from .jobs import Resize, noise
 from .ours import through_c, through_op
 from .peers.torch import interpolate_options
-from .timing import least_microseconds, settle_allocator
+from .timing import Entry, least_microseconds, race, settle_allocator
 
 NODES = 50
 
@@ -61,12 +64,34 @@ def print_pairs(title: str, pairs: dict[str, list[float]], goal: str) -> None:
     print(f"  geometric mean {geometric_mean(other / ours for ours, other in pairs.values()):.2f}x; goal {goal}")
 
 
+def print_new_shapes() -> None:
+    print("\na preset on a shape never seen, the same call again, and their ratio; goal 1.35")
+    x = noise((400, 460, 3), "uint8")
+    for name in ("imagenet", "clip", "letterbox"):
+        call = functools.partial(getattr(pr.presets, name)(), x)
+        new, again = Entry("", call, before=clear_caches), Entry("", call)
+        race([new, again], [], 1)
+        print(f"  {name:<12}{new.seconds * 1e6:>9.1f}{again.seconds * 1e6:>9.1f}{new.seconds / again.seconds:>8.2f}")
+
+
+def print_input_types() -> None:
+    preset, x = pr.presets.imagenet(), noise((3000, 4000, 3), "uint8")
+    image, array = least_microseconds(*[functools.partial(preset, each) for each in (Image.fromarray(x), x)])
+    print(f"\na 12 MP PIL image takes {image / array:.2f} times its array's {array:.0f} microseconds; goal 2.5")
+    op, x = pr.Resize((8, 8)), noise((16, 16, 3), "uint8")
+    inputs = x, Image.fromarray(x), torch.from_numpy(x)
+    array, image, tensor = least_microseconds(*[functools.partial(op, each) for each in inputs])
+    print(f"a small PIL image adds {image - array:.2f} microseconds, and a tensor {tensor - array:.2f}; goal 2")
+
+
 def main() -> None:
     settle_allocator()
     pr.set_num_threads(1)
     report.print_heading()
-    print(f"\nimport pyresize adds {import_milliseconds():.1f} ms to NumPy's; goal 20")
+    print(f"\nimport pyresize adds {import_milliseconds():.1f} ms to NumPy's; goal 10")
     print(f"Graph.run adds {node_microseconds():.2f} microseconds a node; goal 5")
+    print_new_shapes()
+    print_input_types()
 
     pairs = {}
     for job in (*jobs_of("pillow")[:3], *jobs_of("float")[:3]):

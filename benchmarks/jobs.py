@@ -63,6 +63,10 @@ class Job:
     def channels_last(self) -> bool:
         return self.layout.endswith("C")
 
+    def is_laid_out(self, interleaved: bool) -> bool:
+        """Whether data with its channels last, or else in planes, is in the job's layout."""
+        return self.channels == 1 or interleaved == self.channels_last
+
     def length(self, letter: str) -> int:
         return self.shape[self.layout.index(letter)] if letter in self.layout else 1
 
@@ -86,9 +90,11 @@ class Job:
         return moved.reshape(moved.shape[len(order) - len(self.layout) :])
 
     def images(self, x: Array, channel_counts: Container[int]) -> list[Array]:
-        """(H, W, C) images for a library that takes these channel counts; single planes otherwise."""
+        """(H, W, C) images for a library that takes these channel counts: in the job's layout, where it can."""
         planar = self.planar(x)
-        depth = self.channels if self.channels in channel_counts else 1
+        depth = (
+            self.channels if self.channels in channel_counts and (self.channels_last or 1 not in channel_counts) else 1
+        )
         stack = planar.reshape(-1, depth, *as_image(self.spatial))
         return [np.ascontiguousarray(image.transpose(1, 2, 0)) for image in stack]
 
@@ -164,11 +170,15 @@ class Pad(Job):
 
 @dataclass(frozen=True)
 class Patches(Job):
-    """Square patches of a batch of images, in the order "hwc"."""
+    """Square patches of a batch of images, in the order that is usual for its layout."""
 
     kernel: int
     stride: int
     padding: str
+
+    @property
+    def order(self) -> str:
+        return "hwc" if self.channels_last else "unfold"
 
     @property
     def grid(self) -> Shape:
@@ -185,6 +195,8 @@ class Patches(Job):
 
     @property
     def patches_shape(self) -> Shape:
+        if self.order == "unfold":
+            return (self.length("N"), self.channels * self.kernel**2, math.prod(self.grid))
         return (self.length("N"), *self.grid, self.kernel, self.kernel, self.channels)
 
     def describe(self) -> str:

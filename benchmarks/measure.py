@@ -53,10 +53,6 @@ class Measurement:
     def peer(self) -> float:
         return min(self.peers.values(), default=float("nan"))
 
-    @property
-    def at_floor(self) -> bool:
-        return self.ours <= FLOOR_MARGIN * self.floor
-
 
 def measure(case: Case, budget_seconds: float) -> Measurement:
     job = case.job
@@ -81,7 +77,7 @@ def measure(case: Case, budget_seconds: float) -> Measurement:
         rivals = [Entry(ONE_THREAD, call, before=lambda: pr.set_num_threads(1))]
     else:
         candidates = (entry for name in peers.MODULES for entry in peers.entries_of(name, job, x))
-        rivals = [entry for entry in candidates if _accepts(entry, refusals)]
+        rivals = [entry for entry in candidates if entry.same_layout and _accepts(entry, refusals)]
     race([ours, new_shape, *floors], rivals, budget_seconds)
 
     times: dict[str, float] = {}

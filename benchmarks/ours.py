@@ -23,7 +23,7 @@ def make_op(job: Job) -> Any:
         case Pad():
             return pr.Pad(job.widths, mode=job.mode, layout=job.layout)
         case Patches():
-            patches = pr.Patches(job.kernel, stride=job.stride, padding=job.padding, layout=job.layout)
+            patches = pr.Patches(job.kernel, stride=job.stride, padding=job.padding, layout=job.layout, order=job.order)
             return patches.grad(pr.Spec(job.shape, job.dtype)) if isinstance(job, Fold) else patches
         case Normalize():
             return pr.Normalize(
@@ -47,10 +47,10 @@ def through_function(job: Job, x: Any) -> Call:
             return lambda: pr.resize(x, size, mode=mode, like=like, layout=layout, antialias=antialias)
         case Pad(widths=widths, mode=mode):
             return lambda: pr.pad(x, widths, mode, layout=layout)
-        case Fold(spatial=size, stride=stride, padding=padding):
-            return lambda: pr.fold(x, size, stride, padding=padding, layout=layout)
-        case Patches(kernel=kernel, stride=stride, padding=padding):
-            return lambda: pr.patches(x, kernel, stride, padding=padding, layout=layout)
+        case Fold(spatial=size, kernel=kernel, stride=stride, padding=padding, order=order):
+            return lambda: pr.fold(x, size, stride, kernel=kernel, padding=padding, layout=layout, order=order)
+        case Patches(kernel=kernel, stride=stride, padding=padding, order=order):
+            return lambda: pr.patches(x, kernel, stride, padding=padding, layout=layout, order=order)
         case Normalize(mean=mean, std=std, max_value=max_value, to=to, result_dtype=dtype):
             return lambda: pr.normalize(x, mean, std, max_value=max_value, layout=layout, to=to, dtype=dtype)
     raise TypeError(f"no function does {job}")

@@ -13,8 +13,9 @@ from . import peers, report
 from .check import WrongResult
 from .draw import draw_case
 from .goals import geometric_mean
+from .groups import goal
 from .jobs import Resize
-from .measure import Case, Measurement, measure
+from .measure import FLOOR_MARGIN, Case, Measurement, measure
 from .timing import settle_allocator
 
 SHORT_CALL_US = 5  # Below this a call is all overhead, and may lose to a peer.
@@ -27,7 +28,8 @@ class Result(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        return self.times.peer / self.times.ours
+        """On a new shape."""
+        return self.times.peer / self.times.new_shape
 
     def line(self) -> str:
         return f"{self.number:>5}{report.columns(self.times)}{self.case.describe(with_like=True)}"
@@ -63,7 +65,7 @@ def print_worst(results: list[Result], count: int) -> None:
     raced = [result for result in results if result.times.peers]
     long_enough = [result for result in results if result.times.ours >= SHORT_CALL_US]
     for title, ranked in (
-        ("the fastest peer", sorted(raced, key=lambda result: result.ratio)),
+        ("the fastest peer, on a new shape", sorted(raced, key=lambda result: result.ratio)),
         ("the floor", sorted(long_enough, key=lambda result: result.times.floor / result.times.ours)),
     ):
         print(f"\nworst against {title}\n{HEADING}")
@@ -72,7 +74,7 @@ def print_worst(results: list[Result], count: int) -> None:
 
 
 def print_kinds(results: list[Result]) -> None:
-    print("\ngeometric means by kind, worst first, with the number of cases")
+    print("\ngeometric means on a new shape by kind, worst first, with the number of cases")
     for title, kind_of in KINDS.items():
         ratios = defaultdict(list)
         for result in results:
@@ -88,16 +90,17 @@ def print_goals(results: list[Result]) -> None:
     print(f"\n{len(results)} cases: {len(results) - len(raced)} had no peer, {unchecked} went unchecked")
     if not raced:
         return
-    mean = geometric_mean(result.ratio for result in raced)
-    new_shape = geometric_mean(result.times.peer / result.times.new_shape for result in raced)
-    good = sum(result.ratio >= 1.5 or result.times.at_floor for result in raced) / len(raced)
-    behind = sum(result.ratio < 0.9 and result.times.ours >= SHORT_CALL_US for result in raced)
-    for figure, goal, met in (
-        (f"geometric mean {mean:.2f}x, {new_shape:.2f}x on a new shape", "3x", mean >= 3),
-        (f"{good:.1%} at 1.5x or at the floor", "90%", good >= 0.9),
-        (f"{behind} below 0.9x, calls under {SHORT_CALL_US} microseconds aside", "none", behind == 0),
-    ):
-        print(f"  {figure}; goal {goal}: {'met' if met else 'NOT MET'}")
+    for label, least in (("repeated shape", goal(4, 3.5)), ("new shape", goal(2.5, 2.2))):
+        pairs = [(each.times, each.times.new_shape if label == "new shape" else each.times.ours) for each in raced]
+        mean = geometric_mean(times.peer / ours for times, ours in pairs)
+        good = sum(ours <= max(times.peer / 1.5, FLOOR_MARGIN * times.floor) for times, ours in pairs) / len(raced)
+        behind = sum(times.peer / ours < 0.9 and ours >= SHORT_CALL_US for times, ours in pairs)
+        for figure, wanted, met in (
+            (f"geometric mean {mean:.2f}x", f"{least}x", mean >= least),
+            (f"{good:.1%} at 1.5x or at the floor", "90%", good >= 0.9),
+            (f"{behind} below 0.9x, calls under {SHORT_CALL_US} microseconds aside", "none", behind == 0),
+        ):
+            print(f"  {label}: {figure}; goal {wanted}: {'met' if met else 'NOT MET'}")
 
 
 def main() -> int:

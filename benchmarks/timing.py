@@ -34,6 +34,8 @@ class Entry:
     faithful_run: Callable[[], Any] | None = None
     # For a library that crops its own image more cheaply than it converts all of it.
     cropped_array: Callable[[Any, tuple[slice, ...]], Array] | None = None
+    # False for one that was given the data in another layout. It may define the result, but does not race.
+    same_layout: bool = True
     seconds: float = math.inf
     calls: int = 0
 

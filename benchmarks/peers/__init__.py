@@ -2,7 +2,7 @@
 
 Each module has `entries(job, x)`, which yields the library's ways to do the job, or nothing where it cannot
 do the same work: the same filter over the same window, though not always the same bytes. Inputs are put in
-the library's best form beforehand. An entry that keeps the job's own layout comes first.
+the library's own type beforehand, and keep the job's layout unless the entry says otherwise.
 """
 
 from __future__ import annotations
@@ -64,4 +64,4 @@ def _chained(name: str, job: Recipe, x: Array) -> Iterator[Entry]:
 def _chain(label: str, job: Recipe, resize: Entry, finisher: ModuleType) -> Entry:
     crop, normalize = job.crop, finisher.normalizer(job.normalize)
     cropped = resize.cropped_array or (lambda resized, crop: resize.array(resized)[crop])
-    return Entry(label, lambda: normalize(cropped(resize.run(), crop)))
+    return Entry(label, lambda: normalize(cropped(resize.run(), crop)), same_layout=resize.same_layout)

@@ -26,7 +26,7 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
         return
     if job.filter not in _ALGORITHMS or not job.same_window(antialiased=True):
         return
-    arrays = job.images(x, () if job.dtype == "int32" else (2, 3, 4))
+    arrays = job.images(x, [1] if job.dtype == "int32" else (1, 2, 3, 4))
     height, width, channels = arrays[0].shape
     pixel = PixelType[_SAMPLES[job.dtype] + (f"x{channels}" if channels > 1 else "")]
     sources = [ImageData(width, height, pixel, array.tobytes()) for array in arrays]
@@ -42,4 +42,9 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
         count = out_height * out_width * channels
         return job.from_images([np.frombuffer(r.get_buffer(), x.dtype, count) for r in resized], job.size)
 
-    yield Entry("fast_image_resize", lambda: [resize(source) for source in sources], array)
+    yield Entry(
+        "fast_image_resize",
+        lambda: [resize(source) for source in sources],
+        array,
+        same_layout=job.is_laid_out(channels > 1),
+    )

@@ -13,7 +13,7 @@ _FILTERS = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "lan
 
 
 def entries(job: Job, x: Array) -> Iterator[Entry]:
-    if job.dtype != "uint8" or job.channels != 3 or len(job.spatial) > 2:
+    if job.dtype != "uint8" or job.channels != 3 or not job.channels_last or len(job.spatial) > 2:
         return
     if type(job) is Resize:
         yield from _resize(job, x)

@@ -31,13 +31,15 @@ def _nearest(job: Resize, x: Array) -> Array:
 
 
 def _patches(job: Patches, x: Array) -> Entry:
-    images = np.ascontiguousarray(np.moveaxis(job.planar(x), 1, -1))
-    widths, kernel, stride = [(0, 0), *job.widths, (0, 0)], (job.kernel, job.kernel), job.stride
+    kernel, stride, shape = (job.kernel, job.kernel), job.stride, job.patches_shape
+    widths = [dict(zip("HW", job.widths, strict=True)).get(letter, (0, 0)) for letter in job.layout]
+    axes = job.layout.index("H"), job.layout.index("W")
+    steps = tuple(slice(None, None, stride if letter in "HW" else 1) for letter in job.layout)
+    order = (0, 1, 2, 4, 5, 3) if job.order == "hwc" else (0, 1, 4, 5, 2, 3)
 
     def run() -> Array:
-        padded = images if job.padding == "valid" else np.pad(images, widths)
-        windows = sliding_window_view(padded, kernel, (1, 2))[:, ::stride, ::stride]
-        return windows.transpose(0, 1, 2, 4, 5, 3).copy()
+        padded = x if job.padding == "valid" else np.pad(x, widths)
+        return sliding_window_view(padded, kernel, axes)[steps].transpose(order).copy().reshape(shape)
 
     return Entry("NumPy", run)
 

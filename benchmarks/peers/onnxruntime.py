@@ -38,6 +38,7 @@ def _resize(job: Resize, x: Array) -> Iterator[Entry]:
             "ONNX Runtime",
             _runner("Resize", source, ["", "", "sizes"], sizes, **attributes),
             lambda result: job.from_planar(np.moveaxis(result, channel_axis, 1).reshape(*batch, *job.size)),
+            same_layout=job.is_laid_out(interleaved=channel_axis > 1),
         )
 
     yield entry(1)

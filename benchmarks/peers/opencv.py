@@ -78,26 +78,27 @@ def _by_image(
     max_channels: int = _MAX_CHANNELS,
     **options: int,
 ) -> Iterator[Entry]:
-    """The function on interleaved images, and on single planes."""
+    """The function on interleaved images, or on single planes."""
+    images = job.images(x, range(1, max_channels + 1))
+    shape = (len(images), *as_image(size), images[0].shape[2])
 
-    def entry(images: list[Array]) -> Entry:
-        shape = (len(images), *as_image(size), images[0].shape[2])
+    def run_one() -> Any:
+        return [function(images[0], *arguments, **options)]
 
-        def run_one() -> Any:
-            return [function(images[0], *arguments, **options)]
+    def run_many() -> Any:
+        results = np.empty(shape, x.dtype)
+        for image, result in zip(images, results, strict=True):
+            function(image, *arguments, dst=result, **options)
+        return results
 
-        def run_many() -> Any:
-            results = np.empty(shape, x.dtype)
-            for image, result in zip(images, results, strict=True):
-                function(image, *arguments, dst=result, **options)
-            return results
-
-        run = run_one if len(images) == 1 else run_many
-        return Entry("OpenCV", run, lambda r: job.from_images(r, size), faithful_run=lambda: _without_ipp(run))
-
-    depths = {1, job.channels if job.channels <= max_channels else 1}
-    for depth in sorted(depths, reverse=job.channels_last):
-        yield entry(job.images(x, [depth]))
+    run = run_one if len(images) == 1 else run_many
+    yield Entry(
+        "OpenCV",
+        run,
+        lambda results: job.from_images(results, size),
+        faithful_run=lambda: _without_ipp(run),
+        same_layout=job.is_laid_out(interleaved=shape[-1] > 1),
+    )
 
 
 def _without_ipp(run: Callable[[], Any]) -> Any:

@@ -41,6 +41,7 @@ def resize_entries(name: str, core: Any, filters: dict[str, int], job: Job, x: A
         lambda: [image.resize(*arguments) for image in images],
         lambda resized: job.from_images([_to_array(core, image, x) for image in resized], job.size),
         cropped_array=cropped_array,
+        same_layout=job.is_laid_out(interleaved=arrays[0].shape[2] > 1),
     )
 
 

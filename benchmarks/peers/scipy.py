@@ -17,7 +17,7 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
     # Far behind the others wherever they can do the job, so it only runs on its own convention.
     if type(job) is not Resize or job.like != "scipy" or job.dtype == "float16":
         return
-    planar = np.ascontiguousarray(job.planar(x))
+    planar = job.planar(x)
     zoom = [m / n for n, m in zip(job.spatial, job.size, strict=True)]
 
     def run() -> Array:

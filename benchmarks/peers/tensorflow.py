@@ -25,4 +25,5 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
             "TensorFlow",
             lambda: tf.image.resize(images, job.size, method, antialias=job.antialiased),
             lambda resized: job.from_planar(np.moveaxis(resized.numpy(), -1, 1)),
+            same_layout=job.is_laid_out(interleaved=True),
         )

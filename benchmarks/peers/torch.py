@@ -1,4 +1,4 @@
-"""torch, with contiguous and with channels-last tensors."""
+"""torch, with a contiguous or a channels-last tensor."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ _PAD_MODES = {"constant": "constant", "edge": "replicate", "reflect": "reflect",
 def entries(job: Job, x: Array) -> Iterator[Entry]:
     match job:
         case Resize() if _can_resize(job):
-            yield from (_resize(job, tensor) for tensor in _tensors(job, x))
+            yield _resize(job, _tensor(job, x))
         case Pad() if job.mode in _PAD_MODES:
-            yield from (_pad(job, tensor) for tensor in _tensors(job, x))
+            yield _pad(job, _tensor(job, x))
         case Fold():
             yield _fold(job, x)
         case Patches():
-            yield from _patches(job, x)
+            yield from _patches(job, _tensor(job, x))
         case Normalize():
             normalize = normalizer(job)
             yield Entry("torch", lambda: normalize(x))
@@ -61,15 +61,13 @@ def normalizer(job: Normalize) -> Callable[[Array], torch.Tensor]:
     return normalize
 
 
-def _tensors(job: Job, x: Array) -> list[torch.Tensor]:
+def _tensor(job: Job, x: Array) -> torch.Tensor:
     planar = job.planar(x)
-    contiguous = torch.from_numpy(planar.copy())
-    if job.channels == 1:
-        return [contiguous]
+    if job.is_laid_out(interleaved=False):
+        return torch.from_numpy(planar.copy())
     interleaved = torch.from_numpy(np.moveaxis(planar, 1, -1).copy()).movedim(-1, 1)
-    if len(job.spatial) == 2:  # A batch of one has no batch stride to speak of, and torch goes by strides.
-        interleaved = interleaved.clone(memory_format=torch.channels_last)
-    return [interleaved, contiguous] if job.channels_last else [contiguous, interleaved]
+    # A batch of one has no batch stride to speak of, and torch goes by strides.
+    return interleaved.clone(memory_format=torch.channels_last) if len(job.spatial) == 2 else interleaved
 
 
 def _can_resize(job: Resize) -> bool:
@@ -120,28 +118,26 @@ def _last_axis_first(job: Pad | Patches) -> list[int]:
     return [width for pair in reversed(job.widths) for width in pair]
 
 
-def _patches(job: Patches, x: Array) -> Iterator[Entry]:
-    kernel, stride, widths = job.kernel, job.stride, _last_axis_first(job)
-    contiguous = torch.from_numpy(job.planar(x).copy())
-    interleaved = contiguous.contiguous(memory_format=torch.channels_last)
+def _patches(job: Patches, tensor: torch.Tensor) -> Iterator[Entry]:
+    kernel, stride, widths, shape = job.kernel, job.stride, _last_axis_first(job), job.patches_shape
+    order = (0, 2, 3, 4, 5, 1) if job.order == "hwc" else (0, 1, 4, 5, 2, 3)
 
-    def padded(tensor: torch.Tensor) -> torch.Tensor:
+    def padded() -> torch.Tensor:
         return functional.pad(tensor, widths) if any(widths) else tensor
 
     def copy_of_view() -> torch.Tensor:
-        windows = padded(interleaved).unfold(2, kernel, stride).unfold(3, kernel, stride)
-        return windows.permute(0, 2, 3, 4, 5, 1).clone(memory_format=torch.contiguous_format)
-
-    def array(columns: torch.Tensor) -> Array:
-        return columns.numpy().reshape(-1, job.channels, kernel, kernel, *job.grid).transpose(0, 4, 5, 2, 3, 1)
+        windows = padded().unfold(2, kernel, stride).unfold(3, kernel, stride)
+        return windows.permute(order).clone(memory_format=torch.contiguous_format).view(shape)
 
     yield Entry("torch", copy_of_view)
-    if contiguous.is_floating_point():
-        yield Entry("torch unfold", lambda: functional.unfold(padded(contiguous), kernel, stride=stride), array)
+    if tensor.is_floating_point() and job.order == "unfold":
+        yield Entry("torch unfold", lambda: functional.unfold(padded(), kernel, stride=stride))
 
 
 def _fold(job: Fold, x: Array) -> Entry:
-    columns = torch.from_numpy(x).permute(0, 5, 3, 4, 1, 2).flatten(1, 3).flatten(2).contiguous()
+    columns = torch.from_numpy(x)
+    if job.order == "hwc":
+        columns = columns.permute(0, 5, 3, 4, 1, 2).flatten(1, 3).flatten(2).contiguous()
     (top, bottom), (left, right) = job.widths
     height, width = job.spatial
     size = (top + height + bottom, left + width + right)
@@ -149,4 +145,5 @@ def _fold(job: Fold, x: Array) -> Entry:
         "torch",
         lambda: functional.fold(columns, size, job.kernel, stride=job.stride),
         lambda folded: job.from_planar(folded.numpy()[..., top : top + height, left : left + width]),
+        same_layout=job.order == "unfold",
     )

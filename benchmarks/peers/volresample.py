@@ -32,4 +32,5 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
             "volresample",
             lambda: volresample.resample(volumes, (depth, height, width), mode, corners),
             job.from_planar,
+            same_layout=job.is_laid_out(interleaved=False),
         )
