@@ -16,7 +16,7 @@ from pyresize.ops.resize import Resize
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 CLIP = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 HALF = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
-LIKES = tuple(like for like in conventions.LIKES if like.startswith(("pillow", "torch")))
+LIKES = tuple(like for like in conventions.LIKES if like.startswith("pillow") or like in ("torch", "torchvision"))
 SPATIAL = (-3, -2)
 Pair = int | Sequence[int]
 

@@ -24,7 +24,7 @@ COVERED = [name for name in CLASSES if name.removesuffix("ImageProcessor") in RO
 VIDEOS = ("VideoMAE", "Vivit", "Tvp")
 PROMPTS = ("Fuyu", "Idefics2", "Idefics3", "Mllama", "SmolVLM")
 # These resize floats, whose sums have another order.
-FLOATS = ("DINOv3ViT", "DepthPro", "RfDetr", "ZoeDepth", "UVDoc", "PPOCRV5ServerDet", "Owlv2")
+FLOATS = ("DINOv3ViT", "DepthPro", "RfDetr", "ZoeDepth", "UVDoc", "PPOCRV5ServerDet")
 # What is not an input of the model, or is not made from the image.
 EXTRAS = {"original_sizes", "reshaped_input_sizes", "patch_offsets", "task_inputs", "original_images", "target_sizes"}
 

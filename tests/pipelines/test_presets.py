@@ -241,5 +241,6 @@ def test_the_other_names_of_libraries(preset):
     assert preset(like="torchvision") == preset(like="torch")
     for like in ("pillow-12", "pillow-12.2"):
         assert preset(like=like).stages[1] == preset().stages[1].replace(like=like)
-    with pytest.raises(ValueError, match="like is 'opencv'"):
-        preset(like="opencv")
+    for like in ("opencv", "torchvision-v1"):
+        with pytest.raises(ValueError, match=f"like is '{like}'"):
+            preset(like=like)
