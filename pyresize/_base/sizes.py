@@ -47,8 +47,8 @@ class Shortest(SizeRule):
 
     def sizes(self, source: Sequence[Any]) -> Sequence[Any]:
         """The new sizes."""
-        shortest = call("min", *source)
-        sizes = [math.floor(self.n * size / shortest) for size in source]
+        n, shortest = self.n, call("min", *source)
+        sizes = [math.floor(n * size / shortest) for size in source]
         if self.max_size is None:
             return sizes
         longest = call("max", self.max_size, *sizes)

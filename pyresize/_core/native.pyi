@@ -15,6 +15,13 @@ LIBRARY_COUNT: int
 MOST_PLAN_BYTES: int
 c_api: object
 
+class Dice:
+    state: int
+    def __init__(self, seed: int, epoch: int = 0, index: int = 0) -> None: ...
+    def bits(self) -> int: ...
+    def uniform(self, low: float = 0, high: float = 1) -> float: ...
+    def below(self, stop: int) -> int: ...
+
 class LibraryRow:
     code: int
     name: str

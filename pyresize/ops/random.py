@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array, DType
 from pyresize._base.dice import Dice, check_seed
-from pyresize._base.forms import Form
+from pyresize._base.forms import Form, Shape
 from pyresize._base.spec import Spec
 from pyresize._base.value import public
+from pyresize._core.native import FusedPass
 from pyresize._inputs import read
 from pyresize.ops.base import Op, PlannedOp
 from pyresize.ops.bound import Bound, lowered
 from pyresize.ops.crop import Crop, Flip
+from pyresize.ops.frames import Framed
 from pyresize.ops.identity import Identity
 from pyresize.ops.pad import Pad, Pair, Widths, check_widths
-from pyresize.ops.resize import Resize
+from pyresize.ops.resize import Resize, Resized
 
 
 class Step(NamedTuple):
@@ -43,6 +45,10 @@ class RandomOp(Op):
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """The plain ops for an input of this form."""
         raise NotImplementedError
+
+    def again(self, bound: Any, fused: FusedPass, dice: Dice) -> FusedPass | None:
+        """A short cut: that pass followed by what `draw` gives. `bound` is `typical` on an image of another size."""
+        return None
 
     def __call__(
         self, x: Any, *, seed: int | None = None, out: Array | None = None, threads: int | None = None
@@ -150,6 +156,15 @@ class RandomResizedCrop(RandomOp):
         size, offset = self._part(form.shape[axes[0]], form.shape[axes[1]], dice)
         return Crop.unchecked(size, offset, axes), self._typical
 
+    def again(self, bound: Any, fused: FusedPass, dice: Dice) -> FusedPass | None:
+        """That pass followed by a draw."""
+        if not isinstance(bound, Resized):
+            return None
+        (y, x), shape = bound.numbers, fused.shape
+        (rows, columns), (top, left) = self._part(shape[y], shape[x], dice)
+        part = fused.framed([(y, top, 1, rows), (x, left, 1, columns)])
+        return part and bound.again(part)
+
 
 @public
 class RandomCrop(RandomOp):
@@ -192,19 +207,33 @@ class RandomCrop(RandomOp):
         self._like(crop)
         self._derive(_pad=pad)
 
-    def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
-        """A Crop, after a Pad if there is padding."""
-        axes = tuple(self._typical.image_axes(form) or ())
+    def _window(self, shape: Shape, axes: Sequence[int], dice: Dice) -> tuple[list[Pair], list[int]]:
+        """The padding, and the offset in what that gives."""
         widths, offset = [], []
         for axis, size, (before, after) in zip(axes, self.size, self.padding * len(axes), strict=False):
-            spare = form.shape[axis] + before + after - size
+            spare = shape[axis] + before + after - size
             if spare < 0 and not self.pad_if_needed:
                 raise ValueError(
-                    f"{self._name}: size={self.size} does not fit in x of shape {form.shape} with its padding; "
+                    f"{self._name}: size={self.size} does not fit in x of shape {shape} with its padding; "
                     "give pad_if_needed=True"
                 )
             widths.append((before + max(-spare, 0), after + max(-spare, 0)))
             offset.append(dice.below(abs(spare) + 1))
+        return widths, offset
+
+    def again(self, bound: Framed, fused: FusedPass, dice: Dice) -> FusedPass | None:
+        """That pass followed by a draw."""
+        widths, offset = self._window(fused.shape, bound.axes, dice)
+        if self._pad.mode != "constant" and any(map(any, widths)):
+            return None
+        places = zip(bound.axes, offset, widths, self.size, strict=True)
+        spans = [(axis, first - before, 1, size) for axis, first, (before, _), size in places]
+        return fused.framed(spans, bound.fill, bound.fill_axis)
+
+    def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
+        """A Crop, after a Pad if there is padding."""
+        axes = tuple(self._typical.image_axes(form) or ())
+        widths, offset = self._window(form.shape, axes, dice)
         window = Crop.unchecked(self.size, tuple(offset), axes)
         if not any(map(any, widths)):
             return [window]
@@ -232,6 +261,10 @@ class RandomFlip(RandomOp):
         if form.facts.layout is None:
             self._typical.bind(form)  # an input that it refuses must not pass half of the time
         return [_NO_FLIP]
+
+    def again(self, bound: Framed, fused: FusedPass, dice: Dice) -> FusedPass | None:
+        """That pass followed by a draw."""
+        return bound.again(fused) if dice.uniform() < self.p else fused
 
 
 _NO_FLIP = Identity()

@@ -6,6 +6,8 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pyresize._base.checks import Array
 from pyresize._base.dice import Dice
 from pyresize._inputs import Known, bare, is_pil_image, read
@@ -53,6 +55,7 @@ class Batcher:
         self.count = chain.first_batched(stages)  # of the stages for one image
         self._drafting = stages[0] if draft and isinstance(stages[0], OpStage) else None
         self.needs_trail = draft or any(stage.is_random for stage in stages[: self.count])
+        self._only = stages[0] if self.count == 1 and isinstance(stages[0], OpStage) else None
         self.takes_whole_items = len(stages[0].inputs or ()) > 1
 
     def trail(self, value: object, seed: int, epoch: int = 0, index: int = 0) -> Trail | None:
@@ -115,6 +118,9 @@ class Batcher:
 
         def prepare(slot: int) -> tuple[Any, Any] | None:
             item = items[slot]
+            if self._only and job.loader is None and type(item.value) in (np.ndarray, Known):  # nothing to load
+                pending = self._only.begin(item.value, Trail(Dice(job.seed, job.epoch, item.number)))
+                return collate.take(pending, slot, item.number, False), item.value
             trail = self.trail(item.value, job.seed, job.epoch, item.number)
             if (loaded := self._load(item, job, trail)) is None:
                 return None

@@ -113,7 +113,7 @@ def _run_other(stages: Sequence[Stage], position: int, value: Any, threads: int 
     stage = stages[position]
     if trail and trail.is_followed and not stage.keeps_places:
         raise ValueError(f"Pipeline: cannot tell how {stage.label} moves pixels, so no mask, box or point can follow")
-    if trail and trail.dice and stage.is_random:
+    if trail and stage.is_random:
         stage = stage.drawn(trail.dice)
     return stage.run(arguments_for(stages, position, value if stage.takes_facts else bare(value)), threads)
 

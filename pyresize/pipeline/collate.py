@@ -108,7 +108,7 @@ class Stacked(Collate):
     def take(self, result: Any, slot: int, number: int, is_borrowed: bool) -> Any:
         if not (isinstance(result, Pending) and result.op.gives_array):
             return super().take(result, slot, number, is_borrowed=True)
-        out = self._memory(result, number)
+        out = self._memory(result, number) if self._first < 0 or self.out is None else self.out
         try:
             result.run(out[slot, ...], self.threads)
         except ValueError:

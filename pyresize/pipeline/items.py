@@ -82,7 +82,7 @@ def load_shared(leaves: Sequence[Any]) -> None:
     """Pillow cannot decode one image on two threads."""
     images = [leaf.value if isinstance(leaf, Mask) else leaf for leaf in leaves]
     counts = collections.Counter(map(id, images))
-    for image in images:
+    for image in images if len(counts) < len(images) else ():
         if counts[id(image)] > 1 and is_pil_image(image):
             with contextlib.suppress(Exception):  # it comes again when the item is read, with its number
                 image.load()

@@ -9,12 +9,12 @@ import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array
-from pyresize._base.dice import check_seed
+from pyresize._base.dice import Dice, check_seed
 from pyresize._base.forms import Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import Value, public
 from pyresize._core.threads import MAX_THREADS, get_num_threads
-from pyresize._inputs import Colours, Known, as_array
+from pyresize._inputs import Colours, Known, as_array, is_pil_image
 from pyresize._inputs.files import is_path, read_image
 from pyresize.graph import Graph
 from pyresize.ops.base import PlannedOp, store
@@ -30,7 +30,7 @@ from pyresize.pipeline.items import Item, check_source, each_item, shares_memory
 from pyresize.pipeline.outline import walk_any_dtype
 from pyresize.pipeline.stages import GraphStage, OpStage, Ports, Stage
 from pyresize.pipeline.stream import Options, SizedStream, Stream
-from pyresize.pipeline.trail import Leg
+from pyresize.pipeline.trail import Leg, Trail
 from pyresize.pipeline.windows import Box
 from pyresize.pipeline.workers import Workers
 
@@ -77,7 +77,7 @@ class Pipeline(Value):
     _draft: bool
     _batcher: Batcher
     _reader: OpStage  # the first stage of ops, which knows how to read an image
-    _only_op: PlannedOp | None  # all its stages, if they are one op that is sure of its input
+    _is_one_stage: bool  # of ops, with no spec to check
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class Pipeline(Value):
         self._derive(_outputs=outputs, _batcher=Batcher(made, collate or "stack", bool(draft)))
         readers = [stage for stage in made if isinstance(stage, OpStage)]
         self._derive(_reader=readers[0] if readers else OpStage([Identity()], Colours.VALUES))
-        self._derive(_only_op=self._reader.op if made == readers[:1] and spec is None else None)
+        self._derive(_is_one_stage=made == readers[:1] and spec is None)
 
     @property
     def inputs(self) -> dict[str, Spec | None]:
@@ -150,8 +150,10 @@ class Pipeline(Value):
             raise TypeError(f"Pipeline: give the inputs {list(self.inputs)} either in order or by name")
         value = self._by_name(named) if named else values[0] if len(values) == 1 else values
         threads, is_cut = self._threads if threads is None else threads, box is not None or flip is not False
-        if type(value) is np.ndarray and self._only_op and not is_cut:
-            return self._only_op.apply(value, self._reader.facts, out, threads)
+        if self._is_one_stage and not is_cut and (type(value) is np.ndarray or is_pil_image(value)):
+            if op := self._reader.op:
+                return op.apply(*self._reader.read(value), out, threads)
+            return self._reader.begin(value, Trail(Dice(check_seed("Pipeline", seed)))).run(out, threads)
         batcher, is_followed = self._batcher, has_companions(value)
         trail = batcher.trail(value, check_seed("Pipeline", seed)) if is_followed or batcher.needs_trail else None
         image = batcher.decoded(

@@ -18,7 +18,7 @@ from pyresize._inputs import Colours, Pixels, as_array, is_pil_image, read
 from pyresize.graph import Graph
 from pyresize.ops.base import Op, PlannedOp
 from pyresize.ops.bound import Bound, lowered
-from pyresize.ops.chain import Chain
+from pyresize.ops.chain import Binder, Chain
 from pyresize.ops.random import RandomOp, drawn
 from pyresize.pipeline import trees
 from pyresize.pipeline.trail import Leg, Trail
@@ -87,6 +87,7 @@ class OpStage(Stage):
         plain = [op for op in ops if isinstance(op, PlannedOp)]
         self.is_random = len(plain) < len(ops)
         self.op = None if self.is_random else plain[0] if len(plain) == 1 else Chain(plain)
+        self._binder, self._last = Binder(ops), ops[-1]._typical if isinstance(ops[-1], RandomOp) else ops[-1]
         self.label = repr(ops[0]) if len(ops) == 1 else f"fused[{', '.join(map(repr, ops))}]"
         # The first to state a layout states it for those before it too.
         stating = next((op for op in ops if op.layout or op.rearranges), ops[0])
@@ -119,12 +120,12 @@ class OpStage(Stage):
         if self.op and not (trail and (trail.is_followed or trail.drafted)):
             return Pending(self.op, pixels, facts)
         assert trail
-        steps, trail.drafted = trail.drafted, None
+        form, steps, trail.drafted = Form(pixels.shape, pixels.dtype, facts), trail.drafted, None
+        if steps is None and not trail.is_followed:
+            return Pending(self._last, pixels, facts, self._binder.bind(form, trail.dice))
         if steps is None:
-            form = Form(pixels.shape, pixels.dtype, facts)
             steps = drawn(self.ops, form, trail.dice)
-            if trail.is_followed:
-                trail.legs.append(Leg(steps, self.image_axes(form)))
+            trail.legs.append(Leg(steps, self.image_axes(form)))
         return Pending(steps[-1].op, pixels, facts, lowered([step.bound for step in steps]))
 
 

@@ -19,7 +19,7 @@ class Leg(NamedTuple):
 class Trail:
     """It has the image's dice, and keeps what moved its pixels, for masks and boxes to follow."""
 
-    def __init__(self, dice: Dice | None, is_followed: bool = False) -> None:
+    def __init__(self, dice: Dice, is_followed: bool = False) -> None:
         self.dice, self.is_followed = dice, is_followed
         self.legs: list[Leg] = []
         self.drafted: Sequence[Step] | None = None  # the first stage's steps, if they were drawn before decoding

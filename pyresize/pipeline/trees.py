@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from pyresize._base.checks import Array
-from pyresize._inputs import as_array, has_mask
+from pyresize._inputs import Known, as_array, has_mask
 
 _TREES = (tuple, Mapping)
+_USUAL_LEAVES = frozenset([np.ndarray, Known, int, str])  # the test for a Mapping is slow
 
 
 def is_tree(value: object) -> bool:
-    return type(value) is not np.ndarray and isinstance(value, _TREES)
+    return type(value) not in _USUAL_LEAVES and isinstance(value, _TREES)
 
 
 def leaves(value: Any) -> list[Any]:

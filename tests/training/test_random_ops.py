@@ -9,7 +9,7 @@ from torchvision.transforms import v2
 
 import pyresize as pr
 
-from ..support import assert_same, cases, noise
+from ..support import assert_same, cases, noise, pick
 
 TRAIN = pr.presets.imagenet_train(12)
 OPS = [
@@ -139,3 +139,25 @@ def test_each_epoch_has_an_order_of_its_own(images):
 def test_a_bad_argument_is_named(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_a_pipeline_that_has_seen_other_images_gives_what_its_draw_gives():
+    for rng in cases("drawn again", 150):
+        size, fill = rng.integers(1, 20, 2), pick(rng, (0, 7, (1, 2, 3)))
+        padding = {"padding": rng.integers(-1, 5, (2, 2)), "mode": pick(rng, ("constant", "constant", "edge"))}
+        choices = [
+            pr.RandomResizedCrop(size, like=pick(rng, ("pillow", "opencv", "torch"))),
+            pr.RandomCrop(size, pad_if_needed=True, fill=fill, **padding),
+            pr.RandomFlip(axis=pick(rng, "HW")),
+            pr.Resize(pr.Shortest(12)),
+            pr.Pad(2, fill=fill),
+            pr.Normalize(0, 1, max_value=1, to="CHW"),
+        ]
+        pipeline = pr.Pipeline([choices[index] for index in rng.permutation(6)[: rng.integers(1, 5)]])
+        for seed in range(4):
+            x = noise(rng, (*rng.integers(5, 30, 2), 3), "u1")
+            try:
+                expected = pipeline.draw(x, seed=seed)(x)
+            except ValueError:  # nothing is left to extend
+                continue
+            assert_same(pipeline(x, seed=seed), expected, repr(pipeline))
