@@ -100,6 +100,12 @@ cdef extern from * nogil:
     # x * weight, but the weight itself where it is zero, so that a NaN stays out.
     vec v_weigh_f32(vec x, vec weight)
     vec v_weigh_f64(vec x, vec weight)
+    # Masks of all ones or all zeros. `a` tops `b` if it is at least as large, or NaN.
+    vec v_unless(vec mask, vec v)
+    vec v_equal_f32(vec a, vec b)
+    vec v_equal_f64(vec a, vec b)
+    vec v_tops_f32(vec a, vec b)
+    vec v_tops_f64(vec a, vec b)
     vec v_div_f32(vec a, vec b)
     # a / b, correctly rounded, for moderate finite values and the rounded reciprocal of b (Markstein).
     vec v_div_known(vec a, vec b, vec reciprocal)

@@ -79,6 +79,11 @@ OP vec v_mul_f32(vec a, vec b) { return VF(_mm256_mul_ps(F(a), F(b))); }
 OP vec v_mul_f64(vec a, vec b) { return VD(_mm256_mul_pd(D(a), D(b))); }
 OP vec v_weigh_f32(vec x, vec w) { return v_mul_f32(v_and(x, VF(_mm256_cmp_ps(F(w), F(v_set32(0)), _CMP_NEQ_UQ))), w); }
 OP vec v_weigh_f64(vec x, vec w) { return v_mul_f64(v_and(x, VD(_mm256_cmp_pd(D(w), D(v_set32(0)), _CMP_NEQ_UQ))), w); }
+OP vec v_unless(vec mask, vec v) { return _mm256_andnot_si256(mask, v); }
+OP vec v_equal_f32(vec a, vec b) { return VF(_mm256_cmp_ps(F(a), F(b), _CMP_EQ_OQ)); }
+OP vec v_equal_f64(vec a, vec b) { return VD(_mm256_cmp_pd(D(a), D(b), _CMP_EQ_OQ)); }
+OP vec v_tops_f32(vec a, vec b) { return _mm256_or_si256(VF(_mm256_cmp_ps(F(a), F(b), _CMP_GE_OQ)), VF(_mm256_cmp_ps(F(a), F(a), _CMP_UNORD_Q))); }
+OP vec v_tops_f64(vec a, vec b) { return _mm256_or_si256(VD(_mm256_cmp_pd(D(a), D(b), _CMP_GE_OQ)), VD(_mm256_cmp_pd(D(a), D(a), _CMP_UNORD_Q))); }
 OP vec v_div_f32(vec a, vec b) { return VF(_mm256_div_ps(F(a), F(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { __m256 q = _mm256_mul_ps(F(a), F(r)); return VF(_mm256_fmadd_ps(_mm256_fnmadd_ps(q, F(b), F(a)), F(r), q)); }
 

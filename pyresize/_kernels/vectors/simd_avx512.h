@@ -78,6 +78,11 @@ OP vec v_mul_f32(vec a, vec b) { return VF(_mm512_mul_ps(F(a), F(b))); }
 OP vec v_mul_f64(vec a, vec b) { return VD(_mm512_mul_pd(D(a), D(b))); }
 OP vec v_weigh_f32(vec x, vec w) { return VF(_mm512_mask_mul_ps(F(w), _mm512_cmp_ps_mask(F(w), F(v_set32(0)), _CMP_NEQ_UQ), F(x), F(w))); }
 OP vec v_weigh_f64(vec x, vec w) { return VD(_mm512_mask_mul_pd(D(w), _mm512_cmp_pd_mask(D(w), D(v_set32(0)), _CMP_NEQ_UQ), D(x), D(w))); }
+OP vec v_unless(vec mask, vec v) { return _mm512_andnot_si512(mask, v); }
+OP vec v_equal_f32(vec a, vec b) { return _mm512_movm_epi32(_mm512_cmp_ps_mask(F(a), F(b), _CMP_EQ_OQ)); }
+OP vec v_equal_f64(vec a, vec b) { return _mm512_movm_epi64(_mm512_cmp_pd_mask(D(a), D(b), _CMP_EQ_OQ)); }
+OP vec v_tops_f32(vec a, vec b) { return _mm512_movm_epi32(_kor_mask16(_mm512_cmp_ps_mask(F(a), F(b), _CMP_GE_OQ), _mm512_cmp_ps_mask(F(a), F(a), _CMP_UNORD_Q))); }
+OP vec v_tops_f64(vec a, vec b) { return _mm512_movm_epi64(_kor_mask8(_mm512_cmp_pd_mask(D(a), D(b), _CMP_GE_OQ), _mm512_cmp_pd_mask(D(a), D(a), _CMP_UNORD_Q))); }
 OP vec v_div_f32(vec a, vec b) { return VF(_mm512_div_ps(F(a), F(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { __m512 q = _mm512_mul_ps(F(a), F(r)); return VF(_mm512_fmadd_ps(_mm512_fnmadd_ps(q, F(b), F(a)), F(r), q)); }
 

@@ -81,6 +81,11 @@ OP vec v_mul_f32(vec a, vec b) { return VF(vmulq_f32(F(a), F(b))); }
 OP vec v_mul_f64(vec a, vec b) { return VD(vmulq_f64(D(a), D(b))); }
 OP vec v_weigh_f32(vec x, vec w) { return v_mul_f32(vbicq_u8(x, vreinterpretq_u8_u32(vceqzq_f32(F(w)))), w); }
 OP vec v_weigh_f64(vec x, vec w) { return v_mul_f64(vbicq_u8(x, vreinterpretq_u8_u64(vceqzq_f64(D(w)))), w); }
+OP vec v_unless(vec mask, vec v) { return vbicq_u8(v, mask); }
+OP vec v_equal_f32(vec a, vec b) { return vreinterpretq_u8_u32(vceqq_f32(F(a), F(b))); }
+OP vec v_equal_f64(vec a, vec b) { return vreinterpretq_u8_u64(vceqq_f64(D(a), D(b))); }
+OP vec v_tops_f32(vec a, vec b) { return vornq_u8(vreinterpretq_u8_u32(vcgeq_f32(F(a), F(b))), v_equal_f32(a, a)); }
+OP vec v_tops_f64(vec a, vec b) { return vornq_u8(vreinterpretq_u8_u64(vcgeq_f64(D(a), D(b))), v_equal_f64(a, a)); }
 OP vec v_div_f32(vec a, vec b) { return VF(vdivq_f32(F(a), F(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { float32x4_t q = vmulq_f32(F(a), F(r)); return VF(vfmaq_f32(q, vfmsq_f32(F(a), q, F(b)), F(r))); }
 

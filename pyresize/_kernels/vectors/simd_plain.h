@@ -76,6 +76,11 @@ OP vec v_mul_f32(vec a, vec b) { EACH(f, a.f[k] * b.f[k]); }
 OP vec v_mul_f64(vec a, vec b) { EACH(d, a.d[k] * b.d[k]); }
 OP vec v_weigh_f32(vec x, vec w) { EACH(f, (w.f[k] != 0 ? x.f[k] : 0) * w.f[k]); }
 OP vec v_weigh_f64(vec x, vec w) { EACH(d, (w.d[k] != 0 ? x.d[k] : 0) * w.d[k]); }
+OP vec v_unless(vec mask, vec v) { EACH(l, ~mask.l[k] & v.l[k]); }
+OP vec v_equal_f32(vec a, vec b) { EACH(i, a.f[k] == b.f[k] ? -1 : 0); }
+OP vec v_equal_f64(vec a, vec b) { EACH(l, a.d[k] == b.d[k] ? -1 : 0); }
+OP vec v_tops_f32(vec a, vec b) { EACH(i, (a.f[k] >= b.f[k]) | (a.f[k] != a.f[k]) ? -1 : 0); }
+OP vec v_tops_f64(vec a, vec b) { EACH(l, (a.d[k] >= b.d[k]) | (a.d[k] != a.d[k]) ? -1 : 0); }
 OP vec v_div_f32(vec a, vec b) { EACH(f, a.f[k] / b.f[k]); }
 OP vec v_div_known(vec a, vec b, vec reciprocal) { (void)reciprocal; return v_div_f32(a, b); }
 
