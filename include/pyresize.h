@@ -28,7 +28,8 @@ typedef enum {
 /* In the next two, 0 stands for the first entry. */
 typedef enum {
     PYRESIZE_PILLOW = 0x200, PYRESIZE_OPENCV, PYRESIZE_TORCH, PYRESIZE_TENSORFLOW, PYRESIZE_ONNX, PYRESIZE_SCIPY,
-    PYRESIZE_PILLOW_12, PYRESIZE_PILLOW_12_2, PYRESIZE_TORCHVISION, PYRESIZE_TORCHVISION_V1
+    PYRESIZE_PILLOW_12, PYRESIZE_PILLOW_12_2, PYRESIZE_TORCHVISION, PYRESIZE_TORCHVISION_V1, PYRESIZE_SKIMAGE,
+    PYRESIZE_ITK
 } pyresize_like;
 
 typedef enum {
@@ -69,7 +70,8 @@ typedef struct {
     const Py_ssize_t *strides; /* in bytes, of any sign; NULL for C order */
 } pyresize_layout;
 
-/* The result's layout gives the sizes and the dtype. The options mean what they do in pyresize.resize. */
+/* The result's layout gives the sizes and the dtype. The options mean what they do in pyresize.resize, with
+ * clip=False. */
 typedef struct {
     size_t struct_size;
     int axis_count;
