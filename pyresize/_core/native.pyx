@@ -20,6 +20,7 @@ from pyresize._kernels.arena cimport *
 from pyresize._kernels.checks cimport *
 from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
+from pyresize._kernels.scenes cimport *
 from pyresize.c_api cimport *
 
 cdef extern from "<fenv.h>" nogil:
@@ -87,3 +88,10 @@ include "binding/dice.pxi"
 include "binding/target.pxi"
 include "binding/pillow.pxi"
 include "binding/c_api.pxi"
+
+include "scenes/rows.pxi"
+include "scenes/nodata.pxi"
+include "scenes/votes.pxi"
+include "scenes/blocks.pxi"
+include "scenes/argmax.pxi"
+include "scenes/binding.pxi"

@@ -2,6 +2,7 @@
 from libc.stdint cimport int32_t
 
 from pyresize._kernels.arena cimport Arena
+from pyresize._kernels.scenes cimport SceneKernels
 from pyresize.c_api cimport *
 
 cdef enum:
@@ -142,6 +143,7 @@ cdef struct Costs:
 cdef struct Kernels:
     int vector_bytes
     const Costs* costs
+    SceneKernels scenes
     # The name of a Step's or a Down's `run`.
     bytes (*form_of)(const void* run)
     # Weigh each window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.

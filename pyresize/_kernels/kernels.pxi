@@ -10,6 +10,7 @@ from pyresize._kernels.arena cimport *
 from pyresize._kernels.checks cimport *
 from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
+from pyresize._kernels.scenes cimport *
 from pyresize._kernels.simd cimport *
 from pyresize.c_api cimport *
 
@@ -46,9 +47,15 @@ include "pixels/alpha.pxi"
 include "pixels/normalize.pxi"
 include "forms.pxi"
 
+include "scenes/nodata.pxi"
+include "scenes/votes.pxi"
+include "scenes/blocks.pxi"
+include "scenes/argmax.pxi"
+
 cdef Kernels table = Kernels(
     vector_bytes=VECTOR_BYTES,
     costs=&costs,
+    scenes=SceneKernels(add_valid, divide_valid, vote, add_rows, average_blocks, find_largest),
     form_of=form_of,
     weigh_taps=weigh_taps,
     place_around=place_around,

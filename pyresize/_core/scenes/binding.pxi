@@ -1,0 +1,149 @@
+# This folder's planners as Python sees them. The ops have checked the arguments.
+
+
+@cython.final
+cdef class AxisTaps:
+    """The taps that a library would take for floats of `work_dtype`, with options of its own for each of `axes`.
+
+    Each of these is (index, source size, size, scale or 0, box or None), and the last is the horizontal one.
+    """
+
+    cdef ResizeRequest request
+    cdef Options[PYRESIZE_MAX_RANK] options
+    cdef bytes fill  # which the request points into
+
+    def __init__(self, options, axes, Py_ssize_t channels, work_dtype, bytes fill):
+        cdef Axis* axis
+        begin_request(&self.request, read_options(options[0]), item_of(work_dtype).dtype)
+        self.request.channels, self.request.fill, self.fill = channels, read_fill(fill, -1), fill
+        for own, entry in zip(options, axes[:PYRESIZE_MAX_RANK]):
+            self.options[self.request.axis_count] = read_options(own)
+            axis = &self.request.axes[self.request.axis_count]
+            axis.index, axis.source_size, axis.size, axis.scale, box = entry
+            axis.boxed, axis.start, axis.count, axis.origin = box is not None, 0, axis.size, 0
+            axis.box_start, axis.box_stop = box or (0, axis.source_size)
+            self.request.axis_count += 1
+
+    cdef Convention convention_of(self, int i) noexcept nogil:
+        cdef ResizeRequest request = self.request
+        cdef Convention convention
+        request.options = self.options[i]
+        choose_convention(&convention, &request, request.resized_dtype)
+        return convention
+
+    cdef bint moves(self, int i) noexcept nogil:
+        cdef Convention convention = self.convention_of(i)
+        return has_pass(&convention, &self.request, i)
+
+    cdef int tabulate(self, Arena* arena, Taps* taps, int i, const Axis* axis) except -1 nogil:
+        """They lie inside the axis, and sum to 1."""
+        cdef Convention convention = self.convention_of(i)
+        cdef Footprints footprints
+        place_windows(arena, &footprints, &convention, axis, is_vertical(&self.request, i))
+        tabulate_taps(arena, taps, &footprints)
+        return finish_taps(arena, taps, PYRESIZE_PAD_EDGE, True)
+
+    def moves_any(self) -> bool:
+        return any([self.moves(i) for i in range(self.request.axis_count)])
+
+    def narrowed(self, tuple region) -> tuple:
+        """The region of the source that this region of the result reads, and the taps between just these two."""
+        cdef AxisTaps other = AxisTaps.__new__(AxisTaps)
+        cdef Arena arena = Arena(NULL, 0)
+        cdef Axis* axis
+        cdef Axis inside
+        cdef Convention convention
+        cdef Taps taps
+        cdef Py_ssize_t low, high
+        cdef list needs = list(region)
+        other.request, other.options, other.fill = self.request, self.options, self.fill
+        try:
+            for i in range(self.request.axis_count):
+                axis = &other.request.axes[i]
+                low, high = region[axis.index]
+                axis.start, axis.count = axis.start + low, high - low
+                if axis.count and self.moves(i):
+                    convention, inside, low, high = self.convention_of(i), axis[0], axis.origin, axis.origin + 1
+                    skip_extrapolated(&convention, &inside)
+                    if inside.count:
+                        self.tabulate(&arena, &taps, i, &inside)
+                        low, high = source_range(&taps)
+                    needs[axis.index], axis.origin = (low - axis.origin, high - axis.origin), low
+        finally:
+            release(&arena)
+        return tuple(needs), other
+
+    cdef int describe(self, NativePlan plan, Resampling* problem) except -1:
+        """Plans the fill of what lies outside the source. Returns 0 if nothing else is left."""
+        cdef Layout source = plan.layouts[0], result = plan.layouts[1]
+        cdef bint[MAX_DIMS] is_passed
+        cdef Convention convention
+        cdef Axis axis
+        cdef Pass* added
+        cdef Py_ssize_t low
+        cdef int i
+        check_resize(&self.request, &source, &result)
+        if is_empty(&result):
+            return 0
+        memset(is_passed, 0, sizeof(is_passed))
+        problem.pass_count = problem.plain.count = 0
+        for i in range(self.request.axis_count):
+            axis, added, convention = self.request.axes[i], &problem.passes[problem.pass_count], self.convention_of(i)
+            if not self.moves(i):
+                continue
+            fill_extrapolated(&plan.planner, &result, &convention, &axis, &self.request)
+            if axis.count == 0:
+                return 0
+            self.tabulate(plan.planner.memory.temporary, &added.taps, i, &axis)
+            if coordinates_fall(&convention, &axis):
+                reverse_outputs(&added.taps)
+                flip_axis(&result, axis.index)
+            low = crop_source(&added.taps) - axis.origin
+            if low < 0 or low + added.taps.source_size > source.shape[axis.index]:
+                invalid("resize: the samples of axis {} were not all given", axis.index)
+            narrow_axis(&source, axis.index, low, low + added.taps.source_size)
+            added.source_step, added.result_step = source.strides[axis.index], result.strides[axis.index]
+            is_passed[axis.index] = True
+            problem.pass_count += 1
+        for i in range(result.rank):
+            if not is_passed[i]:
+                add_loop(&problem.plain, Loop(result.shape[i], result.strides[i], source.strides[i], 0))
+        problem.source, problem.source_offset = source.item, source.offset
+        problem.result, problem.result_offset = result.item, result.offset
+        problem.work_dtype, problem.alpha, problem.scaling = self.request.resized_dtype, False, NULL
+        return 1
+
+    def plan_valid_sums(self, source, result, NoData nodata) -> NativePlan:
+        """`nodata` is a dict of the struct's fields."""
+        cdef NativePlan plan = NativePlan(source, result)
+        cdef Resampling problem
+        if self.describe(plan, &problem):
+            plan_valid_sums(&plan.planner, &problem, nodata)
+        return plan.finished()
+
+    def plan_votes(self, source, result, bytes nodata) -> NativePlan:
+        """For integers or booleans, of which at least one axis moves. `nodata` is an item, or None."""
+        cdef NativePlan plan = NativePlan(source, result)
+        cdef Resampling problem
+        cdef Ballot ballot
+        ballot.item_bytes, ballot.swapped = source.itemsize, not source.dtype.isnative
+        ballot.has_nodata, ballot.nodata = nodata is not None, int.from_bytes(nodata or b"", "little")
+        ballot.sign = <uint64_t>1 << (8 * ballot.item_bytes - 1) if source.dtype.kind == "i" else 0
+        if self.describe(plan, &problem):
+            plan_votes(&plan.planner, &problem, ballot)
+        return plan.finished()
+
+
+def block_means_plan(source, result, int vertical, int horizontal, int alpha_axis, bint undoes_alpha) -> NativePlan:
+    """The arrays have one dtype, and the source a whole number of samples for each of the result's."""
+    cdef NativePlan plan = NativePlan(source, result)
+    cdef BlocksRequest request = BlocksRequest(vertical, horizontal, alpha_axis, undoes_alpha)
+    plan_block_means(&plan.planner, &plan.layouts[0], &plan.layouts[1], &request)
+    return plan.finished()
+
+
+def argmax_plan(source, result, int axis) -> NativePlan:
+    """The result has integers in the machine's byte order."""
+    cdef NativePlan plan = NativePlan(source, result)
+    plan_largest(&plan.planner, &plan.layouts[0], &plan.layouts[1], axis)
+    return plan.finished()

@@ -1,0 +1,61 @@
+# What `_core` and a target's kernels know of each other, for no-data, labels, blocks and argmax.
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+
+cdef enum:
+    PAIRS_AT_ONCE = 512
+
+# Source rows that one row of the result is made from.
+cdef struct WeightedRows:
+    char** rows
+    double* weights
+    Py_ssize_t count
+
+cdef struct NoData:
+    double given  # in the source; it may be NaN
+    double marker  # in the result
+    double least_weight  # an output needs more than this of valid samples
+    double low, high, substitute  # a valid result in this range would be stored as the marker
+    double nudge  # a factor just above 1, so that rounding noise does not decide an integer's ties
+
+# How the samples of a row of labels vote.
+cdef struct Ballot:
+    Py_ssize_t size, source_size, width, source_step, result_step
+    const Py_ssize_t* first
+    const int32_t* count
+    const double* weights
+    Py_ssize_t pair_step  # if every output has two equal taps, and their first is always this much further on; else 0
+    int item_bytes, slot_bits
+    bint swapped, has_nodata
+    uint64_t nodata  # its bytes as they are stored
+    uint64_t sign  # the top bit, if the labels are signed
+
+cdef struct Slot:  # of a table that counts votes; it is free while its score is 0
+    uint64_t label
+    double score
+
+# A row of blocks to be averaged. Each is `width` pixels wide.
+cdef struct Blocks:
+    Py_ssize_t elements, channels, width, samples
+
+cdef struct SceneKernels:
+    # Adds the valid samples' weighted values to `sums`, and their weights to the row `pitch` bytes after it.
+    void (*add_valid)(char* sums, Py_ssize_t pitch, Py_ssize_t elements, const WeightedRows* rows, bint is_first,
+                      double nodata, int dtype) noexcept nogil
+    void (*divide_valid)(char* result, const char* sums, Py_ssize_t pitch, Py_ssize_t elements, const NoData* nodata,
+                         int dtype) noexcept nogil
+    # `slots` are free, and are left so.
+    void (*vote)(const Ballot* ballot, const WeightedRows* rows, char* result, Slot* slots,
+                 char* scratch) noexcept nogil
+    # From uint8 to uint16, or in float64.
+    void (*add_rows)(char* sums, char** rows, int count, Py_ssize_t elements, bint is_first, int dtype) noexcept nogil
+    # Leaves each block's mean where the block begins.
+    void (*average_blocks)(char* result, const char* sums, const Blocks* blocks, int dtype,
+                           bint as_bytes) noexcept nogil
+    # Class c's scores are dense, from scores + c * class_step on.
+    void (*find_largest)(char* result, Py_ssize_t result_step, int result_bytes, const char* scores,
+                         Py_ssize_t class_step, Py_ssize_t classes, Py_ssize_t pixels, int dtype) noexcept nogil
+
+
+cdef inline uint32_t block_multiplier(Py_ssize_t samples) noexcept nogil:
+    """Pillow's stand-in for a division: 2**24 / samples, in float32 and rounded down."""
+    return <uint32_t>(<float>16777216 / <float>samples)
