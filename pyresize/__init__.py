@@ -23,12 +23,14 @@ if TYPE_CHECKING:
     from pyresize import presets
     from pyresize._inputs.files import read_image
     from pyresize.graph import Graph
+    from pyresize.ops.argmax import ArgMax
     from pyresize.ops.create import create_op
     from pyresize.ops.identity import Add, Identity, IdentityLoss
     from pyresize.ops.random import RandomCrop, RandomFlip, RandomResizedCrop
     from pyresize.pipeline import Boxes, Mask, Pipeline, Points
     from pyresize.tools.explain import explain
     from pyresize.tools.identify import identify
+    from pyresize.tools.tiling import tiled
 
 # Imported on first use, so that a program that only resizes starts quickly.
 _LAZY_NAMES = {
@@ -36,6 +38,7 @@ _LAZY_NAMES = {
     **dict.fromkeys(["Boxes", "Mask", "Points"], "pipeline"),
     **dict.fromkeys(["RandomCrop", "RandomFlip", "RandomResizedCrop"], "ops.random"),
     "read_image": "_inputs.files",
+    "ArgMax": "ops.argmax",
     "Graph": "graph",
     "Identity": "ops.identity",
     "IdentityLoss": "ops.identity",
@@ -43,8 +46,9 @@ _LAZY_NAMES = {
     "create_op": "ops.create",
     "explain": "tools.explain",
     "identify": "tools.identify",
+    "tiled": "tools.tiling",
 }
-_LAZY_MODULES = ("dask", "onnx", "presets", "torch")
+_LAZY_MODULES = ("dask", "onnx", "presets", "torch", "xarray")
 
 # A child that was forked in the middle of an import would wait for ever for its end.
 _importing = threading.RLock()
@@ -56,6 +60,7 @@ if hasattr(os, "register_at_fork"):
 __version__ = "0.1.0"
 __all__ = [
     "Add",
+    "ArgMax",
     "Boxes",
     "Crop",
     "Fit",
@@ -94,6 +99,7 @@ __all__ = [
     "resize",
     "set_num_threads",
     "set_thread_affinity",
+    "tiled",
 ]
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
+from dask.delayed import delayed
 from dask.highlevelgraph import HighLevelGraph
 
 from pyresize._base.checks import Array
@@ -21,6 +22,8 @@ from pyresize.ops.base import PlannedOp
 from pyresize.ops.bound import Bound
 from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.resize import Resize, Size
+from pyresize.ops.resizing.clipped import Clipped, clip_in_place, range_of
+from pyresize.ops.resizing.masked import marking
 
 
 class _Piece(NamedTuple):
@@ -36,8 +39,35 @@ def resize(x: da.Array, size: Size | None = None, *, chunks: Any = None, threads
 
     Each output chunk reads only the source range that its weights reach. By default the result's `chunks` are as large
     as possible while neither they nor what they read are much larger than the source's. `threads` is for each task.
+    Masked chunks give masked chunks.
     """
-    return _lazily("resize", Resize(size, **options), x, chunks, threads)
+    op = Resize(size, **options)
+    _check("resize", x)
+    if not has_mask(x):
+        return _resized(op, x, chunks, threads)
+    marked, nothing = marking(op, x.shape, x._meta), np.empty((0,) * x.ndim)
+    result = _resized(marked.op, x.map_blocks(marked.plain, meta=nothing.astype(marked.dtype)), chunks, threads)
+    return result.map_blocks(marked.masked, meta=np.ma.MaskedArray(nothing, dtype=marked.result_dtype))  # type: ignore[no-any-return]
+
+
+def _resized(op: Resize, x: da.Array, chunks: Any, threads: int) -> da.Array:
+    """A clip needs the range of all of `x`, which is found once, beside the resize."""
+    if not isinstance(op.bind(Form(x.shape, x.dtype)), Clipped) or not x.size:
+        return _lazily("resize", op, x, chunks, threads)
+    result, range_in = _lazily("resize", op.replace(clip=False), x, chunks, threads), delayed(_range_in, pure=True)
+    limits = range_in([range_in([chunk], op.nodata) for chunk in x.to_delayed().flat], op.nodata)
+    return result.map_blocks(functools.partial(_clipped, op), limits, meta=result._meta)  # type: ignore[no-any-return]
+
+
+def _range_in(arrays: list[Array], nodata: float | None) -> Array:
+    values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    return (range_of(values, nodata) if values.size else values).ravel()
+
+
+def _clipped(op: Resize, chunk: Array, limits: Array) -> Array:
+    chunk = chunk.copy()
+    clip_in_place(op, chunk, limits)
+    return chunk
 
 
 def pad(
@@ -50,6 +80,9 @@ def pad(
     **options: Any,
 ) -> da.Array:
     """`pyresize.pad` as a lazy Dask array. `chunks` and `threads` are as in `resize`."""
+    _check("pad", x)
+    if has_mask(x):
+        raise TypeError("pad: x is a masked array, whose mask would be lost; pass dask.array.ma.filled(x, value)")
     return _lazily("pad", Pad(widths, mode, **options), x, chunks, threads)
 
 
@@ -65,13 +98,14 @@ def _default_chunks(bound: Bound, given: Sequence[Sequence[int]]) -> tuple[tuple
     return tuple(chunks)
 
 
-def _lazily(name: str, op: PlannedOp, x: da.Array, chunks: Any, threads: int) -> da.Array:
+def _check(name: str, x: da.Array) -> None:
     if not isinstance(x, da.Array):
         raise TypeError(f"{name}: x must be a Dask array, not {type(x).__name__}; other arrays go to pyresize.{name}")
     if np.isnan(x.shape).any():
         raise ValueError(f"{name}: x has shape {x.shape}; call x.compute_chunk_sizes() to make it known")
-    if has_mask(x):
-        raise TypeError(f"{name}: x is a masked array, whose mask would be lost; pass dask.array.ma.filled(x, value)")
+
+
+def _lazily(name: str, op: PlannedOp, x: da.Array, chunks: Any, threads: int) -> da.Array:
     bound = op.bind(Form(x.shape, x.dtype))
     shape, dtype = bound.result.shape, bound.result.dtype
     if 0 in shape:

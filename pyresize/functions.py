@@ -12,12 +12,13 @@ from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Ranges, Resize, Size
+from pyresize.ops.resizing.arguments import Spacing
 from pyresize.ops.windows import Ints
 
 _resize = OpCache(
     Resize,
     "size scale mode like layout axes antialias coordinates nearest_mode cubic_a exclude_outside "
-    "edge box fill alpha dtype",
+    "edge box fill alpha dtype spacing nodata clip reducing_gap",
 ).get
 _pad = OpCache(Pad, "widths mode fill layout axes").get
 _patches = OpCache(Patches, "kernel stride padding dilation fill layout order").get
@@ -30,7 +31,8 @@ def resize(
     size: Size | None = None,
     *,
     scale: float | Sequence[float] | None = None,
-    mode: str = "linear",
+    spacing: Spacing | None = None,
+    mode: str | Sequence[str] = "linear",
     like: str = "pillow",
     layout: str | None = None,
     axes: int | Sequence[int] | None = None,
@@ -44,6 +46,9 @@ def resize(
     fill: Any = 0,
     alpha: bool = False,
     dtype: Any = None,
+    nodata: float | None = None,
+    clip: bool | None = None,
+    reducing_gap: float | None = None,
     out: Array | None = None,
     threads: int | None = None,
 ) -> Array:
@@ -52,7 +57,9 @@ def resize(
     Args:
         size: The new sizes in array order, as in `(height, width)`; or `Shortest(n)` or `Longest(n)`.
         scale: Instead of `size`: a factor, or one for each axis. The sizes follow the rule of `like`.
-        mode: "nearest", "linear", "cubic", "area", "lanczos", or another filter that `like` has.
+        spacing: Instead of `size`: `(old, new)`, the distances between samples along each axis.
+        mode: "nearest", "linear", "cubic", "area", "lanczos", another filter that `like` has, or "label" for the class
+            with the most weight; or one for each axis.
         like: "pillow", "opencv", "torch", "tensorflow", "onnx", "scipy", or another of docs/libraries.md.
         layout, axes: Which axes change, as in `layout="NCHW"` or `axes=(2, 3)`. With neither: all, if `size` has an
             entry for each; else those before the last, if that has at most 4 channels.
@@ -62,12 +69,15 @@ def resize(
         fill: The value outside the source, with `coordinates="tf_crop_and_resize"`.
         alpha: The last channel is straight alpha, so premultiply. A PIL image says so itself.
         dtype: The result's; the input's by default.
+        nodata: NaN or a number that marks missing samples, which are left out. A masked array needs none.
+        clip: Keep the result within the range of `x`; by default only with `like="skimage"`.
+        reducing_gap: Pillow's: first average whole blocks, as far as leaves this many times the new size.
         out: Write here and return it.
         threads: At most this many; `get_num_threads()` by default.
     """
     arguments = (
         size, scale, mode, like, layout, axes, antialias, coordinates, nearest_mode, cubic_a, exclude_outside,
-        edge, box, fill, alpha, dtype,
+        edge, box, fill, alpha, dtype, spacing, nodata, clip, reducing_gap,
     )  # fmt: skip
     return _resize(arguments)(x, out=out, threads=threads)
 

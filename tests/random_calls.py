@@ -69,7 +69,7 @@ def sometimes(rng, **choices):
 def draw(rng):
     """An op's class, its input and its arguments."""
     x, layout, spatial, most = image(rng)
-    kind = rng.choice([pr.Resize] * 6 + [pr.Pad, pr.Crop, pr.Patches, pr.Normalize])
+    kind = rng.choice([pr.Resize] * 6 + [pr.Pad, pr.Crop, pr.Patches, pr.Normalize, pr.ArgMax])
     options = {"layout": layout}
     if kind is pr.Resize:
         like = rng.choice(conventions.LIKES)
@@ -88,8 +88,17 @@ def draw(rng):
             dtype=["f4", "f8", "u1", "f2", "i4", ">i2"],
             box=[[sorted(rng.choice([rng.uniform, rng.randint])(0, size) for _ in "ab") for size in spatial]],
         )
+        options |= sometimes(rng, nodata=[0, 7, np.nan], clip=[True, False])
+        if like.startswith("pillow"):
+            options |= sometimes(rng, reducing_gap=[1, 2.5])
+        if rng.random() < 0.2:
+            options["mode"] = rng.choice(["label", [rng.choice(conventions.MODES_OF[like]) for _ in spatial]])
+        if "size" in options and rng.random() < 0.1:
+            options["spacing"] = [[size * rng.uniform(0.9, 1.1) for size in options.pop("size")], spatial]
         if options.get("coordinates") == "tf_crop_and_resize":
             options["box"] = [[rng.uniform(-3, size + 3) for _ in "ab"] for size in spatial]
+    elif kind is pr.ArgMax:
+        options = {"axis": rng.randrange(x.ndim), "dtype": rng.choice(["i8", "u1", "i2", "u4"])}
     elif kind is pr.Pad:
         widths = [[rng.randint(-2, rng.choice([2, most // 3])) for _ in "ab"] for _ in spatial]
         options |= {"widths": widths, "mode": rng.choice(frames.MODES)} | sometimes(rng, fill=[1])
@@ -127,7 +136,7 @@ def check(seed):
     kind, x, options = draw(rng)
     try:
         op = kind(**options)
-        if rng.random() < 0.15:
+        if rng.random() < 0.15 and kind is not pr.ArgMax:
             spec = pr.Spec.of(x)
             shape = op.infer(spec).shape
             if 0 < np.prod(shape, dtype=float) < 1e7:

@@ -11,7 +11,19 @@ from pyresize._base.checks import Array
 from pyresize._base.forms import NO_FACTS, Facts
 from pyresize._inputs.pillow import Blocks, Colours, is_pil_image, read_pil_image
 
-__all__ = ["Blocks", "Colours", "Known", "Pixels", "as_array", "bare", "has_mask", "is_pil_image", "is_tensor", "read"]
+__all__ = [
+    "Blocks",
+    "Colours",
+    "Known",
+    "Pixels",
+    "as_array",
+    "bare",
+    "has_mask",
+    "is_masked",
+    "is_pil_image",
+    "is_tensor",
+    "read",
+]
 
 Pixels = Array | Blocks
 _TENSOR = Facts(origin="tensor")
@@ -38,6 +50,10 @@ def is_tensor(x: object) -> bool:
 def has_mask(x: object) -> bool:
     """A Dask array's `_meta` is an empty chunk, and the `mask` of pandas is a method."""
     return not callable(getattr(getattr(x, "_meta", x), "mask", callable))
+
+
+def is_masked(x: object) -> bool:
+    return "numpy.ma" in sys.modules and isinstance(x, np.ma.MaskedArray)
 
 
 def _viewed(x: Any, where: str) -> Array:

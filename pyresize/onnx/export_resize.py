@@ -123,6 +123,10 @@ class _Resizer:
 
 
 def write_resize(writer: Writer, op: Resize, x: Tensor) -> str:
+    if not op.is_plain:
+        raise Inexpressible("ONNX's Resize has no nodata, clip, reducing_gap, mode='label' or mode for each axis")
+    if "nearest" in op.mode and op.blurs_nearest(x.dtype):
+        raise Inexpressible(f"{op.like} blurs before it picks, and ONNX does not; give antialias=False")
     if not isinstance(bound := op.bind(x.form), Resized):
         raise Inexpressible("what it does to floats depends on their values")
     axes, dtype = bound.axes, op.dtype or x.dtype

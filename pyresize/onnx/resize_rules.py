@@ -11,13 +11,13 @@ from pyresize._base.forms import Form
 from pyresize._base.symbols import call
 from pyresize.onnx.writer import Inexpressible, Tensor, Writer
 from pyresize.ops.conventions import LIBRARIES
-from pyresize.ops.resize import Axis, Resize
+from pyresize.ops.resize import Axis, Resize, Resized
 
 Regions = dict[int, tuple[float, float]]  # ONNX's roi, by axis
 
 
 def node_attributes(writer: Writer, op: Resize, x: Tensor) -> dict[str, Any]:
-    own, mode = op.convention(), op.mode.removesuffix("-exact")
+    own, mode = op.convention(), str(op.mode).removesuffix("-exact")
     corners, library = own["coordinates"] == "align_corners", LIBRARIES[op.like]
     lacking, inexact = library.onnx_gaps(mode, own)
     if lacking:
@@ -95,8 +95,11 @@ def rounds_between_passes(op: Resize, dtype: DType) -> bool:
     """Pillow and torch keep integers between their passes, which also cuts off a cubic's overshoot."""
     if "nearest" in op.mode or (op.dtype or dtype) != dtype:
         return False
-    trial = op.replace(size=(6, 6), scale=None, box=None, roi=None, axes=(0, 1), layout=None, rank=None, fill=0)
-    return dtype.kind != "f" and trial.bind(Form((8, 8), dtype)).as_pass().rounds_each_pass()
+    trial = op.replace(
+        size=(6, 6), scale=None, spacing=None, box=None, roi=None, axes=(0, 1), layout=None, rank=None, fill=0
+    )
+    bound = trial.bind(Form((8, 8), dtype))
+    return dtype.kind != "f" and isinstance(bound, Resized) and bound.as_pass().rounds_each_pass()
 
 
 def ordered_passes(op: Resize, y: Axis, x: Axis) -> list[Axis]:

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pyresize._base import checks, layouts
-from pyresize._base.checks import DType
-from pyresize._base.forms import Form, Shape
+from pyresize._base.checks import Array, DType
+from pyresize._base.forms import NO_FACTS, Form, Shape
 from pyresize._base.sizes import SizeRule
 from pyresize._base.spec import Spec
 from pyresize._base.symbols import Symbol
 from pyresize._base.value import public
 from pyresize._core import native
-from pyresize._inputs import Colours
+from pyresize._inputs import Colours, is_masked
 from pyresize.ops import conventions
 from pyresize.ops.base import Op, PlannedOp, colours_to_move
 from pyresize.ops.bound import Bound, Fusible, Mapping
 from pyresize.ops.gradients import LinearOp, transposed
+from pyresize.ops.resizing import arguments
+from pyresize.ops.resizing.choice import chosen
+from pyresize.ops.resizing.habits import BLURRING_NEAREST, CLIPPING, KEEPING_SPACING, MOVING, NEAREST, WITHOUT_LOBES
 
 Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
@@ -71,7 +76,7 @@ class Resize(LinearOp):
     _name = "resize"
     size: int | tuple[int, ...] | SizeRule | None
     scale: float | tuple[float, ...] | None
-    mode: str
+    mode: str | tuple[str, ...]
     like: str
     layout: str | None
     axes: tuple[int, ...] | None
@@ -87,6 +92,11 @@ class Resize(LinearOp):
     edge: str | None
     roi: tuple[tuple[float, float], ...] | None
     rank: int | None
+    spacing: tuple[tuple[float, ...], float | tuple[float, ...]] | None
+    nodata: Any
+    clip: bool | None
+    reducing_gap: Any
+    is_plain: bool  # it is one weighted sum; any other is put together in pyresize.ops.resizing
     _options: tuple[int, int, int, int, int, int, int, float]
     _entries: int | None  # how many axes the arguments are for, if they say
     _extrapolates: bool
@@ -97,7 +107,8 @@ class Resize(LinearOp):
         size: Size | None = None,
         *,
         scale: float | Sequence[float] | None = None,
-        mode: str = "linear",
+        spacing: arguments.Spacing | None = None,
+        mode: str | Sequence[str] = "linear",
         like: str = "pillow",
         layout: str | None = None,
         axes: int | Sequence[int] | None = None,
@@ -113,18 +124,22 @@ class Resize(LinearOp):
         edge: str | None = None,
         roi: Ranges | None = None,
         rank: int | None = None,
+        nodata: float | None = None,
+        clip: bool | None = None,
+        reducing_gap: float | None = None,
     ) -> None:
-        if (size is None) == (scale is None):
-            raise ValueError(f"resize: give exactly one of size and scale, not size={size!r} and scale={scale!r}")
+        if (size is None) + (scale is None) + (spacing is None) != 2:
+            given = f"size={size!r}, scale={scale!r} and spacing={spacing!r}"
+            raise ValueError(f"resize: give exactly one of size and scale, or else spacing; not {given}")
         if size is not None and not isinstance(size, SizeRule):
             size = checks.one_or_each("resize: size", size, checks.count)
         library = conventions.LIBRARIES[checks.choice("resize: like", like, conventions.LIBRARIES)]
-        mode = conventions.MODE_ALIASES.get(mode, mode) if isinstance(mode, str) else mode
+        mode = mode if type(mode) is str and mode in library.modes else arguments.checked_mode(mode, library)
         layout, axes = layouts.check_selection("resize", layout, axes)
         self._set(
             size=size,
             scale=None if scale is None else checks.one_or_each("resize: scale", scale, checks.positive),
-            mode=checks.choice("resize: mode", mode, library.modes, f" with like={like!r}"),
+            mode=mode,
             like=library.name,
             layout=layout,
             axes=axes,
@@ -142,10 +157,14 @@ class Resize(LinearOp):
             edge=edge,
             roi=_ranges("resize: roi", roi),
             rank=None if rank is None else checks.count("resize: rank", rank),
+            spacing=None if spacing is None else arguments.checked_spacing(spacing),
+            nodata=None if nodata is None else arguments.checked_nodata(nodata),
+            clip=None if clip is None else checks.flag("resize: clip", clip),
+            reducing_gap=None if reducing_gap is None else arguments.checked_gap(reducing_gap, library.name),
         )
         options = (
             library.code,
-            conventions.MODES.index(mode),
+            arguments.MODE_CODES.get(mode, 0),
             0 if antialias is None else 1 + bool(antialias),
             _code("resize: coordinates", coordinates, conventions.COORDINATES),
             _code("resize: nearest_mode", nearest_mode, conventions.NEAREST_MODES),
@@ -158,11 +177,51 @@ class Resize(LinearOp):
             _library=library,
             _entries=self._count_entries(),
             _extrapolates=coordinates == "tf_crop_and_resize",
-            colours=colours_to_move(layout, self.fill) if "nearest" in mode else Colours.VALUES,
+            colours=colours_to_move(layout, self.fill) if self._only_moves() else Colours.VALUES,
+            is_plain=mode in library.modes and nodata is reducing_gap is None and not self.clips_any([self.mode]),
         )
         self._check_together()
 
+    @property
+    def modes(self) -> frozenset[str]:
+        """Those of all axes."""
+        return frozenset([self.mode] if isinstance(self.mode, str) else self.mode)
+
+    def _only_moves(self) -> bool:
+        """Whether each result is one of the samples."""
+        return self.mode in MOVING if type(self.mode) is str else self.modes <= MOVING
+
+    def clips_any(self, modes: Iterable[object]) -> bool:
+        """Whether a resize in these modes is clipped to its input's range."""
+        by_default = self.like in CLIPPING and self.coordinates != "tf_crop_and_resize"
+        return (by_default if self.clip is None else self.clip) and not WITHOUT_LOBES.issuperset(modes)
+
+    def blurs_nearest(self, dtype: DType) -> bool:
+        """Whether mode="nearest" blurs an input of this dtype before it picks."""
+        is_asked = checks.is_float(dtype) if self.antialias is None else self.antialias and checks.is_numeric(dtype)
+        return is_asked and self.like in BLURRING_NEAREST
+
+    def options_for(self, mode: str) -> tuple[int, int, int, int, int, int, int, float]:
+        """As the core takes them."""
+        return self._options[0], arguments.MODE_CODES.get(mode, 0), *self._options[2:]
+
+    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
+        """Run the op. `out`, if given, is written and returned. A masked array gives a masked array."""
+        if type(x) is np.ndarray and out is None and (prepared := native.find_prepared(self._key, x, NO_FACTS, None)):
+            return prepared.run(x, None, threads)
+        if type(x) is not np.ndarray and is_masked(x):
+            from pyresize.ops.resizing.masked import resize_masked  # numpy.ma is slow to import
+
+            return resize_masked(self, x, out, threads)
+        return super().__call__(x, out=out, threads=threads)
+
+    def _given_size(self) -> str:
+        name = next(name for name in ("size", "scale", "spacing") if self._arguments[name] is not None)
+        return f"{name}={self._arguments[name]}"
+
     def _count_entries(self) -> int | None:
+        if self.spacing:
+            return len(self.spacing[0])
         given = self.scale if self.size is None else self.size
         if isinstance(given, SizeRule):
             return given.axis_count
@@ -173,20 +232,22 @@ class Resize(LinearOp):
         if named and self._entries not in (None, named):
             if isinstance(self.size, int):
                 raise _bare_int_error(self.size)
-            given = f"scale={self.scale}" if self.size is None else f"size={self.size}"
+            given = self._given_size()
             selection = f"layout={self.layout!r}" if self.layout else f"axes={self.axes}"
             raise ValueError(
                 f"resize: {given} has {self._entries} entries but {selection} names {named}; give one for each axis"
             )
         if self.cubic_a is not None and abs(self.cubic_a) > 10:
             raise ValueError(f"resize: cubic_a is {self.cubic_a}, but must be from -10 to 10; -0.5 and -0.75 are usual")
-        if self.dtype is not None and not checks.is_numeric(self.dtype) and "nearest" not in self.mode:
+        if self.dtype is not None and not checks.is_numeric(self.dtype) and not self._only_moves():
             raise TypeError(f"resize: dtype is {self.dtype}, but must be {checks.NUMERIC_NAMES}")
         if self.roi is not None and (self.box is not None or not self._extrapolates):
             raise ValueError("resize: roi needs coordinates='tf_crop_and_resize', and takes the place of box")
         for start, stop in () if self._extrapolates else self.box or ():
             if not 0 <= start < stop:
                 raise ValueError(f"resize: box has the range ({start}, {stop}); it needs 0 <= start < stop")
+        if not self.is_plain:
+            arguments.check_combination(self)
 
     def convention(self) -> dict[str, Any]:
         """The options that `like` sets, with its defaults filled in."""
@@ -249,21 +310,25 @@ class Resize(LinearOp):
             return self.size.sizes(extents), [self.size.kept_scale(extents)] * len(axes)
         if self.size is not None:
             return self.size if isinstance(self.size, tuple) else (self.size,), [0.0] * len(axes)
-        scales = checks.per_axis("resize: scale", self.scale, axes)
+        scales = checks.per_axis("resize: scale", self.scale or arguments.scales_of(self.spacing), axes)
         if max(scales) > checks.MAX_LENGTH:
-            raise ValueError(f"resize: scale={self.scale} is past the limit of 2**40")
-        sizes = list(map(self._library.scaled_size, extents, scales))
+            raise ValueError(f"resize: {self._given_size()} is past the limit of 2**40")
+        sizes = list(map(arguments.spaced_size if self.spacing else self._library.scaled_size, extents, scales))
         if 0 in sizes:
             raise ValueError(
-                f"resize: scale={self.scale} takes the sizes {tuple(extents)} to {tuple(sizes)}; 1 is the least"
+                f"resize: {self._given_size()} takes the sizes {tuple(extents)} to {tuple(sizes)}; 1 is the least"
             )
+        if self.spacing and self.like not in KEEPING_SPACING:
+            return sizes, [0.0] * len(axes)
         return sizes, list(map(self._library.kept_scale, scales))
 
     def _result_dtype(self, form: Form) -> DType:
         self._check_items(form)
         dtype = form.dtype if self.dtype is None else self.dtype
+        if not self.is_plain and "label" in self.modes:
+            return arguments.label_dtype(form.dtype, dtype)
         is_numeric = checks.is_numeric(form.dtype) and (self.dtype is None or checks.is_numeric(dtype))
-        if not (is_numeric or ("nearest" in self.mode and dtype == form.dtype)):
+        if not (is_numeric or (self._only_moves() and dtype == form.dtype)):
             raise TypeError(
                 f"resize: x has dtype {form.dtype} and the result {dtype}, but both must be {checks.NUMERIC_NAMES}; "
                 "only mode='nearest' without a change of dtype takes any other"
@@ -280,22 +345,26 @@ class Resize(LinearOp):
         sizes, scales = self._sizes(numbers, extents)
         return sorted(zip(numbers, source, sizes, scales, boxes))  # noqa: B905 - the keyword is slow
 
-    def bind(self, form: Form) -> Resized:
+    def bind(self, form: Form) -> Bound:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
         numbers, layout = self._chosen_axes(form)
         shape, fields = list(form.shape), self._resized_axes(numbers, form.shape)
         for number, _, size, _, _ in fields:
             shape[number] = size
         result = Form(tuple(shape), self._result_dtype(form), form.facts.with_layout(layout))
-        return Resized(self, form, result, numbers, fields)
+        plain = Resized(self, form, result, numbers, fields)
+        return plain if self.is_plain else chosen(plain)
 
-    def for_labels(self, bound: Resized, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+    def for_labels(self, bound: Bound, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
         """The nearest sample to each of this op's coordinates."""
-        options: dict[str, Any] = {name: getattr(self, name) for name in ("size", "scale", "box", "roi")}
-        numbers = [number for number in bound.numbers if number in axes]
-        if len(numbers) < len(bound.numbers):  # its arguments have entries for the channels too
+        options: dict[str, Any] = {name: getattr(self, name) for name in ("size", "scale", "spacing", "box", "roi")}
+        resized = self.image_axes(bound.source)
+        numbers = [number for number in resized if number in axes]
+        if len(numbers) < len(resized):  # its arguments have entries for the channels too
             options = {"size": [bound.result.shape[number] for number in numbers]}
-        if "nearest" in self.mode:
+        if self.like in BLURRING_NEAREST:
+            options["antialias"] = False
+        if self.modes <= NEAREST:
             options |= {"mode": self.mode, "coordinates": self.coordinates, "nearest_mode": self.nearest_mode}
         else:
             mode = "nearest-exact" if "nearest-exact" in self._library.modes else "nearest"
@@ -306,17 +375,18 @@ class Resize(LinearOp):
             }
         return [Resize(like=self.like, axes=[axes[number] for number in numbers], fill=fill, **options)]
 
-    def with_box(self, bound: Resized, box: dict[int, Sequence[float]]) -> PlannedOp | None:
+    def with_box(self, bound: Bound, box: dict[int, Sequence[float]]) -> PlannedOp | None:
         """One that makes the size of `bound` from these ranges of its axes, in an image of any size."""
         size = [bound.result.shape[number] for number in box]
-        if self._extrapolates or set(bound.numbers) != set(box):
+        if self._extrapolates or len(self.modes) > 1 or set(self.image_axes(bound.source)) != set(box):
             return None
-        return self.replace(size=size, scale=None, box=list(box.values()), layout=None, axes=list(box))
+        return self.replace(size=size, scale=None, spacing=None, box=list(box.values()), layout=None, axes=list(box))
 
     def grad(self, spec: Spec) -> Op:
         """The exact transpose of the resize's weights, from the gradient of the result to that of an input."""
         if self.alpha:
             raise ValueError("resize: alpha=True is not linear, so it has no transpose; premultiply beforehand")
+        arguments.check_linear(self)
         return super().grad(spec)
 
     def _linear_part(self, spec: Spec) -> Op:
@@ -340,6 +410,22 @@ class Resized(Fusible):
     def axes(self) -> list[Axis]:
         """They ascend."""
         return [Axis(*fields) for fields in self._fields]
+
+    def changed_axes(self) -> list[Axis]:
+        """Without those beyond two that stay as they are, as when a size names the channels too."""
+        axes = self.axes
+        for axis in [axes[-1], *axes[:-1]]:
+            if len(axes) > 2 and axis.size == axis.source_size and axis.scale in (0, 1) and axis.box is None:
+                axes.remove(axis)
+        return axes
+
+    def varied(self, source: Form, axes: Sequence[Axis], dtype: DType, **changes: object) -> Resized:
+        """One weighted sum along these axes of another input, with these arguments of the op changed."""
+        sizes = {axis.number: axis.size for axis in axes}
+        shape = tuple([sizes.get(number, size) for number, size in enumerate(source.shape)])
+        result = Form(shape, dtype, source.facts.with_layout(self.result.facts.layout))
+        is_changed = any(self.op._arguments[name] != value for name, value in changes.items())
+        return Resized(self.op.replace(**changes) if is_changed else self.op, source, result, self.numbers, list(axes))
 
     def _find_channels(self) -> None:
         op, shape = self.op, self.source.shape
@@ -369,19 +455,20 @@ class Resized(Fusible):
         return self._onto(fused, self._fields)
 
     def again(self, fused: native.FusedPass) -> native.FusedPass | None:
-        return self._onto(fused, self.op._resized_axes(self.numbers, fused.shape))
+        return self._onto(fused, self.op._resized_axes(self.numbers, fused.shape)) if self.op.is_plain else None
 
     def transpose(self) -> Bound:
         return transposed(self, lambda dy, dx: self.as_pass().plan(dy, dx, gradient=True))
 
     def _line(self, axis: Axis) -> tuple[float, float]:
         start, stop = axis.box or (0, axis.source_size)
-        coordinates, scale = self.op.convention()["coordinates"], axis.scale or axis.size / ((stop - start) or 1)
+        own = self.op.convention()
+        coordinates, scale = own["coordinates"], axis.scale or axis.size / ((stop - start) or 1)
         if coordinates in ("align_corners", "tf_crop_and_resize") and axis.size > 1 and stop - start != 1:
             scale = (axis.size - 1) / (stop - start - 1)
         elif coordinates == "half_pixel_symmetric":
             return scale, axis.size / 2 - (start + stop) / 2 * scale
-        elif coordinates != "asymmetric" or "nearest" in self.op.mode:
+        elif coordinates != "asymmetric" or (self.op.mode in NEAREST and not own["nearest_mode"].startswith("round")):
             return scale, -start * scale
         return scale, 0.5 - (start + 0.5) * scale  # the first samples' centres meet
 

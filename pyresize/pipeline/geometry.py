@@ -11,9 +11,12 @@ import numpy as np
 from pyresize._base import checks
 from pyresize._base.checks import Array
 from pyresize._inputs import as_array, read
-from pyresize.functions import pad, resize
+from pyresize.functions import pad
+from pyresize.ops.argmax import ArgMax
 from pyresize.ops.bound import Mapping
+from pyresize.ops.chain import Chain
 from pyresize.ops.random import Step
+from pyresize.ops.resize import Resize
 from pyresize.pipeline.trail import Leg
 
 # From a box's two pairs of numbers to its corners.
@@ -93,16 +96,21 @@ class Geometry:
                 "if it comes from a padded batch, give geometry that batch's size as padded_to"
             )
 
-    def restore(self, mask: Any, *, mode: str | None = None, fill: Any = 0) -> Array:
+    def restore(self, mask: Any, *, mode: str | None = None, fill: Any = 0, argmax: bool = False) -> Array:
         """A mask (..., height, width) over the model's input, at any resolution, as one over the source.
 
         Padding is cut off, and what the model did not see is `fill`. `mode` is "linear" for floats and "nearest" for
-        labels unless it is given.
+        labels unless it is given. With `argmax`, it takes scores (..., classes, height, width) and gives their labels,
+        without ever holding the scores at the source's size.
         """
         pixels, facts = read(mask, "restore: mask")
         mask = np.asarray(pixels)
         if facts.layout == "HWC":
-            return np.moveaxis(self.restore(np.moveaxis(mask, -1, 0), mode=mode, fill=fill), 0, -1)
+            restored = self.restore(np.moveaxis(mask, -1, 0), mode=mode, fill=fill, argmax=argmax)
+            return restored if argmax else np.moveaxis(restored, 0, -1)
+        if checks.flag("restore: argmax", argmax) and mask.ndim < 3:
+            raise ValueError(f"restore: mask has shape {mask.shape}, but argmax needs (..., classes, height, width)")
+        finish = [ArgMax(-3)] if argmax else []
         if mask.ndim < 2 or 0 in mask.shape[-2:]:
             raise ValueError(f"restore: mask has shape {mask.shape}, but must end in a height and a width")
         if self._may_be_padded:
@@ -113,6 +121,7 @@ class Geometry:
             start, stop = (math.ceil(round(edge, 6) - 0.5) for edge in visible)
             if start >= stop:
                 blank = np.empty((*mask.shape[:-2], 0, 0), mask.dtype)
+                blank = finish[0](blank) if finish else blank
                 return pad(blank, [(0, size) for size in self.source_size], fill=fill, axes=(-2, -1))
             places = (np.array([*visible, start + 0.5, stop - 0.5]) * scale + shift) * length / self.size[axis]
             low, high = max(math.floor(places[:2].min() + 1e-6), 0), math.ceil(places[:2].max() - 1e-6)
@@ -120,16 +129,16 @@ class Geometry:
             boxes.append((places[2] - low + 0.5, places[3] - low + 1.5))  # in the mask with a border of 1
             sizes.append(stop - start)
             widths.append((start, self.source_size[axis] - stop))
-        seen = resize(
-            pad(mask[(..., *kept)], 1, "edge", axes=(-2, -1)),
+        resize = Resize(
             sizes,
-            mode=mode or ("linear" if checks.is_float(mask.dtype) else "nearest"),
+            mode=mode or ("linear" if argmax or checks.is_float(mask.dtype) else "nearest"),
             like="onnx",
             axes=(-2, -1),
             coordinates="tf_crop_and_resize",
             nearest_mode="round_prefer_ceil",
             box=boxes,
         )
+        seen = Chain([resize, *finish])(pad(mask[(..., *kept)], 1, "edge", axes=(-2, -1)))
         return seen if seen.shape[-2:] == self.source_size else pad(seen, widths, fill=fill, axes=(-2, -1))
 
     def __repr__(self) -> str:

@@ -20,7 +20,7 @@ from pyresize.ops.crop import Flip
 from pyresize.ops.frames import MODES, Extended
 from pyresize.ops.pad import Pad
 from pyresize.ops.plans import Routine
-from pyresize.ops.resize import Resize, Resized
+from pyresize.ops.resize import Resize
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
@@ -46,20 +46,20 @@ class ByteResize(Resize):
         """It has none, as it rounds floats to levels."""
         raise NotImplementedError(f"{self!r} has no gradient; make the preset with like='torch'")
 
-    def bind(self, form: Form) -> Bound:  # type: ignore[override]
+    def bind(self, form: Form) -> Bound:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
         if form.dtype.kind != "f":
             return super().bind(form)
         on_bytes = super().bind(Form(form.shape, np.dtype(np.uint8), form.facts))
         return _ThroughBytes(form, on_bytes, Routine(repr(self), self._run_on_floats))
 
-    def for_labels(self, bound: Resized | _ThroughBytes, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
+    def for_labels(self, bound: Bound, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:
         """As on uint8."""
         return super().for_labels(bound.on_bytes if isinstance(bound, _ThroughBytes) else bound, axes, fill)
 
 
 class _ThroughBytes(Planned):
-    def __init__(self, source: Form, on_bytes: Resized, routine: Routine) -> None:
+    def __init__(self, source: Form, on_bytes: Bound, routine: Routine) -> None:
         result = Form(on_bytes.result.shape, np.dtype(np.float32), on_bytes.result.facts)
         super().__init__(source, result, lambda x, out: routine)
         self.on_bytes = on_bytes

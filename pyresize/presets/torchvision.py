@@ -207,5 +207,7 @@ def imagenet_train(
     """torchvision's recipe for training a classifier: a random part resized to `size`, and mirrored half the time."""
     size = steps.pair("imagenet_train: size", size)
     resize = steps.resize(size, mode, like)
-    crop = RandomResizedCrop(size, scale=scale, ratio=ratio, mode=resize.mode, like=like, antialias=resize.antialias)
+    crop = RandomResizedCrop(
+        size, scale=scale, ratio=ratio, mode=str(resize.mode), like=like, antialias=resize.antialias
+    )
     return Pipeline([ToRGB(alpha=alpha), crop, RandomFlip(), steps.normalize(mean, std, dtype)])

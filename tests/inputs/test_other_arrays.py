@@ -38,7 +38,6 @@ def test_bfloat16_stays_in_an_array_and_is_float32_from_a_tensor(rng):
     [
         lambda x: pr.resize(x, (4, 4)),
         lambda x: pr.pad(x, 1),
-        lambda x: pr.dask.resize(x, (4, 4)).compute(),
         lambda x: pr.dask.pad(x, 1).compute(),
     ],
 )

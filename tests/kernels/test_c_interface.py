@@ -26,7 +26,7 @@ def through_c(operation, source, expected, parts=1, **options):
 @pytest.mark.parametrize("parts", [1, 3, 1000])
 def test_resize_and_its_gradient_have_pythons_bytes_in_any_number_of_parts(like, parts, rng):
     for mode in MODES_OF[like] if parts < 1000 else ["cubic"]:
-        op = pr.Resize(scale=(0.7, 1.6), mode=mode, like=like, layout="NHWC")
+        op = pr.Resize(scale=(0.7, 1.6), mode=mode, like=like, layout="NHWC", clip=False)
         options = {
             "axis_count": 2,
             "axes": [1, 2],
@@ -147,7 +147,7 @@ def test_a_newer_and_longer_struct_is_refused_unless_its_tail_is_zero():
 @pytest.mark.parametrize("size", [(9, 11, 3), (20, 11, 3), (2, 9, 11, 3), (2, 20, 30, 5)])
 def test_axes_that_keep_their_size_are_read_as_python_reads_them(like, size, rng):
     x, axes = noise(rng, (2, 20, 30, 3)[-len(size) :], "uint8"), list(range(len(size)))
-    expected = pr.resize(x, size, axes=axes, mode="cubic", like=like)
+    expected = pr.resize(x, size, axes=axes, mode="cubic", like=like, clip=False)
     options = {"axis_count": len(axes), "axes": axes, "like": constant("like", like), "mode": constant("mode", "cubic")}
     np.testing.assert_array_equal(through_c("resize", x, expected, **options), expected)
 

@@ -1,0 +1,143 @@
+"""reducing_gap=: Pillow's way to shrink, first by the means of whole blocks and then by the filter."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pyresize._base.checks import Array
+from pyresize._base.forms import Form
+from pyresize._base.regions import Region, index_of, narrowed, shape_of, whole
+from pyresize._core import native
+from pyresize.ops.bound import Bound, Copied, Mapping, Part, Passes
+from pyresize.ops.plans import InPieces, Piece
+from pyresize.ops.resizing.habits import REDUCING_ALPHA
+from pyresize.ops.resizing.nodata import Reweighed
+
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
+    from pyresize.ops.resize import Axis, Resized
+
+_RADII = {"box": 0.5, "area": 0.5, "linear": 1, "hamming": 1, "cubic": 2, "mks2013": 2.5, "lanczos": 3, "mks2021": 4.5}
+
+
+class Cut(NamedTuple):
+    """The samples from `start` to `stop` of an axis, in blocks of `length`, of which the last may be shorter."""
+
+    axis: int
+    start: int
+    stop: int
+    length: int
+
+    @property
+    def size(self) -> int:
+        return -((self.start - self.stop) // self.length)
+
+    def of_blocks(self, first: int, stop: int) -> Cut:
+        return self._replace(
+            start=self.start + first * self.length, stop=min(self.start + stop * self.length, self.stop)
+        )
+
+
+class BlockMeans(Bound):
+    """The last of `cuts` is the horizontal one. Alpha is premultiplied first, or else undone."""
+
+    def __init__(self, source: Form, cuts: Sequence[Cut], alpha_axis: int, undoes_alpha: bool = False) -> None:
+        sizes = {cut.axis: cut.size for cut in cuts}
+        self.source, self.cuts, self.alpha_axis, self.undoes_alpha = source, cuts, alpha_axis, undoes_alpha
+        shape = tuple([sizes.get(axis, size) for axis, size in enumerate(source.shape)])
+        self.result = Form(shape, source.dtype, source.facts._replace(alpha=False))
+
+    def _read_by(self, region: Region) -> Region:
+        for cut in self.cuts:
+            region = narrowed(region, cut.axis, *cut.of_blocks(*region[cut.axis])[1:3])
+        return region
+
+    def plan(self, x: Array, out: Array) -> Plan:
+        spans = [[span] for span in whole(out.shape)]
+        for cut in self.cuts:
+            edges = sorted({0, (cut.stop - cut.start) // cut.length, cut.size})
+            spans[cut.axis] = list(itertools.pairwise(edges))
+        regions = list(itertools.product(*spans))
+        vertical, horizontal = [-1, *[cut.axis for cut in self.cuts]][-2:]
+
+        def planned(x: Array, out: Array) -> Iterator[Piece]:
+            for region in regions:
+                source, result = index_of(self._read_by(region)), index_of(region)
+                plan = native.block_means_plan(
+                    x[source], out[result], vertical, horizontal, self.alpha_axis, self.undoes_alpha
+                )
+                yield Piece(source, result, plan)
+
+        return InPieces(planned, len(regions), x, out)
+
+    def part(self, region: Region) -> Part:
+        alpha = self.alpha_axis
+        made = region if alpha < 0 else narrowed(region, alpha, 0, self.result.shape[alpha])
+        needs = self._read_by(made)
+        shape = shape_of(needs)
+        cuts = [Cut(cut.axis, 0, shape[cut.axis], cut.length) for cut in self.cuts]
+        part = BlockMeans(self.source.with_shape(shape), cuts, alpha, self.undoes_alpha)
+        return Part(needs, part.cropped(made, region))
+
+
+class Reduced(Passes):
+    def __init__(self, plain: Resized, passes: Sequence[Bound]) -> None:
+        super().__init__(passes)
+        self.plain, self.result = plain, plain.result
+
+    def mapping(self) -> Mapping:
+        return self.plain.mapping()
+
+
+def _cut(axis: Axis, mode: str, gap: float) -> Cut:
+    """All that the filter will read."""
+    start, stop = axis.box or (0, axis.source_size)
+    step = (stop - start) / axis.size
+    reach = (_RADII[mode] - 0.5) * step
+    low, high = max(int(start - reach), 0), min(math.ceil(stop + reach), axis.source_size)
+    return Cut(axis.number, low, high, max(int(step / gap), 1))
+
+
+def _valid_means(plain: Resized, axes: Sequence[Axis], cuts: Sequence[Cut]) -> list[Bound]:
+    """A block is a cell of mode="area", whose weights are divided by their sum where the end cuts it."""
+    region = whole(plain.source.shape)
+    for cut in cuts:
+        region = narrowed(region, cut.axis, cut.start, cut.stop)
+    crop = Copied(plain.source, plain.source).cropped(whole(plain.source.shape), region)
+    cells = [
+        axis._replace(source_size=cut.stop - cut.start, size=cut.size, scale=1 / cut.length, box=None)
+        for axis, cut in zip(axes, cuts, strict=True)
+    ]
+    means = plain.varied(crop.result, cells, plain.source.dtype, mode="area")
+    return [crop, Reweighed(means, dict.fromkeys([cut.axis for cut in cuts], "area"))]
+
+
+def reduced(plain: Resized, modes: dict[int, str], finish: Callable[[Resized], Bound]) -> Bound:
+    """`finish` binds the resize that follows the reduction."""
+    op, axes, alpha = plain.op, plain.changed_axes(), plain.alpha_axis
+    if len(axes) > 2:
+        raise ValueError(f"resize: reducing_gap is for one or two axes, but {len(axes)} are resized")
+    is_bytes = plain.source.dtype == plain.result.dtype == np.uint8
+    if any(type(size) is not int for size in plain.source.shape) or (
+        alpha >= 0 and not (is_bytes and op.like in REDUCING_ALPHA)
+    ):
+        return finish(plain)
+    cuts = [_cut(axis, modes[axis.number], op.reducing_gap) for axis in axes]
+    if all(cut.length == 1 for cut in cuts):
+        return finish(plain)
+    boxed = []
+    for axis, cut in zip(axes, cuts, strict=True):
+        start, stop = ((edge - cut.start) / cut.length for edge in axis.box or (0, axis.source_size))
+        boxed.append(axis._replace(source_size=cut.size, box=None if (start, stop) == (0, cut.size) else (start, stop)))
+    passes: list[Bound]
+    passes = [BlockMeans(plain.source, cuts, alpha)] if op.nodata is None else _valid_means(plain, axes, cuts)
+    passes.append(finish(plain.varied(passes[-1].result, boxed, plain.result.dtype, alpha=False)))
+    if alpha >= 0:
+        pixels = [Cut(axis.number, 0, axis.size, 1) for axis in axes]
+        passes.append(BlockMeans(passes[-1].result, pixels, alpha, undoes_alpha=True))
+    return Reduced(plain, passes)
