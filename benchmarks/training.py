@@ -29,7 +29,7 @@ from .timing import Entry, race, settle_allocator
 
 from torchvision.transforms import v2  # isort: skip
 
-IMAGES = 64
+IMAGES = 32
 THEIRS = v2.Compose(
     [
         v2.RandomResizedCrop(224),
@@ -96,10 +96,10 @@ def decode(path: Path) -> Image.Image:
         return image
 
 
-def saved(images: Sequence[Image.Image], folder: Path) -> list[Path]:
+def saved(images: Sequence[Image.Image], folder: Path, **options: Any) -> list[Path]:
     paths = [folder / f"{image.width}x{image.height}.jpg" for image in images]
     for image, path in zip(images, paths, strict=True):
-        image.save(path, quality=90)
+        image.save(path, **options)
     return paths
 
 
@@ -112,7 +112,13 @@ def time_files(paths: Sequence[Path], threads: int) -> None:
             "Pillow's decoding alone": lambda: list(each(lambda path: decode(path).size, paths)),
             "Pillow and torchvision v2": lambda: torch.stack(list(each(lambda path: THEIRS(decode(path)), paths))),
         }
-        compare(f"JPEG files to a batch on {threads} threads", len(paths), "goal 0.91x for decoding alone", calls)
+        size = sum(path.stat().st_size for path in paths) // len(paths) // 1000
+        compare(
+            f"JPEG files of {size} kB to a batch on {threads} threads",
+            len(paths),
+            "goal 0.91x for decoding alone",
+            calls,
+        )
 
 
 def time_drafts(paths: Sequence[Path]) -> None:
@@ -146,10 +152,10 @@ def main() -> None:
     time_transforms()
     time_crops()
     with tempfile.TemporaryDirectory() as folder:
-        paths = saved(photos(IMAGES), Path(folder))
+        paths = saved(photos(IMAGES), Path(folder), quality=96, subsampling="4:4:4")  # about as large as ImageNet's
         time_files(paths, 1)
         time_files(paths, 2)
-        time_drafts(saved(photos(4, 3000, 4000), Path(folder)))
+        time_drafts(saved(photos(4, 3000, 4000), Path(folder), quality=90))
 
 
 if __name__ == "__main__":

@@ -4,12 +4,9 @@ Needs torch and transformers. By default it takes the photographs that scikit-im
 """
 
 import argparse
-import os
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
-from PIL import Image, ImageOps
 from transformers import AutoModelForImageClassification
 
 import pyresize as pr
@@ -23,11 +20,6 @@ def shipped_photographs() -> Path:
     return Path(skimage.data.__file__).parent
 
 
-def load_upright(path: Path) -> Image.Image:
-    with Image.open(path) as image:
-        return ImageOps.exif_transpose(image)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
@@ -39,14 +31,11 @@ def main() -> None:
     if not paths:
         parser.error(f"{folder} holds no {', '.join(sorted(SUFFIXES))} file")
 
-    files = arguments.model
-    if not os.path.isdir(files):
-        files = snapshot_download(files, allow_patterns=["*.json", "*.safetensors"])
-    model = AutoModelForImageClassification.from_pretrained(files).eval()
-    preprocess = pr.presets.from_huggingface(files)
+    model = AutoModelForImageClassification.from_pretrained(arguments.model).eval()
+    preprocess = pr.presets.from_huggingface(arguments.model)
 
     items = [(path, str(path.relative_to(folder))) for path in paths]
-    for pixels, names in preprocess.stream(items, arguments.batch_size, loader=load_upright):
+    for pixels, names in preprocess.stream(items, arguments.batch_size, on_error="skip"):
         with torch.inference_mode():
             best = model(torch.from_numpy(pixels)).logits.softmax(-1).max(-1)
         for name, chance, label in zip(names, best.values.tolist(), best.indices.tolist(), strict=True):

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def test_links_lead_somewhere(page):
 
 def public_names():
     modules = {module: module.__all__ for module in (pr, pr.presets, pr.onnx, pr.graph, pr.pipeline)}
-    for module, names in (modules | {pr.torch: ["interpolate"], pr.dask: ["resize"]}).items():
+    for module, names in (modules | {pr.torch: ["interpolate"], pr.dask: ["resize", "pad"]}).items():
         for name in names:
             value = getattr(module, name)
             yield name, value.__doc__
@@ -51,3 +52,9 @@ def public_names():
 
 def test_every_public_name_has_a_docstring():
     assert [name for name, docstring in public_names() if not docstring] == []
+
+
+def test_the_contact_sheet_is_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["contact_sheet.py", str(tmp_path / "sheet.png")])
+    runpy.run_path(str(ROOT / "examples" / "contact_sheet.py"), run_name="__main__")
+    assert pr.read_image(tmp_path / "sheet.png").size == (1152, 576)

@@ -21,6 +21,7 @@ LAYERS = [
     "onnx",
     "torch",
     "dask",
+    "xarray",
 ]
 
 

@@ -64,11 +64,13 @@ class Mask(Companion):
         form = Form(labels.shape, labels.dtype)
         size, rank = tuple([legs[0].steps[0].bound.source.shape[axis] for axis in legs[0].axes]), len(labels.shape)
         ends = [range(rank - len(size), rank), range(len(size))][facts.layout == "HWC" :]
-        own = next((axes for axes in ends if rank >= len(size) and labels.shape[axes.start : axes.stop] == size), None)
-        if own is None:
+        fitting = {axes for axes in ends if rank >= len(size) and labels.shape[axes.start : axes.stop] == size}
+        if len(fitting) != 1:
             raise ValueError(
-                f"Mask: value has shape {labels.shape}, but must begin or end with the image's size, {size}"
+                f"Mask: value has shape {labels.shape}, but must begin or end with the image's size, {size}; "
+                "if it does both, add an axis of 1 at the other end"
             )
+        [own] = fitting
         checks.fill_items("Mask: fill", self.fill, labels.dtype, None)
         ops = [
             op

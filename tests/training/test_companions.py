@@ -90,6 +90,11 @@ def test_a_mask_may_have_other_axes_before_or_after(rng, mode):
     assert np.array_equal(after, np.moveaxis(expected, 0, -1))
 
 
+def test_a_mask_that_fits_at_both_ends_is_not_guessed():
+    with pytest.raises(ValueError, match="does both"):
+        pr.Pipeline([pr.Flip()])(np.zeros((6, 6)), pr.Mask(np.zeros((6, 6, 6))))
+
+
 def test_boxes_are_cut_to_what_is_left_and_none_is_dropped():
     pipeline = pr.Pipeline([pr.Crop((10, 10), offset=(5, 5)), pr.Pad(4)])
     _, boxes = pipeline(np.zeros((30, 30)), pr.Boxes(np.float32([[0, 0, 8, 30], [20, 20, 25, 25]])))
