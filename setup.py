@@ -20,7 +20,12 @@ GNU_FLAGS = [
     "-fno-math-errno",
     "-fno-strict-aliasing",
 ]
-GNU_FLAGS += ["-Wno-sign-compare", "-Wno-unused-function", "-Wno-uninitialized"]  # of the C that Cython writes
+GNU_FLAGS += [
+    "-Wno-sign-compare",
+    "-Wno-unused-function",
+    "-Wno-unused-label",
+    "-Wno-uninitialized",
+]  # of the C that Cython writes
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
 AVX512_FEATURES = ["f", "bw", "dq", "vl", "vbmi", "vnni"]
 TARGET_FLAGS = {

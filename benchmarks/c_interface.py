@@ -78,6 +78,15 @@ OPTIONS["fused"] = _sized(
     pad=POINTER(OPTIONS["pad"]),
     normalize=POINTER(OPTIONS["normalize"]),
 )
+OPTIONS["warp"] = _sized(
+    axis_count=c_int,
+    axes=POINTER(c_int),
+    **dict.fromkeys(("like", "mode", "edge", "inverse", "align_corners", "alpha", "prefiltered", "gradient"), c_int),
+    **dict.fromkeys(("has_channels", "channel_axis", "matrix_rows", "stacked"), c_int),
+    matrices=POINTER(c_double),
+    fill=c_char_p,
+    fill_per_channel=c_int,
+)
 _Api = _struct(
     abi_version=c_int,
     struct_size=c_size_t,

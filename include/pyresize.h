@@ -61,6 +61,12 @@ typedef enum {
     PYRESIZE_PAD_CONSTANT = 0x800, PYRESIZE_PAD_EDGE, PYRESIZE_PAD_REFLECT, PYRESIZE_PAD_SYMMETRIC, PYRESIZE_PAD_WRAP
 } pyresize_pad_mode;
 
+/* 0 stands for the first entry. The last two are SciPy's "grid-constant" and "wrap"; its "grid-wrap" is WRAP. */
+typedef enum {
+    PYRESIZE_WARP_CONSTANT = 0x900, PYRESIZE_WARP_NEAREST, PYRESIZE_WARP_MIRROR, PYRESIZE_WARP_REFLECT,
+    PYRESIZE_WARP_WRAP, PYRESIZE_WARP_GRID_CONSTANT, PYRESIZE_WARP_SHORT_WRAP
+} pyresize_warp_edge;
+
 typedef struct {
     size_t struct_size;
     int dtype; /* a pyresize_dtype, in the machine's byte order */
@@ -126,6 +132,27 @@ typedef struct {
     const pyresize_normalize_options *normalize;
 } pyresize_fused_options;
 
+/* The result's layout gives the sizes and the dtype. The options mean what they do in pyresize.warp. */
+typedef struct {
+    size_t struct_size;
+    int axis_count;  /* 2, or 3 for torch and SciPy */
+    const int *axes; /* the result's, ascending */
+    int like;        /* it has no default here */
+    int mode, edge;  /* a pyresize_warp_edge */
+    int inverse, align_corners, alpha; /* switches */
+    int prefiltered;  /* a switch, which SciPy's cubic needs: the source holds the spline's coefficients */
+    int gradient;     /* a switch: the transpose; the source is dy, and the result dx, which must be zero */
+    int has_channels; /* a switch: channel_axis has channels, which share the work on coordinates */
+    int channel_axis;
+    int matrix_rows; /* axis_count, or one more; each row has axis_count + 1 numbers */
+    /* A switch: there is a matrix for each index of the result's first axis. If the source lacks that axis, they all
+     * warp the one image. */
+    int stacked;
+    const double *matrices;
+    const void *fill;     /* NULL for 0, or one item of the source's dtype, or one for each channel */
+    int fill_per_channel; /* a switch */
+} pyresize_warp_options;
+
 typedef struct pyresize_plan pyresize_plan;
 typedef struct { char message[256]; } pyresize_error;
 
@@ -145,6 +172,8 @@ typedef struct {
                           const pyresize_normalize_options *options, pyresize_error *error);
     int (*plan_fused)(pyresize_plan **plan, const pyresize_layout *source, const pyresize_layout *result,
                       const pyresize_fused_options *options, pyresize_error *error);
+    int (*plan_warp)(pyresize_plan **plan, const pyresize_layout *source, const pyresize_layout *result,
+                     const pyresize_warp_options *options, pyresize_error *error);
 
     /* The rest never take the GIL, and only free_plan touches the heap. */
     size_t (*scratch_bytes)(const pyresize_plan *plan);

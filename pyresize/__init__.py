@@ -27,6 +27,11 @@ if TYPE_CHECKING:
     from pyresize.ops.create import create_op
     from pyresize.ops.identity import Add, Identity, IdentityLoss
     from pyresize.ops.random import RandomCrop, RandomFlip, RandomResizedCrop
+    from pyresize.ops.warps.functions import sample, warp
+    from pyresize.ops.warps.random import RandomAffine, RandomRotation
+    from pyresize.ops.warps.rotate import Rotate
+    from pyresize.ops.warps.sample import Sample
+    from pyresize.ops.warps.warp import Warp
     from pyresize.pipeline import Boxes, Mask, Pipeline, Points
     from pyresize.tools.explain import explain
     from pyresize.tools.identify import identify
@@ -37,6 +42,11 @@ _LAZY_NAMES = {
     "Add": "ops.identity",
     **dict.fromkeys(["Boxes", "Mask", "Points"], "pipeline"),
     **dict.fromkeys(["RandomCrop", "RandomFlip", "RandomResizedCrop"], "ops.random"),
+    **dict.fromkeys(["RandomAffine", "RandomRotation"], "ops.warps.random"),
+    **dict.fromkeys(["sample", "warp"], "ops.warps.functions"),
+    "Rotate": "ops.warps.rotate",
+    "Sample": "ops.warps.sample",
+    "Warp": "ops.warps.warp",
     "read_image": "_inputs.files",
     "ArgMax": "ops.argmax",
     "Graph": "graph",
@@ -78,12 +88,17 @@ __all__ = [
     "Patches",
     "Pipeline",
     "Points",
+    "RandomAffine",
     "RandomCrop",
     "RandomFlip",
     "RandomResizedCrop",
+    "RandomRotation",
     "Resize",
+    "Rotate",
+    "Sample",
     "Shortest",
     "Spec",
+    "Warp",
     "cpu_target",
     "create_op",
     "explain",
@@ -97,9 +112,11 @@ __all__ = [
     "presets",
     "read_image",
     "resize",
+    "sample",
     "set_num_threads",
     "set_thread_affinity",
     "tiled",
+    "warp",
 ]
 
 

@@ -42,6 +42,10 @@ cdef extern from "pyresize.h" nogil:
         PYRESIZE_PAD_CONSTANT, PYRESIZE_PAD_EDGE, PYRESIZE_PAD_REFLECT, PYRESIZE_PAD_SYMMETRIC
         PYRESIZE_PAD_WRAP
 
+    ctypedef enum pyresize_warp_edge:
+        PYRESIZE_WARP_CONSTANT, PYRESIZE_WARP_NEAREST, PYRESIZE_WARP_MIRROR, PYRESIZE_WARP_REFLECT
+        PYRESIZE_WARP_WRAP, PYRESIZE_WARP_GRID_CONSTANT, PYRESIZE_WARP_SHORT_WRAP
+
     ctypedef struct pyresize_layout:
         size_t struct_size
         int dtype, rank
@@ -91,6 +95,16 @@ cdef extern from "pyresize.h" nogil:
         const pyresize_pad_options* pad
         const pyresize_normalize_options* normalize
 
+    ctypedef struct pyresize_warp_options:
+        size_t struct_size
+        int axis_count
+        const int* axes
+        int like, mode, edge, inverse, align_corners, alpha, prefiltered, gradient, has_channels, channel_axis
+        int matrix_rows, stacked
+        const double* matrices
+        const void* fill
+        int fill_per_channel
+
     ctypedef struct pyresize_plan:
         pass
 
@@ -111,6 +125,8 @@ cdef extern from "pyresize.h" nogil:
                               pyresize_error* error) noexcept nogil
         int (*plan_fused)(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
                           const pyresize_fused_options* options, pyresize_error* error) noexcept nogil
+        int (*plan_warp)(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
+                         const pyresize_warp_options* options, pyresize_error* error) noexcept nogil
         size_t (*scratch_bytes)(const pyresize_plan* plan) noexcept nogil
         int (*part_count)(const pyresize_plan* plan, int threads) noexcept nogil
         int (*run)(const pyresize_plan* plan, const void* source, void* result, void* scratch, int part,

@@ -1,4 +1,4 @@
-"""`pyresize.resize` and `pyresize.pad` for Dask arrays."""
+"""`pyresize.resize`, `pyresize.pad` and `pyresize.warp` for Dask arrays."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.resize import Resize, Size
 from pyresize.ops.resizing.clipped import Clipped, clip_in_place, range_of
 from pyresize.ops.resizing.masked import marking
+from pyresize.ops.warps.warp import Warp
 
 
 class _Piece(NamedTuple):
@@ -86,12 +87,24 @@ def pad(
     return _lazily("pad", Pad(widths, mode, **options), x, chunks, threads)
 
 
+def warp(
+    x: da.Array, matrix: Any, size: Sequence[int] | None = None, *, chunks: Any = None, threads: int = 1, **options: Any
+) -> da.Array:
+    """`pyresize.warp` as a lazy Dask array. Each output chunk reads the box around the points that it samples."""
+    _check("warp", x)
+    if has_mask(x):
+        raise TypeError("warp: x is a masked array, whose mask would be lost; pass dask.array.ma.filled(x, value)")
+    return _lazily("warp", Warp(matrix, size, **options), x, chunks, threads)
+
+
 def _default_chunks(bound: Bound, given: Sequence[Sequence[int]]) -> tuple[tuple[int, ...], ...]:
     """The source's chunks where the pixels go, in pieces that are no larger, with chunks of their own for padding."""
     mapping, chunks = bound.mapping(), []
+    given = [(1,)] * (len(bound.result.shape) - len(given)) + list(given)  # for a stack of warps
     for axis, (sizes, length) in enumerate(zip(given, bound.result.shape, strict=True)):
         factor, shift = mapping.matrix[axis, [axis, -1]] if mapping else (0, 0)
-        step = max(round(max(sizes) * min(abs(factor) or 1, 1)), 1)
+        stretch = float(np.linalg.norm(mapping.matrix[axis, :-1] / (mapping.matrix[-1, -1] or 1))) if mapping else 1
+        step = max(round(max(sizes) * min(stretch or 1, 1)), 1)
         edges = [0, *itertools.accumulate(sizes)] if factor == 1 else []
         ends = sorted({0, length, *[min(max(round(edge + shift), 0), length) for edge in edges]})
         chunks.append(tuple([min(step, b - start) for a, b in itertools.pairwise(ends) for start in range(a, b, step)]))

@@ -10,6 +10,7 @@ import numpy as np
 
 import pyresize as pr
 from pyresize.ops import conventions, frames
+from pyresize.ops.warps.libraries import WARP_LIBRARIES
 
 from .support import TARGETS, on_target
 
@@ -66,10 +67,30 @@ def sometimes(rng, **choices):
     return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.15}
 
 
+def warp_options(rng, spatial, most, has_channels):
+    rank = len(spatial)
+    library = rng.choice([each for each in WARP_LIBRARIES.values() if each.most_rank >= rank])
+    matrix = np.eye(rank + (library.has_perspective and rng.random() < 0.3), rank + 1)
+    for index in np.ndindex(matrix.shape):
+        spread = 0.01 if index[0] == rank else 5 if index[1] == rank and not library.has_corners else 0.5
+        matrix[index] += rng.choice([0, 0.5, 1e9, -1e300]) if rng.random() < 0.04 else rng.gauss(0, spread)
+    options = {"matrix": matrix, "like": library.row.name, "mode": rng.choice(["nearest", "linear", "cubic"])}
+    options |= {"size": [length(rng, most) for _ in spatial], "edge": rng.choice(list(library.edge_names(False)))}
+    return options | sometimes(
+        rng,
+        matrix=[[matrix, 2 * matrix]],
+        fill=[1],
+        alpha=[has_channels],
+        align_corners=[library.has_corners],
+        dtype=["f4", "f8", "u1", "f2", "i4", ">i2"],
+    )
+
+
 def draw(rng):
     """An op's class, its input and its arguments."""
     x, layout, spatial, most = image(rng)
-    kind = rng.choice([pr.Resize] * 6 + [pr.Pad, pr.Crop, pr.Patches, pr.Normalize, pr.ArgMax])
+    kinds = [pr.Resize] * 6 + [pr.Pad, pr.Crop, pr.Patches, pr.Normalize, pr.ArgMax]
+    kind = rng.choice(kinds + [pr.Warp] * 3 * (len(spatial) > 1))
     options = {"layout": layout}
     if kind is pr.Resize:
         like = rng.choice(conventions.LIKES)
@@ -99,6 +120,8 @@ def draw(rng):
             options["box"] = [[rng.uniform(-3, size + 3) for _ in "ab"] for size in spatial]
     elif kind is pr.ArgMax:
         options = {"axis": rng.randrange(x.ndim), "dtype": rng.choice(["i8", "u1", "i2", "u4"])}
+    elif kind is pr.Warp:
+        options |= warp_options(rng, spatial, most, "C" in layout)
     elif kind is pr.Pad:
         widths = [[rng.randint(-2, rng.choice([2, most // 3])) for _ in "ab"] for _ in spatial]
         options |= {"widths": widths, "mode": rng.choice(frames.MODES)} | sometimes(rng, fill=[1])

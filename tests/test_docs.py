@@ -41,7 +41,7 @@ def test_links_lead_somewhere(page):
 
 def public_names():
     modules = {module: module.__all__ for module in (pr, pr.presets, pr.onnx, pr.graph, pr.pipeline)}
-    for module, names in (modules | {pr.torch: ["interpolate"], pr.dask: ["resize", "pad"]}).items():
+    for module, names in (modules | {pr.torch: ["interpolate"], pr.dask: ["resize", "pad", "warp"]}).items():
         for name in names:
             value = getattr(module, name)
             yield name, value.__doc__

@@ -148,3 +148,54 @@ def clear_caches() -> None: ...
 def pillow_blocks(
     core: object, dtype: np.dtype[Any], channels: int, channel_step: int
 ) -> list[NDArray[Any]] | None: ...
+
+class WarpLibraryRow:
+    most_rank: int
+    has_perspective: bool
+    has_map: bool
+    has_corners: bool
+    goes_forwards: bool
+    array_order: bool
+    has_spline: bool
+    centre: float
+    def __init__(self, code: int) -> None: ...
+    def edges(self, align_corners: bool) -> dict[str, str]: ...
+
+class PairedPlan:
+    @property
+    def nbytes(self) -> int: ...
+    def run(self, x: NDArray[Any], coordinates: NDArray[Any], out: NDArray[Any], threads: int) -> None: ...
+    def explain(self) -> list[str]: ...
+
+class WarpPass:
+    def __init__(
+        self,
+        options: tuple[int, int, int, bool, bool],
+        axes: Sequence[int],
+        sizes: Sequence[int],
+        result_sizes: Sequence[int],
+        channel_axis: int,
+        value_dtype: np.dtype[Any],
+        warped_dtype: np.dtype[Any],
+        fill: bytes | None,
+        fill_axis: int,
+        alpha: bool,
+        margin: int,
+    ) -> None: ...
+    def narrow(self, origins: Sequence[int], starts: Sequence[int]) -> None: ...
+    def scale(self, max_value: float, mean: bytes, std: bytes) -> None: ...
+    def read_matrices(self, numbers: NDArray[Any]) -> bytes: ...
+    def plan_for_matrices(
+        self, source: NDArray[Any], result: NDArray[Any], is_stack: bool, gradient: bool
+    ) -> PairedPlan: ...
+    def plan_for_map(
+        self,
+        source: NDArray[Any],
+        result: NDArray[Any],
+        dtype: np.dtype[Any],
+        steps: Sequence[int],
+        axis_step: int,
+        gradient: bool,
+    ) -> PairedPlan: ...
+
+def spline_plan(array: NDArray[Any], axis: int, border: int, transposed: bool) -> NativePlan: ...

@@ -1,6 +1,7 @@
 """Conventions to taps, taps to plans, and running plans; each included file is one layer."""
 cimport cython
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer, PyCapsule_New
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
@@ -16,11 +17,13 @@ from libc.string cimport memcpy, memset
 from pyresize._core.library cimport *
 from pyresize._core.plans cimport *
 from pyresize._core.requests cimport *
+from pyresize._core.warp_request cimport *
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.checks cimport *
 from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
 from pyresize._kernels.scenes cimport *
+from pyresize._kernels.warps cimport *
 from pyresize.c_api cimport *
 
 cdef extern from "<fenv.h>" nogil:
@@ -63,6 +66,8 @@ include "running/chain.pxi"
 include "running/resample.pxi"
 include "running/long_windows.pxi"
 include "running/remap.pxi"
+include "running/warp.pxi"
+include "running/spline.pxi"
 include "running/parallel.pxi"
 
 include "planning/rows.pxi"
@@ -77,11 +82,14 @@ include "planning/small_planes.pxi"
 include "planning/long_windows.pxi"
 include "planning/resize.pxi"
 include "planning/fused.pxi"
+include "planning/warp.pxi"
+include "planning/spline.pxi"
 
 include "binding/libraries.pxi"
 include "binding/explain.pxi"
 include "binding/planners.pxi"
 include "binding/fused_pass.pxi"
+include "binding/warp_pass.pxi"
 include "binding/keys.pxi"
 include "binding/caches.pxi"
 include "binding/dice.pxi"

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t
 
 from pyresize._kernels.arena cimport Arena
 from pyresize._kernels.scenes cimport SceneKernels
+from pyresize._kernels.warps cimport WarpKernels
 from pyresize.c_api cimport *
 
 cdef enum:
@@ -138,6 +139,7 @@ cdef struct Costs:
     double padded_row, padded_run_byte, padded_cell
     # Whole jobs, in nanoseconds.
     double moved_byte, single_tap, double_tap, copied_byte, copied_block
+    double warped_pixel, warped_byte, spline_sample
     double worth_releasing_gil, worth_a_thread, worth_another_part
 
 cdef struct Kernels:
@@ -176,6 +178,7 @@ cdef struct Kernels:
     # The transpose of a move: adds the block's result cells, times the side operand if any, to its source.
     void (*add_back)(const Block* block, char* source, const char* result, const char* side,
                      int dtype) noexcept nogil
+    WarpKernels warps
 
 
 cdef inline Py_ssize_t size_of(int dtype) noexcept nogil:

@@ -2,9 +2,9 @@
 from cpython.pycapsule cimport PyCapsule_New
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, FLT_MAX
-from libc.math cimport M_PI, copysign, cos, exp, fabs, sin, sqrt
+from libc.math cimport M_PI, copysign, cos, exp, fabs, fma, fmaf, sin, sqrt, trunc, truncf
 from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcmp, memcpy, memmove, memset
 
 from pyresize._kernels.arena cimport *
 from pyresize._kernels.checks cimport *
@@ -12,6 +12,7 @@ from pyresize._kernels.interface cimport *
 from pyresize._kernels.numbers cimport *
 from pyresize._kernels.scenes cimport *
 from pyresize._kernels.simd cimport *
+from pyresize._kernels.warps cimport *
 from pyresize.c_api cimport *
 
 cdef enum:
@@ -45,6 +46,19 @@ include "copying/add_back.pxi"
 include "pixels/convert.pxi"
 include "pixels/alpha.pxi"
 include "pixels/normalize.pxi"
+include "warping/reals.pxi"
+include "warping/sampler.pxi"
+include "warping/coordinates.pxi"
+include "warping/locate.pxi"
+include "warping/affine.pxi"
+include "warping/fetch.pxi"
+include "warping/blend.pxi"
+include "warping/fill.pxi"
+include "warping/word_pixels.pxi"
+include "warping/lane_pixels.pxi"
+include "warping/rows.pxi"
+include "warping/scatter.pxi"
+include "warping/plan.pxi"
 include "forms.pxi"
 
 include "scenes/nodata.pxi"
@@ -74,5 +88,6 @@ cdef Kernels table = Kernels(
     premultiply=premultiply,
     unpremultiply=unpremultiply,
     add_back=add_back,
+    warps=WarpKernels(plan_sampler, sample_row, scatter_row, path_of),
 )
 capsule = PyCapsule_New(&table, "pyresize.kernels", NULL)

@@ -8,6 +8,7 @@ cdef extern from * nogil:
         WINDOW_BYTES  # how much of a row one window reads
         GROUP  # taps in 32 bits, for v_dot: four bytes or two 16-bit words
         LIMB_BITS  # the width of one signed piece of a weight, for v_dot
+        HAS_VECTORS  # if not, loops that only keep more in registers are not worth their size
 
     ctypedef struct vec:
         pass
@@ -116,6 +117,7 @@ cdef extern from * nogil:
     vec v_gather64(const char* p, const int32_t* offsets)
     vec v_gather128(const char* p, const int32_t* offsets)
     void v_store_triples(char* p, vec v)  # the low three bytes of each 32 bits
+    void v_store_woven(char* p, vec a, vec b, vec c)  # 32 bits of each in turn
     # Within each lane: the even or the odd 32 bits of a, then of b.
     vec v_even32(vec a, vec b)
     vec v_odd32(vec a, vec b)

@@ -34,6 +34,8 @@ def add_gradients(add: AddNode, seeds: Sequence[tuple[Node, Node]], wrt: Mapping
     nodes = needed_by([output for output, _ in seeds])
     varying = set(wrt.values())
     for node in nodes:
+        if node.op and node.op.lacks_gradients and varying.intersection(node.inputs[node.op.gradient_inputs :]):
+            raise NotImplementedError(f"{node.op!r} has a gradient only for its first input")
         if varying.intersection(_differentiable_inputs(node)):
             varying.add(node)
     terms: dict[Node, list[Node]] = {node: [] for node in (*nodes, *wrt.values())}

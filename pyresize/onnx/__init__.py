@@ -3,5 +3,6 @@
 from pyresize.onnx.exporter import export
 from pyresize.onnx.loader import load
 from pyresize.onnx.nodes import Arithmetic, LateNode
+from pyresize.onnx.warps import AffineGrid, GridSample
 
-__all__ = ["Arithmetic", "LateNode", "export", "load"]
+__all__ = ["AffineGrid", "Arithmetic", "GridSample", "LateNode", "export", "load"]

@@ -17,6 +17,7 @@ from pyresize._base.spec import Spec
 from pyresize.graph import Graph, Node
 from pyresize.onnx.arithmetic import ARITHMETIC
 from pyresize.onnx.nodes import IMAGE_OPS, Arithmetic, LateNode, input_names, make_op
+from pyresize.onnx.warps import WARP_OPS
 
 OWN_DOMAINS = ("", "ai.onnx")
 _PLACEHOLDER = re.compile(r"[^a-z]*|unk__.*|none|unknown|dynamic", re.IGNORECASE)
@@ -75,6 +76,9 @@ class _Loader:
             self.constants[output] = _constant(attributes)
         elif proto.op_type == "Identity" and proto.input[0] in self.constants:
             self.constants[output] = self.constants[proto.input[0]]
+        elif proto.op_type in WARP_OPS:
+            op = WARP_OPS[proto.op_type](tuple(attributes.items()), self.specs.get(output))
+            self.nodes[output] = self.graph.add(op, *map(self.node, proto.input))
         elif proto.op_type in IMAGE_OPS:
             self.add_image_op(proto, attributes, output)
         else:
@@ -108,12 +112,13 @@ class _Loader:
 
 
 def _check_ops(model: onnx.ModelProto) -> None:
-    known = {*IMAGE_OPS, "Constant", *ARITHMETIC}
+    known = {*IMAGE_OPS, *WARP_OPS, "Constant", *ARITHMETIC}
     names = {f"{node.domain}.{node.op_type}".removeprefix("ai.onnx").lstrip(".") for node in model.graph.node}
     if names - known:
         raise ValueError(
-            f"load: the model uses {', '.join(sorted(names - known))}; pyresize runs {', '.join(IMAGE_OPS)} and "
-            "shape arithmetic. Put an ONNX Runtime session in a Pipeline for the rest"
+            f"load: the model uses {', '.join(sorted(names - known))}; pyresize runs "
+            f"{', '.join([*IMAGE_OPS, *WARP_OPS])} and shape arithmetic. Put an ONNX Runtime session in a Pipeline "
+            "for the rest"
         )
 
 
@@ -130,8 +135,8 @@ def _check_structure(model: onnx.ModelProto) -> None:
 def load(path_or_model: str | os.PathLike[str] | bytes | onnx.ModelProto) -> Graph:
     """The graph of a model, given as a path, its bytes or a ModelProto.
 
-    It may use Resize, Upsample, Pad, Identity, CenterCropPad and Col2Im, and shape arithmetic; any other op is an
-    error that names it.
+    It may use Resize, Upsample, Pad, Identity, CenterCropPad, Col2Im, GridSample and AffineGrid, and shape arithmetic;
+    any other op is an error that names it.
     """
     model = path_or_model
     if not isinstance(model, str | os.PathLike | bytes | onnx.ModelProto):

@@ -25,6 +25,7 @@ class Op(Value):
     _name: str  # what its errors start with
     input_count: int | None = 1  # None for any number
     gradient_inputs: int | None = None  # how many of its first inputs have a gradient; None for all
+    lacks_gradients = False  # its result varies with its other inputs too, so asking for theirs is an error
     passes_gradient = False  # the gradient of each input is that of the result
     infers_from_nothing = False  # `infer` takes None for a spec
     colours = Colours.STORED  # what it needs the numbers of a PIL image to mean

@@ -18,7 +18,7 @@ from pyresize.ops.gradients import gradients
 class Late(Op):
     """Makes an ordinary op for each call."""
 
-    input_count = None
+    input_count: int | None = None
     gradient_inputs = 1
     infers_from_nothing = True
     result: Spec | None  # as far as it is known beforehand

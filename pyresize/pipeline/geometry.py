@@ -17,6 +17,7 @@ from pyresize.ops.bound import Mapping
 from pyresize.ops.chain import Chain
 from pyresize.ops.random import Step
 from pyresize.ops.resize import Resize
+from pyresize.ops.warps.warp import Warp
 from pyresize.pipeline.trail import Leg
 
 # From a box's two pairs of numbers to its corners.
@@ -47,7 +48,11 @@ class Geometry:
         if size == self.size and np.array_equal(matrix, np.eye(3)):
             return
         self.matrix, self.size = matrix @ self.matrix, size
-        corners = _transformed(np.array([(0, 0), (0, size[1]), (size[0], 0), size]), np.linalg.inv(self.matrix))
+        corners, inverse = np.array([(0, 0), (0, size[1]), (size[0], 0), size]), np.linalg.inv(self.matrix)
+        depths = corners @ inverse[2, :2] + inverse[2, 2]
+        if depths.min() * depths.max() <= 0:  # the view reaches a horizon, so its corners do not bound it
+            return
+        corners = _transformed(corners, inverse)
         self.visible = np.array(
             [np.maximum(self.visible[0], corners.min(0)), np.minimum(self.visible[1], corners.max(0))]
         )
@@ -96,6 +101,18 @@ class Geometry:
                 "if it comes from a padded batch, give geometry that batch's size as padded_to"
             )
 
+    def _warped_back(self, mask: Array, mode: str, fill: Any, finish: Sequence[ArgMax]) -> Array:
+        to_mask = (np.diag([*np.divide(mask.shape[-2:], self.size), 1]) @ self.matrix)[np.ix_([1, 0, 2], [1, 0, 2])]
+        warp = Warp(to_mask, self.source_size, like="pillow", mode=mode, edge="nearest", axes=(-2, -1))
+        restored = Chain([warp, *finish])(mask)
+        checks.fill_items("restore: fill", checks.fill_value("restore: fill", fill), restored.dtype, 1)
+        (top, left), (bottom, right) = np.ceil(self.visible.round(6) - 0.5).astype(int).clip(0)
+        unseen = np.ones(self.source_size, bool)
+        outside = warp.replace(mode="nearest", edge="constant", fill=True)(np.zeros(mask.shape[-2:], bool))
+        unseen[top:bottom, left:right] = outside[top:bottom, left:right]
+        restored[..., unseen] = fill
+        return restored
+
     def restore(self, mask: Any, *, mode: str | None = None, fill: Any = 0, argmax: bool = False) -> Array:
         """A mask (..., height, width) over the model's input, at any resolution, as one over the source.
 
@@ -115,6 +132,9 @@ class Geometry:
             raise ValueError(f"restore: mask has shape {mask.shape}, but must end in a height and a width")
         if self._may_be_padded:
             self._check_unpadded(*mask.shape[-2:])
+        mode = mode or ("linear" if argmax or checks.is_float(mask.dtype) else "nearest")
+        if self.matrix[[0, 1, 2, 2], [1, 0, 0, 1]].any():
+            return self._warped_back(mask, mode, fill, finish)
         kept, boxes, sizes, widths = [], [], [], []
         for axis, length in enumerate(mask.shape[-2:]):
             visible, (scale, shift) = self.visible[:, axis], self.matrix[axis, [axis, 2]]
@@ -131,7 +151,7 @@ class Geometry:
             widths.append((start, self.source_size[axis] - stop))
         resize = Resize(
             sizes,
-            mode=mode or ("linear" if argmax or checks.is_float(mask.dtype) else "nearest"),
+            mode=mode,
             like="onnx",
             axes=(-2, -1),
             coordinates="tf_crop_and_resize",

@@ -12,6 +12,7 @@ from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad
 from pyresize.ops.random import RandomCrop, RandomFlip, RandomResizedCrop
 from pyresize.ops.resize import Resize
+from pyresize.ops.warps.random import RandomAffine, RandomRotation
 from pyresize.pipeline import Pipeline, Transform
 from pyresize.pipeline.transforms import torchvision_name
 from pyresize.presets import steps
@@ -90,6 +91,15 @@ class _Porter:
             padding = 0
         self.add(RandomCrop(transform.size, padding=padding, pad_if_needed=transform.pad_if_needed, **options))
 
+    def warping(self, transform: Any) -> dict[str, Any]:
+        """On tensors, torchvision fades an edge twice and has sizes of its own, so there it stays as it is."""
+        mode = None if self.is_tensor else self.filter_of(transform)["mode"]
+        if mode not in ("nearest", "bilinear", "bicubic"):
+            raise NotOurs
+        fill = _fill(transform.fill)
+        whole = [int(value) for value in fill] if checks.is_sequence(fill) else int(fill)
+        return {"center": transform.center, "mode": mode, "fill": whole}
+
     def to_tensor(self) -> None:
         self.parts += [AsTensor()] * (not self.is_tensor)
         self.is_tensor = True
@@ -147,6 +157,10 @@ _ROWS: dict[str, Callable[[_Porter, Any], None]] = {
     "RandomCrop": _Porter.random_crop,
     "RandomHorizontalFlip": lambda porter, t: porter.add(RandomFlip(t.p)),
     "RandomVerticalFlip": lambda porter, t: porter.add(RandomFlip(t.p, "H")),
+    "RandomRotation": lambda porter, t: porter.add(RandomRotation(t.degrees, expand=t.expand, **porter.warping(t))),
+    "RandomAffine": lambda porter, t: porter.add(
+        RandomAffine(t.degrees, t.translate, t.scale, t.shear, **porter.warping(t))
+    ),
     "ToTensor": lambda porter, t: porter.to_floats(),
     "PILToTensor": lambda porter, t: porter.to_tensor(),
     "ToImage": lambda porter, t: porter.to_tensor(),

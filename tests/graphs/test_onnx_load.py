@@ -16,7 +16,7 @@ from pyresize.ops.conventions import COORDINATES, ONNX_NEAREST_MODES
 from ..support import assert_same, cases, length
 from .runtime import run_in_runtime
 
-OPS = {"Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im"}
+OPS = {"Resize", "Upsample", "Pad", "Identity", "CenterCropPad", "Col2Im", "GridSample", "AffineGrid"}
 OPS |= {"Clip", "Greater", "Less", "ReduceMean", "ReduceProd", "ReduceSum", "Sum"}
 
 
@@ -25,7 +25,8 @@ def shipped_cases():
         warnings.simplefilter("ignore")
         cases = collect_testcases(None)
     names = {case.name for case in cases if {node.op_type for node in case.model.graph.node} <= OPS}
-    return [case for case in cases if case.name.partition("_expanded")[0] in names]
+    expanded = {name for name in names if "affine_grid" not in name}  # that one's definition needs If and MatMul
+    return [case for case in cases if case.name in names or case.name.partition("_expanded")[0] in expanded]
 
 
 CASES = shipped_cases()
@@ -33,6 +34,7 @@ CASES = shipped_cases()
 
 def test_every_op_has_shipped_cases():
     assert {node.op_type for case in CASES for node in case.model.graph.node} >= OPS
+    assert sum("grid" in case.name for case in CASES) >= 22
 
 
 @pytest.mark.parametrize("as_constants", [False, True], ids=["inputs", "initializers"])

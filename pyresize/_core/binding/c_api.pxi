@@ -258,6 +258,64 @@ cdef int import_fused(Planner* planner, Layout* source, Layout* result, const vo
     return plan_fused(planner, source[0], result[0], &fused)
 
 
+cdef int import_warp_options(WarpRequest* request, const pyresize_warp_options* own) except -1 nogil:
+    cdef const WarpLibrary* library = warps_of(own.like)
+    memset(request, 0, sizeof(WarpRequest))
+    check_constant("warp: mode", own.mode, PYRESIZE_LINEAR, PYRESIZE_CUBIC, "pyresize_mode up to PYRESIZE_CUBIC")
+    check_constant("warp: edge", own.edge, PYRESIZE_WARP_CONSTANT,
+                   PYRESIZE_WARP_SHORT_WRAP if library.has_spline else PYRESIZE_WARP_WRAP,
+                   "pyresize_warp_edge that this library has")
+    request.library, request.rank = library, own.axis_count
+    request.mode = own.mode if own.mode else PYRESIZE_LINEAR
+    request.edge = own.edge if own.edge else PYRESIZE_WARP_CONSTANT
+    request.inverse, request.alpha = is_on("warp: inverse", own.inverse), is_on("warp: alpha", own.alpha)
+    request.align_corners = is_on("warp: align_corners", own.align_corners)
+    request.gradient = is_on("warp: gradient", own.gradient)
+    if request.inverse and not library.goes_forwards or request.align_corners and not library.has_corners:
+        invalid("warp: this library has no inverse, or no align_corners")
+    if not is_on("warp: prefiltered", own.prefiltered) and library.has_spline and request.mode == PYRESIZE_CUBIC:
+        invalid("warp: this library's cubic mode reads a spline's coefficients; give those, and set prefiltered")
+    if not 2 <= own.axis_count <= library.most_rank or own.axes == NULL:
+        invalid("warp: axis_count is {}; give from 2 to {} axes", own.axis_count, library.most_rank)
+    if not 0 <= own.matrix_rows - own.axis_count <= 1 or own.matrices == NULL:
+        invalid("warp: matrix_rows is {}; give matrices of {} rows, or one more", own.matrix_rows, own.axis_count)
+    return 0
+
+
+cdef int import_warp(Planner* planner, Layout* source, Layout* result, const void* given) except -1 nogil:
+    cdef pyresize_warp_options own
+    cdef WarpRequest request
+    read_struct(&own, sizeof(own), given)
+    import_warp_options(&request, &own)
+    cdef const Layout* image = result if request.gradient else source
+    cdef const Layout* warped = source if request.gradient else result
+    cdef int i, stacked = is_on("warp: stacked", own.stacked), added = warped.rank - image.rank, axis = stacked - 1
+    if not 0 <= added <= stacked:
+        invalid("warp: the source has rank {} and the result rank {}", image.rank, warped.rank)
+    request.channel_axis = own.channel_axis if is_on("warp: has_channels", own.has_channels) else -1
+    for i in range(request.rank):
+        if not axis < own.axes[i] < warped.rank or own.axes[i] == request.channel_axis:
+            invalid("warp: axes must ascend, after a stack's and without the channels', but entry {} is {}", i,
+                    own.axes[i])
+        axis = request.axes[request.rank - 1 - i] = own.axes[i]
+        request.extents[request.rank - 1 - i].size = image.shape[axis - added]
+        request.extents[request.rank - 1 - i].result_size = warped.shape[axis]
+    if own.has_channels == PYRESIZE_ON and not stacked <= own.channel_axis < warped.rank:
+        invalid("warp: channel_axis is {}, but must be from {} to {}", own.channel_axis, stacked, warped.rank - 1)
+    request.value_dtype, request.warped_dtype = image.item.dtype, warped.item.dtype
+    request.fill = Fill(<const char*>own.fill,
+                        request.channel_axis if is_on("warp: fill_per_channel", own.fill_per_channel) else -1)
+    request.coordinate_steps[0] = stacked * sizeof(Matrix)
+    cdef Py_ssize_t index, count = warped.shape[0] if stacked else 1
+    if count > MAX_AXIS:
+        invalid("warp: a stack of {} is past the limit of 2**40", count)
+    cdef Matrix* matrices = <Matrix*>allocate(planner.memory.temporary, count * sizeof(Matrix))
+    for index in range(count):
+        read_matrix(&matrices[index], own.matrices + index * own.matrix_rows * (request.rank + 1), own.matrix_rows,
+                    &request)
+    return plan_warp(planner, image[0], warped, &request, matrices, count)
+
+
 cdef int try_planning(Planning planning, Planner* planner, const pyresize_layout* source, const pyresize_layout* result,
                       const void* options) except -1 nogil:
     cdef Layout[2] layouts
@@ -318,6 +376,11 @@ cdef int api_plan_fused(pyresize_plan** plan, const pyresize_layout* source, con
     return plan_for_c(import_fused, plan, source, result, options, error)
 
 
+cdef int api_plan_warp(pyresize_plan** plan, const pyresize_layout* source, const pyresize_layout* result,
+                       const pyresize_warp_options* options, pyresize_error* error) noexcept nogil:
+    return plan_for_c(import_warp, plan, source, result, options, error)
+
+
 cdef size_t api_scratch_bytes(const pyresize_plan* plan) noexcept nogil:
     return (<const Plan*>plan).scratch_bytes if plan else 1
 
@@ -348,6 +411,6 @@ cdef const char* api_status_message(int status) noexcept nogil:
 
 cdef pyresize_api api = pyresize_api(
     PYRESIZE_ABI_VERSION, sizeof(pyresize_api), api_plan_resize, api_plan_pad, api_plan_patches, api_plan_normalize,
-    api_plan_fused, api_scratch_bytes, api_part_count, api_run, api_free_plan, api_status_message,
+    api_plan_fused, api_plan_warp, api_scratch_bytes, api_part_count, api_run, api_free_plan, api_status_message,
 )
 c_api = PyCapsule_New(&api, PYRESIZE_CAPSULE, NULL)

@@ -30,6 +30,13 @@ cdef list remap_lines(const Kernels* kernels, const Remap* job):
     return list(dict.fromkeys(forms))
 
 
+cdef tuple warp_lines(const Kernels* kernels, const Warp* job, Py_ssize_t units):
+    if job.gradient:
+        return f"add samples back into {units} images", []
+    return (f"sample {units} rows of up to {job.strips[0].width} pixels",
+            [kernels.warps.path_of(job.sampler).decode(), *chain_lines(kernels, &job.strips[1].finish)])
+
+
 cdef tuple describe_job(const Kernels* kernels, const Job* job):
     """A title, and the lines under it."""
     cdef const Staged* staged = <const Staged*>job.work
@@ -46,6 +53,10 @@ cdef tuple describe_job(const Kernels* kernels, const Job* job):
     if job.run == run_long_pass:
         return (f"sum {job.units} windows of up to {long_pass.footprints.width} taps, in blocks of {long_pass.block}",
                 job_lines(kernels, &long_pass.fetch) + job_lines(kernels, &long_pass.finish))
+    if job.run == run_warp:
+        return warp_lines(kernels, <const Warp*>job.work, job.units)
+    if job.run == run_spline:
+        return f"filter {job.units} blocks of lines into a spline's coefficients", []
     return f"run {job.units} units", []
 
 

@@ -211,3 +211,58 @@ add_library(PYRESIZE_OPENCV, Library(
     variants=opencv_variants,
     onnx_gaps=no_onnx_gaps,
 ))
+
+
+cdef void opencv_choose_warp(Warping* warping, const WarpRequest* request) noexcept nogil:
+    """The float kernels of imgwarp.cpp, as they are built for AVX2."""
+    cdef WarpRules* rules = &warping.rules
+    cdef int i
+    if request.mode == PYRESIZE_LINEAR:
+        rules.blend = FUSED_STEPS
+    elif request.mode == PYRESIZE_CUBIC:
+        rules.cubic = KEYS_BALANCED
+        if rules.border != PYRESIZE_PAD_CONSTANT:  # where all that is clipped is the fill
+            rules.fold = CLIPPED
+        for i in range(2):
+            warping.axes[i].low = -max(warping.axes[i].size, 16)
+            warping.axes[i].high = -2 * warping.axes[i].low
+
+
+cdef double opencv_invert(Matrix* matrix) noexcept nogil:
+    """Returns the determinant."""
+    cdef double[3][3] m, cofactors
+    cdef double determinant
+    cdef int i, j
+    for i in range(3):
+        m[i][0], m[i][1], m[i][2] = matrix.rows[i][0], matrix.rows[i][1], matrix.rows[i][3]
+    if not matrix.perspective:
+        m[2][2] = 1
+    for i in range(3):
+        for j in range(3):
+            cofactors[i][j] = (m[(i + 1) % 3][(j + 1) % 3] * m[(i + 2) % 3][(j + 2) % 3]
+                               - m[(i + 1) % 3][(j + 2) % 3] * m[(i + 2) % 3][(j + 1) % 3])
+    determinant = m[0][0] * cofactors[0][0] + m[0][1] * cofactors[0][1] + m[0][2] * cofactors[0][2]
+    for i in range(2 + matrix.perspective):
+        for j in range(3):
+            matrix.rows[i][j + j // 2] = cofactors[j][i] * (1 / determinant)
+        if not matrix.perspective:
+            matrix.rows[i][3] = -matrix.rows[i][0] * m[0][2] - matrix.rows[i][1] * m[1][2]
+    return determinant
+
+
+cdef int opencv_adapt_matrix(Matrix* matrix, const WarpRequest* request) except -1 nogil:
+    matrix.grid, matrix.order = INDEXES, X_LAST_WIDE if request.mode == PYRESIZE_CUBIC else X_FUSED
+    if not request.inverse and not 0 < fabs(1 / opencv_invert(matrix)) < INFINITY:
+        invalid("warp: matrix is singular, so it cannot be inverted; give one that can, or the map from output to "
+                "input with inverse=True")
+    return 0
+
+
+cdef dict opencv_edges(bint _align_corners):
+    return {"replicate": "nearest", "reflect_101": "mirror"}
+
+
+add_warps(PYRESIZE_OPENCV, WarpLibrary(
+    most_rank=2, has_perspective=True, has_map=True, has_corners=False, goes_forwards=True, array_order=False,
+    has_spline=False, centre=0, choose=opencv_choose_warp, adapt=opencv_adapt_matrix, edges=opencv_edges,
+))

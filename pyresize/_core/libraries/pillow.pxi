@@ -82,3 +82,63 @@ add_library(PYRESIZE_PILLOW, Library(
     variants=pillow_variants,
     onnx_gaps=no_onnx_gaps,
 ))
+
+
+cdef void pillow_choose_warp(Warping* warping, const WarpRequest* request) noexcept nogil:
+    """Image.transform, in src/libImaging/Geometry.c."""
+    cdef WarpRules* rules = &warping.rules
+    cdef int i
+    rules.double_coordinates = True
+    if request.mode != PYRESIZE_NEAREST:
+        rules.blend, rules.cubic_a = STEPS if request.mode == PYRESIZE_LINEAR else POLYNOMIAL, -1
+        rules.double_sums, rules.shift, rules.rounding = True, -0.5, TOWARDS_ZERO
+    if request.edge == PYRESIZE_WARP_CONSTANT:
+        rules.border, rules.premultiplied_fill = PYRESIZE_PAD_EDGE, True
+        for i in range(2):
+            warping.axes[i].least, warping.axes[i].most = 0, nextafter(warping.axes[i].size, 0)
+
+
+cdef inline double pillow_fixed(double value) noexcept nogil:
+    return floor(value * 65536 + 0.5) / 65536
+
+
+cdef bint pillow_fits_fixed(const Matrix* matrix, const WarpRequest* request) noexcept nogil:
+    cdef const double* row
+    cdef int corner
+    for corner in range(8):
+        row = matrix.rows[corner >> 2]
+        if not fabs((corner & 1) * request.extents[0].result_size * row[0]
+                    + (corner >> 1 & 1) * request.extents[1].result_size * row[1] + row[3]) < 32768:
+            return False
+    return True
+
+
+cdef int pillow_adapt_matrix(Matrix* matrix, const WarpRequest* request) except -1 nogil:
+    cdef double* row
+    cdef int i
+    matrix.grid, matrix.order = CENTRES, X_FIRST
+    if request.mode != PYRESIZE_NEAREST or matrix.perspective or request.value_dtype == PYRESIZE_UINT16:
+        return 0
+    if matrix.rows[0][1] == 0 and matrix.rows[1][0] == 0:
+        # Each strip and each thread sums from the start again, which long axes cannot afford.
+        if max(request.extents[0].result_size, request.extents[1].result_size) <= 32768:
+            matrix.grid, matrix.order = RUNNING, X_LAST
+            for i in range(2):
+                matrix.rows[i][3] += matrix.rows[i][i] * 0.5
+    elif pillow_fits_fixed(matrix, request):  # its sums in 16.16 bits are exact in float64
+        matrix.grid, matrix.order = INDEXES, X_LAST
+        for i in range(2):
+            row = matrix.rows[i]
+            row[3] = pillow_fixed(row[3] + row[0] * 0.5 + row[1] * 0.5)
+            row[0], row[1] = pillow_fixed(row[0]), pillow_fixed(row[1])
+    return 0
+
+
+cdef dict pillow_edges(bint _align_corners):
+    return {}
+
+
+add_warps(PYRESIZE_PILLOW, WarpLibrary(
+    most_rank=2, has_perspective=True, has_map=False, has_corners=False, goes_forwards=False, array_order=False,
+    has_spline=False, centre=0.5, choose=pillow_choose_warp, adapt=pillow_adapt_matrix, edges=pillow_edges,
+))

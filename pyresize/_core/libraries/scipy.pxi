@@ -58,3 +58,37 @@ add_library(PYRESIZE_SCIPY, Library(
     variants=scipy_variants,
     onnx_gaps=scipy_onnx_gaps,
 ))
+
+
+cdef void scipy_choose_warp(Warping* warping, const WarpRequest* request) noexcept nogil:
+    """affine_transform and map_coordinates: NI_GeometricTransform."""
+    cdef WarpRules* rules = &warping.rules
+    cdef int i, edge = request.edge
+    rules.double_coordinates, rules.rounding, rules.cubic = True, AWAY_FROM_ZERO, B_SPLINE
+    if request.mode == PYRESIZE_NEAREST:
+        rules.shift = 0.5
+    elif request.mode == PYRESIZE_LINEAR:
+        rules.blend, rules.double_sums = FACTORS, True
+    if edge in (PYRESIZE_WARP_CONSTANT, PYRESIZE_WARP_SHORT_WRAP):
+        rules.border = PYRESIZE_PAD_REFLECT
+    if edge == PYRESIZE_WARP_CONSTANT:
+        for i in range(request.rank):
+            warping.axes[i].least, warping.axes[i].most = 0, warping.axes[i].size - 1
+    rules.fold = (MIRRORED if edge == PYRESIZE_WARP_MIRROR else REFLECTED if edge == PYRESIZE_WARP_REFLECT
+                  else WRAPPED if edge == PYRESIZE_WARP_WRAP else WRAPPED_SHORT if edge == PYRESIZE_WARP_SHORT_WRAP
+                  else UNFOLDED)
+
+
+cdef int scipy_adapt_matrix(Matrix* matrix, const WarpRequest* _request) except -1 nogil:
+    matrix.grid, matrix.order = INDEXES, X_LAST
+    return 0
+
+
+cdef dict scipy_edges(bint _align_corners):
+    return {"grid-constant": "grid-constant", "grid-mirror": "reflect", "grid-wrap": "wrap", "wrap": "short-wrap"}
+
+
+add_warps(PYRESIZE_SCIPY, WarpLibrary(
+    most_rank=3, has_perspective=False, has_map=True, has_corners=False, goes_forwards=False, array_order=True,
+    has_spline=True, centre=0, choose=scipy_choose_warp, adapt=scipy_adapt_matrix, edges=scipy_edges,
+))

@@ -131,3 +131,37 @@ add_library(PYRESIZE_TORCH, Library(
     variants=torch_variants,
     onnx_gaps=torch_onnx_gaps,
 ))
+
+
+cdef void torch_choose_warp(Warping* warping, const WarpRequest* request) noexcept nogil:
+    """grid_sample, in GridSamplerKernel.cpp and, for volumes, GridSampler.cpp."""
+    cdef WarpRules* rules = &warping.rules
+    cdef bint corners = request.align_corners
+    cdef WarpAxis* axis
+    cdef int i
+    rules.unit_coordinates = rules.nearest_even = True
+    rules.double_coordinates = request.value_dtype == PYRESIZE_FLOAT64
+    if request.mode != PYRESIZE_CUBIC and request.edge == (PYRESIZE_WARP_MIRROR if corners else PYRESIZE_WARP_REFLECT):
+        rules.fold, rules.border = BOUNCED, PYRESIZE_PAD_EDGE
+    elif request.mode != PYRESIZE_CUBIC and request.edge == PYRESIZE_WARP_NEAREST:
+        rules.fold = CLIPPED
+    for i in range(request.rank):
+        axis = &warping.axes[i]
+        axis.scale, axis.offset = (axis.size - corners) / 2.0, 0 if corners else -0.5
+        axis.low = axis.offset if rules.fold == BOUNCED else 0
+        axis.high = axis.size - 1 - axis.low
+
+
+cdef int torch_adapt_matrix(Matrix* matrix, const WarpRequest* request) except -1 nogil:
+    matrix.grid, matrix.order = UNIT_CENTRES if request.align_corners else UNIT_EDGES, X_FIRST
+    return 0
+
+
+cdef dict torch_edges(bint align_corners):
+    return {"zeros": "constant", "border": "nearest", "reflection": "mirror" if align_corners else "reflect"}
+
+
+add_warps(PYRESIZE_TORCH, WarpLibrary(
+    most_rank=3, has_perspective=False, has_map=True, has_corners=True, goes_forwards=False, array_order=False,
+    has_spline=False, centre=0, choose=torch_choose_warp, adapt=torch_adapt_matrix, edges=torch_edges,
+))

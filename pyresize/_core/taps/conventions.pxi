@@ -7,6 +7,7 @@ cdef enum:
 
 cdef Library[MOST_LIBRARIES] libraries  # in the order of pyresize_like
 cdef int library_count = 0
+cdef WarpLibrary[MOST_LIBRARIES] warp_libraries  # likewise; `most_rank` is 0 for those without warps
 
 
 cdef int add_library(int like, Library library) except -1:
@@ -20,6 +21,16 @@ cdef int add_library(int like, Library library) except -1:
 
 cdef inline const Library* library_of(int like) noexcept nogil:
     return &libraries[like - PYRESIZE_PILLOW if like else 0]
+
+
+cdef void add_warps(int like, WarpLibrary library) noexcept:
+    warp_libraries[like - PYRESIZE_PILLOW] = library
+
+
+cdef const WarpLibrary* warps_of(int like) except NULL nogil:
+    if not 0 <= like - PYRESIZE_PILLOW < library_count or not warp_libraries[like - PYRESIZE_PILLOW].most_rank:
+        invalid("warp: like is {}, which is no library with warps", like)
+    return &warp_libraries[like - PYRESIZE_PILLOW]
 
 
 cdef unsigned mode_set(list own_modes):

@@ -2,7 +2,7 @@
 #include <immintrin.h>
 #include "simd_common.h"
 
-enum { VECTOR_BYTES = 32, SEGMENT_BYTES = 16, WINDOW_BYTES = 16, GROUP = 2, LIMB_BITS = 16 };
+enum { VECTOR_BYTES = 32, SEGMENT_BYTES = 16, WINDOW_BYTES = 16, GROUP = 2, LIMB_BITS = 16, HAS_VECTORS = 1 };
 typedef __m256i vec;
 #define F(v) _mm256_castsi256_ps(v)
 #define D(v) _mm256_castsi256_pd(v)
@@ -95,6 +95,8 @@ OP vec v_gather32(const char *p, const int32_t *at) { return BLEND(BLEND(BLEND(A
 OP vec v_gather64(const char *p, const int32_t *at) { return BLEND(BLEND(AT64(0), AT64(1), 12), BLEND(AT64(4), AT64(5), 192), 240); }
 OP vec v_gather128(const char *p, const int32_t *at) { return LANES_AT(p + at[0], p + at[4]); }
 OP void v_store_triples(char *p, vec v) { v = _mm256_permutevar8x32_epi32(v_shuffle(v, _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0))), _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0)); _mm_storeu_si128((__m128i *)p, _mm256_castsi256_si128(v)); _mm_storel_epi64((__m128i *)(p + 16), _mm256_extracti128_si256(v, 1)); }
+#define MOVED(v, ...) _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(__VA_ARGS__))
+OP void v_store_woven(char *p, vec a, vec b, vec c) { a = MOVED(a, 0, 3, 6, 1, 4, 7, 2, 5); b = MOVED(b, 5, 0, 3, 6, 1, 4, 7, 2); c = MOVED(c, 2, 5, 0, 3, 6, 1, 4, 7); v_store(p, BLEND(BLEND(a, b, 0x92), c, 0x24)); v_store(p + 32, BLEND(BLEND(a, b, 0x24), c, 0x49)); v_store(p + 64, BLEND(BLEND(a, b, 0x49), c, 0x92)); }
 OP vec v_even32(vec a, vec b) { return VF(_mm256_shuffle_ps(F(a), F(b), 0x88)); }
 OP vec v_odd32(vec a, vec b) { return VF(_mm256_shuffle_ps(F(a), F(b), 0xdd)); }
 OP vec v_or(vec a, vec b) { return _mm256_or_si256(a, b); }

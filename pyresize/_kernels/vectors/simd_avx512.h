@@ -2,7 +2,7 @@
 #include <immintrin.h>
 #include "simd_common.h"
 
-enum { VECTOR_BYTES = 64, SEGMENT_BYTES = 64, WINDOW_BYTES = 64, GROUP = 4, LIMB_BITS = 8 };
+enum { VECTOR_BYTES = 64, SEGMENT_BYTES = 64, WINDOW_BYTES = 64, GROUP = 4, LIMB_BITS = 8, HAS_VECTORS = 1 };
 typedef __m512i vec;
 #define F(v) _mm512_castsi512_ps(v)
 #define D(v) _mm512_castsi512_pd(v)
@@ -96,9 +96,12 @@ OP vec put64(vec v, __mmask16 k, const char *p) { return _mm512_mask_set1_epi64(
 #endif
 OP vec four32(const char *p, const int32_t *at) { return put32(put32(put32(v_set32(*(const any_i32 *)(p + at[0])), 0x2222, p + at[1]), 0x4444, p + at[2]), 0x8888, p + at[3]); }
 OP vec v_gather32(const char *p, const int32_t *at) { return _mm512_mask_blend_epi32(0xff00, _mm512_mask_blend_epi32(0xf0f0, four32(p, at), four32(p, at + 4)), _mm512_mask_blend_epi32(0xf0f0, four32(p, at + 8), four32(p, at + 12))); }
-OP vec v_gather64(const char *p, const int32_t *at) { return put64(put64(put64(put64(put64(put64(put64(_mm512_set1_epi64((long long)*(const any_u64 *)(p + at[0])), 2, p + at[1]), 4, p + at[4]), 8, p + at[5]), 16, p + at[8]), 32, p + at[9]), 64, p + at[12]), 128, p + at[13]); }
+OP vec four64(const char *p, const int32_t *at) { return put64(put64(put64(_mm512_set1_epi64((long long)*(const any_u64 *)(p + at[0])), 0x2222, p + at[1]), 0x4444, p + at[4]), 0x8888, p + at[5]); }
+OP vec v_gather64(const char *p, const int32_t *at) { return _mm512_mask_blend_epi32(0xff00, four64(p, at), four64(p, at + 8)); }
 OP vec v_gather128(const char *p, const int32_t *at) { return _mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_castsi128_si512(LANE(p + at[0])), 0xf0, LANE(p + at[4])), 0xf00, LANE(p + at[8])), 0xf000, LANE(p + at[12])); }
 OP void v_store_triples(char *p, vec v) { v = _mm512_permutexvar_epi8(_mm512_setr_epi32(0x04020100, 0x09080605, 0x0e0d0c0a, 0x14121110, 0x19181615, 0x1e1d1c1a, 0x24222120, 0x29282625, 0x2e2d2c2a, 0x34323130, 0x39383635, 0x3e3d3c3a, 0, 0, 0, 0), v); _mm256_storeu_si256((__m256i *)p, _mm512_castsi512_si256(v)); PUT_LANE(p + 32, v, 2); }
+OP vec woven(vec a, vec b, vec c, vec index, __mmask16 from_c) { return _mm512_mask_permutexvar_epi32(_mm512_permutex2var_epi32(a, index, b), from_c, index, c); }
+OP void v_store_woven(char *p, vec a, vec b, vec c) { v_store(p, woven(a, b, c, _mm512_setr_epi32(0, 16, 0, 1, 17, 1, 2, 18, 2, 3, 19, 3, 4, 20, 4, 5), 0x4924)); v_store(p + 64, woven(a, b, c, _mm512_setr_epi32(21, 5, 6, 22, 6, 7, 23, 7, 8, 24, 8, 9, 25, 9, 10, 26), 0x2492)); v_store(p + 128, woven(a, b, c, _mm512_setr_epi32(10, 11, 27, 11, 12, 28, 12, 13, 29, 13, 14, 30, 14, 15, 31, 15), 0x9249)); }
 OP vec v_even32(vec a, vec b) { return VF(_mm512_shuffle_ps(F(a), F(b), 0x88)); }
 OP vec v_odd32(vec a, vec b) { return VF(_mm512_shuffle_ps(F(a), F(b), 0xdd)); }
 OP vec v_or(vec a, vec b) { return _mm512_or_si512(a, b); }

@@ -2,7 +2,7 @@
 #include <arm_neon.h>
 #include "simd_common.h"
 
-enum { VECTOR_BYTES = 16, SEGMENT_BYTES = 16, WINDOW_BYTES = 32, GROUP = 4, LIMB_BITS = 8 };
+enum { VECTOR_BYTES = 16, SEGMENT_BYTES = 16, WINDOW_BYTES = 32, GROUP = 4, LIMB_BITS = 8, HAS_VECTORS = 1 };
 typedef uint8x16_t vec;
 #define B(v) vreinterpretq_s8_u8(v)
 #define H(v) vreinterpretq_s16_u8(v)
@@ -94,6 +94,7 @@ OP vec v_gather32(const char *p, const int32_t *at) { return VI(AT32(AT32(AT32(v
 OP vec v_gather64(const char *p, const int32_t *at) { return vcombine_u8(vld1_u8((const uint8_t *)p + at[0]), vld1_u8((const uint8_t *)p + at[1])); }
 OP vec v_gather128(const char *p, const int32_t *at) { return v_load(p + at[0]); }
 OP void v_store_triples(char *p, vec v) { v = v_shuffle(v, vcombine_u8(vcreate_u8(0x0908060504020100), vcreate_u8(0x0e0d0c0a))); vst1_u8((uint8_t *)p, vget_low_u8(v)); *(any_i32 *)(p + 8) = vgetq_lane_s32(I(v), 2); }
+OP void v_store_woven(char *p, vec a, vec b, vec c) { int32x4x3_t w; w.val[0] = I(a); w.val[1] = I(b); w.val[2] = I(c); vst3q_s32((int32_t *)p, w); }
 OP vec v_even32(vec a, vec b) { return VI(vuzp1q_s32(I(a), I(b))); }
 OP vec v_odd32(vec a, vec b) { return VI(vuzp2q_s32(I(a), I(b))); }
 OP vec v_or(vec a, vec b) { return vorrq_u8(a, b); }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include "simd_common.h"
 
-enum { VECTOR_BYTES = 16, SEGMENT_BYTES = 16, WINDOW_BYTES = 64, GROUP = 2, LIMB_BITS = 16 };
+enum { VECTOR_BYTES = 16, SEGMENT_BYTES = 16, WINDOW_BYTES = 64, GROUP = 2, LIMB_BITS = 16, HAS_VECTORS = 0 };
 typedef union { uint8_t b[16]; int16_t h[8]; int32_t i[4]; uint32_t u[4]; int64_t l[2]; float f[4]; double d[2]; } vec;
 #define EACH(field, value) vec r; for (int k = 0; k < (int)(16 / sizeof r.field[0]); k++) r.field[k] = (value); return r
 #define ZIP(field, from) EACH(field, (k & 1 ? b.field : a.field)[from + k / 2])
@@ -88,6 +88,7 @@ OP vec v_gather32(const char *p, const int32_t *at) { EACH(i, *(const any_i32 *)
 OP vec v_gather64(const char *p, const int32_t *at) { EACH(l, (int64_t)*(const any_u64 *)(p + at[k])); }
 OP vec v_gather128(const char *p, const int32_t *at) { return v_load(p + at[0]); }
 OP void v_store_triples(char *p, vec v) { for (int k = 0; k < 4; k++) memcpy(p + 3 * k, v.i + k, 3); }
+OP void v_store_woven(char *p, vec a, vec b, vec c) { for (int k = 0; k < 12; k++) ((any_i32 *)p)[k] = (k % 3 == 0 ? a.i : k % 3 == 1 ? b.i : c.i)[k / 3]; }
 OP vec v_even32(vec a, vec b) { EACH(i, (k < 2 ? a.i : b.i)[2 * k & 3]); }
 OP vec v_odd32(vec a, vec b) { EACH(i, (k < 2 ? a.i : b.i)[(2 * k + 1) & 3]); }
 OP vec v_or(vec a, vec b) { EACH(l, a.l[k] | b.l[k]); }

@@ -1,0 +1,56 @@
+# The pixels that are the fill.
+
+
+cdef inline void copy_any(char* result, const char* source, Py_ssize_t size) noexcept nogil:
+    if size <= VECTOR_BYTES:
+        copy_short(result, source, size)
+    else:
+        memcpy(result, source, size)
+
+
+cdef void fill_pixels(const Sampler* sampler, const WarpRow* row, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef Py_ssize_t plane, x, size = sampler.cell_bytes
+    for plane in range(sampler.planes):
+        for x in range(start, stop):
+            copy_any(row.result + plane * row.channel_step + x * row.pixel_step, sampler.warping.fill + plane * size,
+                     size)
+
+
+cdef inline void fill_vectors(const Sampler* sampler, const WarpRow* row, int start, int stop) noexcept nogil:
+    cdef Py_ssize_t plane, size = sampler.cell_bytes, last = last_start(row)
+    cdef char* result = row.result
+    cdef vec[MOST_TOGETHER] planes
+    cdef vec cells
+    cdef int vector
+    if start == stop:
+        return
+    if sampler.sampled.any_steps:
+        fill_pixels(sampler, row, first_pixel(start, last), min(stop * LANES, row.width))
+        return
+    if sampler.woven:
+        for plane in range(MOST_TOGETHER):
+            planes[plane] = v_set32(<int32_t>sampler.fill_cells[min(plane, sampler.planes - 1)])
+        for vector in range(start, stop):
+            store_woven(result + first_pixel(vector, last) * row.pixel_step, planes, sampler.together)
+        return
+    for plane in range(sampler.planes):
+        cells = v_set32(<int32_t>sampler.fill_cells[plane])
+        for vector in range(start, stop):
+            if size == 8:
+                store_reals(result + first_pixel(vector, last) * 8, 0,
+                            each((<const any_f64*>sampler.fill_cells)[plane], DOUBLES))
+            else:
+                store_cells(result + first_pixel(vector, last) * size, cells, size)
+        result += row.channel_step
+
+
+cdef void patch_outside(const Sampler* sampler, const WarpRow* row, int vector, int lanes) noexcept nogil:
+    cdef Py_ssize_t plane, size = sampler.cell_bytes
+    cdef char* result = row.result + first_pixel(vector, last_start(row)) * row.pixel_step
+    cdef int lane
+    for lane in range(LANES):
+        if not lanes >> lane & 1:
+            continue
+        for plane in range(sampler.planes):
+            copy_short(result + lane * row.pixel_step + plane * row.channel_step,
+                       <const char*>&sampler.fill_cells[plane], size)

@@ -1,0 +1,186 @@
+"""The Sample op, whose second input is a map of coordinates."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from pyresize._base.checks import Array, DType
+from pyresize._base.forms import Form, Shape
+from pyresize._base.spec import Spec
+from pyresize._base.value import public
+from pyresize._core.native import OpCache
+from pyresize._inputs import Known, as_array, read
+from pyresize.ops.base import Op, store
+from pyresize.ops.bound import Bound
+from pyresize.ops.gradients import transposed
+from pyresize.ops.late import Late
+from pyresize.ops.plans import Routine
+from pyresize.ops.warps.base import WarpingOp
+from pyresize.ops.warps.coordinates import Map, Outline
+from pyresize.ops.warps.libraries import WARP_LIBRARIES
+from pyresize.ops.warps.options import Options
+from pyresize.ops.warps.warped import Warped
+
+if TYPE_CHECKING:
+    from pyresize._core.native import Plan
+
+_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
+
+
+class Reading(NamedTuple):
+    """Of a map's shape. `points` is the shape of the points for one image."""
+
+    rank: int
+    axis: int
+    is_stack: bool
+    points: Shape
+
+    @property
+    def size(self) -> Shape:
+        """The points, laid out on `rank` axes."""
+        extra = len(self.points) - self.rank
+        return (
+            (math.prod(self.points[: extra + 1]), *self.points[extra + 1 :])
+            if extra > 0
+            else (1,) * -extra + self.points
+        )
+
+
+@public
+class Sample(Late):
+    """`pyresize.sample` with its options checked once. Its inputs are x and the coordinates; only x has a gradient."""
+
+    _name = "sample"
+    input_count = 2
+    infers_from_nothing = False
+    lacks_gradients = True
+    options: Options
+
+    def __init__(
+        self,
+        *,
+        like: str,
+        mode: str = "linear",
+        edge: str = "constant",
+        fill: Any = 0,
+        layout: str | None = None,
+        axes: Sequence[int] | None = None,
+        dtype: Any = None,
+        align_corners: bool = False,
+        prefilter: bool = True,
+        alpha: bool = False,
+    ) -> None:
+        options = Options.checked(
+            "sample", like, mode, edge, fill, layout, axes, dtype, align_corners, False, prefilter, alpha
+        )
+        if not options.library.has_map:
+            others = [repr(name) for name, library in WARP_LIBRARIES.items() if library.has_map]
+            raise ValueError(f"sample: like={like!r} has no such function; give one of {', '.join(others)}")
+        self._set(**options.arguments("align_corners prefilter"))
+        self._derive(options=options, colours=options.colours)
+
+    def reading(self, shape: Shape) -> Reading:
+        """What a map of this shape is, in the op's library."""
+        library, ranks = self.options.library, range(2, self.options.library.most_rank + 1)
+        if library.array_order and len(shape) > 1 and shape[0] in ranks:
+            return Reading(shape[0], 0, False, shape[1:])
+        if not library.array_order and shape and shape[-1] in ranks and 1 <= len(shape) - shape[-1] <= 2:
+            return Reading(shape[-1], -1, len(shape) - shape[-1] == 2, shape[-1 - shape[-1] : -1])
+        forms = [
+            f"({rank}, ...)" if library.array_order else f"([N,] {', '.join('DHW'[-rank:])}, {rank})" for rank in ranks
+        ]
+        raise ValueError(
+            f"sample: coordinates has shape {shape}, but like={library.row.name!r} takes {' or '.join(forms)}"
+        )
+
+    def _map(self, coordinates: Any) -> Array:
+        values = as_array(coordinates, "sample: coordinates")
+        if values.dtype.kind not in "iuf":
+            raise TypeError(f"sample: coordinates has dtype {values.dtype}, but must hold real numbers")
+        return values if values.dtype in _FLOATS else values.astype(np.float64)
+
+    def __call__(self, x: Any, *values: Any, out: Array | None = None, threads: int | None = None) -> Array:
+        """Sample x at the coordinates. `out`, if given, is written and returned."""
+        if len(values) != 1:
+            raise TypeError(f"sample: give x and the coordinates, not {1 + len(values)} inputs")
+        coordinates = self._map(values[0])
+        op = _for_layout((self, (coordinates.shape, coordinates.strides, coordinates.dtype)))
+        if op.reading.size == op.reading.points:
+            return op.run_with(x, coordinates, out, threads)
+        pixels, facts = read(x, "sample: x", self.colours)
+        shape = op.bind(Form(pixels.shape, pixels.dtype, facts)).result.shape
+        result = self(Known(pixels, facts), coordinates.reshape(op.reading.rank, *op.reading.size), threads=threads)
+        return store(self._name, result.reshape(shape), out)
+
+    def op_for(self, spec: Spec, *values: Any) -> Op:
+        """The op that samples an input with this spec at these coordinates."""
+        return SampleAt(self, self._map(*values))
+
+    def infer(self, *specs: Spec | None) -> Any:
+        """The spec of the result, from those of x and of the coordinates."""
+        if len(specs) != 2:
+            raise TypeError(f"sample: give the specs of x and of the coordinates, not {len(specs)}")
+        if specs[0] is None or specs[1] is None:
+            return None
+        return SampleAt(self, (self._form_of(specs[1]).shape, (), specs[1].dtype)).infer(specs[0])
+
+
+class SampleAt(WarpingOp):
+    """A Sample with its coordinates, or with just their (shape, strides, dtype), to `run_with` any such."""
+
+    _name = "sample"
+    sample: Sample
+    coordinates: Array | tuple[Shape, tuple[int, ...], DType]
+    reading: Reading
+
+    def __init__(self, sample: Sample, coordinates: Array | tuple[Shape, tuple[int, ...], DType]) -> None:
+        self._set(sample=sample, coordinates=coordinates if isinstance(coordinates, tuple) else coordinates.copy())
+        reading = sample.reading(coordinates[0] if isinstance(coordinates, tuple) else coordinates.shape)
+        self._derive(options=sample.options, colours=sample.colours, reading=reading, _rank=reading.rank)
+
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        reading, given, axes = self.reading, self.coordinates, self.options.chosen_axes(form, self._rank)
+        is_laid_out = reading.size == reading.points
+        if isinstance(given, tuple):
+            values: Array | Outline = Outline(*given)
+        else:
+            values = given if is_laid_out else given.reshape(reading.rank, *reading.size)
+        warped = Warped(self.options, form, axes, reading.size, Map(values, reading.axis, reading.is_stack))
+        if is_laid_out:
+            return warped
+        first, last, shape = axes.spatial[0], axes.spatial[-1], warped.result.shape
+        if last - first >= reading.rank:
+            raise ValueError(f"sample: points of shape {reading.points} need the axes {axes.spatial} to be neighbours")
+        return Reshaped(warped, (*shape[:first], *reading.points, *shape[last + 1 :]))
+
+    def _linear_part(self, spec: Spec) -> Op:
+        return self.replace(sample=self.sample.replace(fill=0, dtype=None))
+
+
+class Reshaped(Bound):
+    """A warp whose result has another shape."""
+
+    def __init__(self, warped: Warped, shape: Shape) -> None:
+        self.warped, self.source, self.result = warped, warped.source, Form(shape, warped.result.dtype)
+
+    def plan(self, x: Array, out: Array) -> Plan:
+        def run(x: Array, out: Array, threads: int) -> None:
+            self.warped.plan(x, result := np.empty(self.warped.result.shape, out.dtype)).run(x, result, threads)
+            out[...] = result.reshape(out.shape)
+
+        return Routine("a warp, reshaped", run)
+
+    def transpose(self) -> Bound:
+        def run(dy: Array, dx: Array, threads: int) -> None:
+            dy = dy.reshape(self.warped.result.shape)
+            self.warped.transpose().plan(dy, dx).run(dy, dx, threads)
+
+        return transposed(self, lambda dy, dx: Routine("the transpose of a warp, reshaped", run))
+
+
+_for_layout = OpCache(SampleAt).get

@@ -1,0 +1,1 @@
+"""Warps against the libraries, and among the other ops."""
