@@ -29,12 +29,19 @@ def name_of(path):
     return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__")
 
 
+def statements(node):
+    yield node
+    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from statements(child)
+
+
 def imports():
-    """For each module, those of ours that it imports anywhere, in a function too."""
+    """For each module, those of ours that it imports as it runs, in a function too."""
     paths = {name_of(path): path for path in ROOT.rglob("*.py")}
     found = {name: set() for name in paths}
     for name, path in paths.items():
-        for node in ast.walk(ast.parse(path.read_text())):
+        for node in statements(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
                 found[name] |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
