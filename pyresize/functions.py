@@ -13,6 +13,7 @@ from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Ranges, Resize, Size
 from pyresize.ops.resizing.arguments import Spacing
+from pyresize.ops.short_cuts import short_cuts
 from pyresize.ops.windows import Ints
 
 _resize = OpCache(
@@ -75,6 +76,13 @@ def resize(
         out: Write here and return it.
         threads: At most this many; `get_num_threads()` by default.
     """
+    is_usual = (
+        out is None and scale is None and axes is None and box is None and dtype is None and coordinates is None
+        and nearest_mode is None and cubic_a is None and exclude_outside is None and edge is None and spacing is None
+        and nodata is None and clip is None and reducing_gap is None and alpha is False and type(fill) is int
+    )  # fmt: skip
+    if is_usual and (result := short_cuts.resize(x, size, mode, like, layout, antialias, threads)) is not None:
+        return result
     arguments = (
         size, scale, mode, like, layout, axes, antialias, coordinates, nearest_mode, cubic_a, exclude_outside,
         edge, box, fill, alpha, dtype, spacing, nodata, clip, reducing_gap,
@@ -101,6 +109,9 @@ def pad(
         mode: "constant", "edge", "reflect", "symmetric" or "wrap".
         fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
     """
+    is_usual = out is None and axes is None and type(fill) is int and fill == 0
+    if is_usual and (result := short_cuts.pad(x, widths, mode, layout, threads)) is not None:
+        return result
     return _pad((widths, mode, fill, layout, axes))(x, out=out, threads=threads)
 
 

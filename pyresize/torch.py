@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -24,9 +24,12 @@ from pyresize._core import native
 from pyresize.ops import conventions
 from pyresize.ops.base import Op
 from pyresize.ops.resize import Resize
+from pyresize.ops.short_cuts import short_cuts
 
 _RANK_OF_MODE = {"linear": 3, "bilinear": 4, "bicubic": 4, "lanczos": 4, "trilinear": 5}
 _CHANNELS_LAST = {4: ((0, 2, 3, 1), (0, 3, 1, 2)), 5: ((0, 2, 3, 4, 1), (0, 4, 1, 2, 3))}
+_LAYOUTS = {(3, False): "NCW", (4, False): "NCHW", (4, True): "NHWC", (5, False): "NCDHW", (5, True): "NDHWC"}
+_T = TypeVar("_T")
 _PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 
 
@@ -76,7 +79,7 @@ def interpolate(
         channels_last = _is_channels_last(input)
         if input.requires_grad or forward_ad._current_level >= 0:
             return _track(input, _calls.get((input.ndim, channels_last, like, options)), _kernel)
-        return _compute(input, _untracked_ops, channels_last, (channels_last, like, options))
+        return _compute(input, channels_last, _resize_untracked, (channels_last, like, options))
     elif not torch.overrides.is_tensor_like(input):
         raise TypeError(f"interpolate: input must be a tensor, not {type(input).__name__}; arrays go to pr.resize")
     elif like == "torch":
@@ -147,13 +150,12 @@ def _make_op(source: tuple[int, ...], dtype: checks.DType, *arguments: Any) -> O
     call = _Call(*arguments)
     source = tuple(call.transposed_to or source)
     by_size = call.sizes or call.recompute_scales
-    spatial = "DHW"[-len(source) :]
     op = Resize(
         call.resized(source) if by_size else None,
         scale=None if by_size else call.scales,
         mode=call.mode,
         like=call.like,
-        layout=f"N{spatial}C" if call.channels_last else f"NC{spatial}",
+        layout=_LAYOUTS[len(source) + 2, call.channels_last],
         antialias=call.antialias or None,
         coordinates="align_corners" if call.align_corners else None,
     )
@@ -162,24 +164,39 @@ def _make_op(source: tuple[int, ...], dtype: checks.DType, *arguments: Any) -> O
     return op.grad(Spec((None, *source, None) if call.channels_last else (None, None, *source), dtype))
 
 
-def _make_untracked_op(shape: tuple[int, ...], dtype: checks.DType, *arguments: Any) -> Op:
-    return _make_op(shape[2:], dtype, *_checked(len(shape), *arguments))
-
-
 _calls = native.OpCache(_checked)
-_ops = native.OpCache(lambda shape, *rest: _make_op(shape[2:], *rest))
-_untracked_ops = native.OpCache(_make_untracked_op)  # the same in one look-up, which small tensors notice
+_ops = native.OpCache(_make_op)
 
 
-def _compute(x: torch.Tensor, ops: native.OpCache[Op], channels_last: bool, arguments: tuple[Any, ...]) -> torch.Tensor:
+def _resize(x: checks.Array, call: _Call) -> checks.Array:
+    source = x.shape[1:-1] if call.channels_last else x.shape[2:]
+    return _ops.get((source, x.dtype, *call))(x, threads=torch.get_num_threads())
+
+
+def _resize_untracked(x: checks.Array, arguments: tuple[bool, str, tuple[Any, ...]]) -> checks.Array:
+    channels_last, like, (size, scale_factor, mode, align_corners, recompute, antialias) = arguments
+    rank = _RANK_OF_MODE.get(mode)
+    if (
+        scale_factor is None
+        and not recompute
+        and (x.ndim == rank and not align_corners if rank else align_corners is None)
+    ):
+        layout, threads = _LAYOUTS.get((x.ndim, channels_last), ""), torch.get_num_threads()
+        if (result := short_cuts.resize(x, size, mode, like, layout, bool(antialias) or None, threads)) is not None:
+            return result
+    return _resize(x, _calls.get((x.ndim, *arguments)))
+
+
+def _compute(
+    x: torch.Tensor, channels_last: bool, resize: Callable[[checks.Array, _T], checks.Array], how: _T
+) -> torch.Tensor:
     is_bfloat16 = x.dtype is torch.bfloat16
     array = x.view(torch.int16).numpy(force=True).view(native.BFLOAT16) if is_bfloat16 else x.numpy(force=True)
-    op = ops.get((array.shape, array.dtype, *arguments))
     if channels_last:
         there, back = _CHANNELS_LAST[array.ndim]
-        result = op(array.transpose(there), threads=torch.get_num_threads()).transpose(back)
+        result = resize(array.transpose(there), how).transpose(back)
     else:
-        result = op(array, threads=torch.get_num_threads())
+        result = resize(array, how)
     if is_bfloat16:
         return torch.from_numpy(result.view(np.int16)).view(torch.bfloat16).detach()
     return torch.from_numpy(result)
@@ -194,7 +211,7 @@ def _apply(x: torch.Tensor, call: _Call) -> torch.Tensor:
 
 
 def _kernel(x: torch.Tensor, call: _Call) -> torch.Tensor:
-    return _compute(x, _ops, call.channels_last, call)
+    return _compute(x, call.channels_last, _resize, call)
 
 
 class _Linear(torch.autograd.Function):

@@ -18,8 +18,8 @@ ASK = "give layout (such as 'NCHW' or 'HWC') or axes"
 
 
 def check_layout(where: str, layout: object) -> str | None:
-    if layout is None:
-        return None
+    if layout is None or (type(layout) is str and layout in USUAL):
+        return layout
     if not (isinstance(layout, str) and _LAYOUT.fullmatch(layout)):
         raise ValueError(
             f"{where} is {layout!r}; give one of the letters N, C, D, H and W for each axis, as in 'NCHW', "
@@ -40,7 +40,12 @@ def check_selection(name: str, layout: object, axes: Any) -> tuple[str | None, t
 
 
 def spatial_axes(layout: str) -> tuple[int, ...]:
-    return tuple([axis for axis, letter in enumerate(layout) if letter in SPATIAL])
+    return USUAL.get(layout) or tuple([axis for axis, letter in enumerate(layout) if letter in SPATIAL])
+
+
+USUAL: dict[str, tuple[int, ...]] = {}  # with their spatial axes, which a new shape then need not work out
+for _layout in ("W", "WC", "NCW", "HW", "HWC", "CHW", "NHWC", "NCHW", "DHW", "DHWC", "CDHW", "NCDHW", "NDHWC"):
+    USUAL[_layout] = spatial_axes(_layout)
 
 
 def channel_axis(layout: str | None, rank: int) -> int:
@@ -49,7 +54,7 @@ def channel_axis(layout: str | None, rank: int) -> int:
 
 
 def count_named(layout: str | None, axes: tuple[int, ...] | None) -> int | None:
-    return len(layout.replace("N", "").replace("C", "")) if layout else len(axes) if axes else None
+    return len(spatial_axes(layout)) if layout else len(axes) if axes else None
 
 
 def order(layout: str, to: str) -> Order:
@@ -127,8 +132,7 @@ def chosen_axes(
     rank, known = len(form.shape), known_layout(name, layout, form)
     if axes:
         return counted_from_start(name, axes, rank), known
-    spatial = spatial_axes(known or "")
-    if known and count in (None, len(spatial)):
+    if known and count in (None, len(spatial := spatial_axes(known))):
         return spatial, known
     count = count or (1 if rank == 1 else 2)
     if count == rank:

@@ -112,6 +112,20 @@ class OpCache(Generic[_Op]):
     def __init__(self, make: Callable[..., _Op], names: str = "") -> None: ...
     def get(self, arguments: tuple[object, ...]) -> _Op: ...
 
+class ShortCuts:
+    def __init__(
+        self,
+        resizes: dict[tuple[str, str], tuple[int, int]],
+        pads: dict[str, int],
+        layouts: dict[str, tuple[int, ...]],
+        read: Callable[[object, object], tuple[NDArray[Any] | None, str | None]],
+        form: Callable[[tuple[int, ...], np.dtype[Any]], object],
+    ) -> None: ...
+    def resize(
+        self, x: object, size: object, mode: object, like: object, layout: object, antialias: object, threads: object
+    ) -> NDArray[Any] | None: ...
+    def pad(self, x: object, widths: object, mode: object, layout: object, threads: object) -> NDArray[Any] | None: ...
+
 def pad_plan(
     image: NDArray[Any],
     padded: NDArray[Any],

@@ -47,6 +47,7 @@ cdef extern from "pythread.h" nogil:
     int PyThread_acquire_lock_timed(PyThread_type_lock lock, long long microseconds, int interruptible)
 
 from functools import partial
+from sys import intern
 
 import numpy as np
 
@@ -92,6 +93,7 @@ include "binding/fused_pass.pxi"
 include "binding/warp_pass.pxi"
 include "binding/keys.pxi"
 include "binding/caches.pxi"
+include "binding/short_cuts.pxi"
 include "binding/dice.pxi"
 include "binding/target.pxi"
 include "binding/pillow.pxi"

@@ -207,9 +207,10 @@ class Resize(LinearOp):
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Run the op. `out`, if given, is written and returned. A masked array gives a masked array."""
-        if type(x) is np.ndarray and out is None and (prepared := native.find_prepared(self._key, x, NO_FACTS, None)):
+        if type(x) is np.ndarray and out is None:
+            prepared = native.find_prepared(self._key, x, NO_FACTS, None) or self.prepare(x, NO_FACTS, None)
             return prepared.run(x, None, threads)
-        if type(x) is not np.ndarray and is_masked(x):
+        if is_masked(x):
             from pyresize.ops.resizing.masked import resize_masked  # numpy.ma is slow to import
 
             return resize_masked(self, x, out, threads)

@@ -64,7 +64,7 @@ cpdef int check_out(str name, out, tuple shape, dtype) except -1:
     return 0
 
 
-cdef tuple call_key(Key op, x, facts, out):
+cdef tuple call_key(op, x, facts, out):
     cdef Py_buffer view
     cdef Py_ssize_t[128] layout  # NumPy has at most 64 axes
     cdef int axis
@@ -122,7 +122,11 @@ cdef class OpCache:
     cdef Py_ssize_t clearings
 
     def __cinit__(self, make, str names=""):
-        self.make, self.names, self.recent = make, tuple(names.split()), []
+        self.make, self.names, self.recent = make, tuple(map(intern, names.split())), []  # a call matches them by id
+
+    cdef dict named(self, tuple arguments):
+        cdef Py_ssize_t i
+        return {self.names[i]: arguments[i] for i in range(len(arguments))}
 
     cpdef object get(self, tuple arguments):
         """The op for these arguments: the same one again, if they were seen lately."""
@@ -135,7 +139,7 @@ cdef class OpCache:
         cdef Key key = Key(self, arguments)
         op = ops.get(key)
         if op is None:
-            op = self.make(**dict(zip(self.names, arguments))) if self.names else self.make(*arguments)
+            op = self.make(**self.named(arguments)) if self.names else self.make(*arguments)
             if key.is_by_value:
                 ops.put(key, op, key.nbytes + 2048)
         elif key.nbytes <= RECENT_BYTES and not any([<PyObject*>seen[1] == <PyObject*>op for seen in self.recent]):
