@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from . import peers
-from .jobs import Array, Fold, Gradient, Job, Recipe, Resize
+from .jobs import Array, Fold, Gradient, Job, Recipe, Resize, Warp
 
 _LIBRARIES = {
     "pillow": "Pillow",
@@ -47,7 +47,7 @@ def _library(job: Job) -> str:
         return "torch"
     if isinstance(job, Resize) and (job.like, job.filter) == ("onnx", "nearest"):
         return "NumPy"  # The runtime decides ties in float32, the specification exactly.
-    return _LIBRARIES[job.like] if isinstance(job, Resize | Recipe) else "NumPy"
+    return _LIBRARIES[job.like] if isinstance(job, Resize | Recipe | Warp) else "NumPy"
 
 
 def _expected(library: str, job: Job, x: Array) -> tuple[Array, bool] | None:
@@ -64,6 +64,11 @@ def _expected(library: str, job: Job, x: Array) -> tuple[Array, bool] | None:
 
 
 def _tolerance(job: Job, largest: float, same_dtype: bool) -> float:
+    if isinstance(job, Warp):  # docs/warps.md says where the bytes are promised
+        is_exact = job.mode != "cubic" or (job.dtype != "float32" and job.like != "scipy")
+        if job.like == "torch" and not job.by_map:  # Its grid is a BLAS product, a few float32 steps from ours.
+            return largest * max(job.spatial) * 2**-20
+        return 0 if is_exact else largest * 1e-5 + (job.dtype != "float32")
     resamples = isinstance(job, Resize) and job.filter != "nearest"
     if not (resamples or isinstance(job, Gradient | Fold)):
         return 0

@@ -7,7 +7,7 @@ import random
 from dataclasses import astuple, replace
 from typing import TypeVar
 
-from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape
+from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape, Warp
 from .measure import Case
 
 T = TypeVar("T")
@@ -64,11 +64,14 @@ def draw_case(seed: int, number: int, has_torch: bool = True) -> Case:
         _fold: 3,
         _normalize: 6,
         _recipe: 3,
+        _warp: 8,
     }
     job: Job = _weighted(rng, kinds)(rng)
     route = _weighted(rng, {"function": 6, "op": 2, "graph": 1, "pipeline": 1})
     if isinstance(job, Recipe) or (isinstance(job, Gradient) and route == "function"):
         route = "op"
+    if isinstance(job, Warp) and job.by_map:
+        route = "function"
     if _fits_interpolate(job) and rng.random() < 0.4 and has_torch:
         route = "torch"
     elif type(job) is Resize and rng.random() < 0.08:
@@ -201,3 +204,27 @@ def _recipe(rng: random.Random) -> Recipe:
     height = _log_uniform(rng, 100, 1500)
     shape = (round(height), round(height * _log_uniform(rng, 0.55, 1.8)), 3)
     return Recipe(shape, "uint8", "HWC", rng.choice(["pillow", "pillow", "opencv"]))
+
+
+def _warp(rng: random.Random) -> Warp:
+    """With the dtypes, layouts and modes for which the library has the arithmetic that we follow."""
+    like = _weighted(rng, {"opencv": 4, "torch": 2, "pillow": 2, "scipy": 1})
+    layouts = {
+        "opencv": ["HW", "HWC", "HWC"],
+        "pillow": ["HW", "HWC", "HWC"],
+        "torch": ["NCHW", "NCHW", "NHWC", "NCDHW"],
+    }
+    dtypes = {"opencv": ["uint8"] * 4 + ["uint16", "float32"], "pillow": ["uint8"], "torch": ["float32"]}
+    layout, dtype = (
+        rng.choice(layouts.get(like, ["HW", "DHW"])),
+        rng.choice(dtypes.get(like, ["uint8", "int16", "float32", "float64"])),
+    )
+    side = _log_uniform(rng, 16, 80 if "D" in layout else 400 if "N" in layout or like == "scipy" else 1600)
+    lengths = {letter: round(side * _log_uniform(rng, 0.6, 1.6)) for letter in "DHW"}
+    lengths |= {"N": rng.randint(1, 4), "C": rng.choice({"opencv": [3, 3, 4], "pillow": [3]}.get(like, [1, 3, 3, 16]))}
+    step, degrees = rng.choice([1, _log_uniform(rng, 0.7, 3)]), rng.uniform(-1, 1) * rng.choice([15, 180])
+    size = tuple(round(lengths[letter] / step) for letter in layout if letter in "DHW")
+    mode = rng.choice(["nearest", "linear", "linear"] + ["cubic"] * (layout != "NCDHW"))
+    # At a tie, torch's own grid may pick another sample than our matrix does.
+    by_map = like != "pillow" and (rng.random() < 0.3 or (like, mode) == ("torch", "nearest"))
+    return Warp(tuple(lengths[letter] for letter in layout), dtype, layout, size, mode, like, degrees, step, by_map)

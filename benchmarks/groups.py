@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 
 import pyresize as pr
 
-from .jobs import Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape
+from .jobs import Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape, Warp
 from .measure import Case
 
 
@@ -80,8 +80,20 @@ _VOLUMES = [
     Resize((64, 256, 256), "float32", "DHW", (80, 112, 112), "cubic", "scipy"),
     Resize((64, 128, 128), "uint8", "DHW", (96, 192, 192), "nearest", "scipy"),
 ]
+_ROTATIONS = [
+    Warp((375, 500, 3), "uint8", "HWC", (375, 500), mode, "opencv") for mode in ("nearest", "linear", "cubic")
+]
+_WARPS = [
+    *_ROTATIONS,
+    Warp((720, 1280, 3), "uint8", "HWC", (112, 112), "linear", "opencv", 12, 2.2),
+    Warp((1280, 1280, 3), "uint8", "HWC", (640, 640), "linear", "opencv", 10, 2),
+    Warp((8, 3, 224, 224), "float32", "NCHW", (224, 224), "linear", "torch", 20, by_map=True),
+    Warp((1, 1, 96, 96, 96), "float32", "NCDHW", (96, 96, 96), "linear", "torch", 20, by_map=True),
+]
+_SCIPY_WARPS = [Warp((128,) * 3, "float32", "DHW", (128,) * 3, mode, "scipy", 20) for mode in ("linear", "cubic")]
 # Jobs of a millisecond or more that arithmetic bounds, not memory.
 _LONG_JOBS = [_PHOTOGRAPHS[4], _image("cubic", (2160, 3840, 3), (720, 1280)), _TENSORS[3], _VOLUMES[2]]
+_LONG_JOBS += [Warp((1080, 1920, 3), "uint8", "HWC", (1080, 1920), "cubic", "opencv"), _SCIPY_WARPS[1]]
 _TINY = _image("linear", (4, 4), (8, 8))
 
 
@@ -112,6 +124,9 @@ def groups() -> list[Group]:
         Group("gradients", "gradients", 12, _cases(*gradients)),
         Group("pipelines", "preprocessing pipelines", goal(4, 3), _cases(*_RECIPES)),
         Group("scipy", "volumes like SciPy", goal(12, 10), _cases(*_VOLUMES)),
+        Group("warps", "warps like OpenCV and torch", goal(3, 2), _cases(*_WARPS)),
+        Group("pillow-warps", "warps like Pillow", 5, _cases(*(replace(job, like="pillow") for job in _ROTATIONS))),
+        Group("scipy-warps", "warps like SciPy", 10, _cases(*_SCIPY_WARPS)),
         Group("threads", "a second thread", 1.7, _cases(*_LONG_JOBS, threads=2)),
         Group("calls", "a whole call on a 4x4 input, repeated", None, tiny),
     ]

@@ -276,3 +276,60 @@ def moved(job: Job, rng: np.random.Generator) -> Job:
 
     job = replace(job, shape=job.with_spatial(move(job.spatial)))
     return replace(job, size=move(job.size)) if isinstance(job, Resize) else job
+
+
+@dataclass(frozen=True)
+class Warp(Job):
+    """A turn about the middle, in the plane of the last two axes and, for a volume, of the first two as well.
+
+    `step` is the input's pixels for each of the result's. `by_map` gives the coordinates in place of the matrix.
+    """
+
+    size: Shape
+    mode: str
+    like: str
+    degrees: float = 30
+    step: float = 1
+    by_map: bool = False
+
+    def _indexes(self) -> Array:
+        """Homogeneous and in array order, from the result's indexes to the input's."""
+        rank, angle = len(self.size), math.radians(self.degrees)
+        matrix = np.eye(rank + 1)
+        for first in range(rank - 1):
+            turn = np.eye(rank + 1)
+            turn[first : first + 2, first : first + 2] = [
+                [math.cos(angle), math.sin(angle)],
+                [-math.sin(angle), math.cos(angle)],
+            ]
+            matrix = matrix @ turn
+        matrix[:rank] *= self.step
+        matrix[:rank, rank] = np.subtract(self.spatial, 1) / 2 - matrix[:rank, :rank] @ np.subtract(self.size, 1) / 2
+        return matrix
+
+    @staticmethod
+    def _frame(like: str, sizes: Shape) -> Array:
+        """From indexes to the library's coordinates."""
+        frame = np.eye(len(sizes) + 1)
+        frame[:-1, -1] = 0.5 * (like in ("pillow", "torch"))
+        if like == "torch":
+            frame[:-1] *= 2 / np.reshape(sizes, (-1, 1))
+            frame[:-1, -1] -= 1
+        return frame if like == "scipy" else frame[[*range(len(sizes))[::-1], -1]]
+
+    def matrix_for(self, like: str) -> Array:
+        matrix = self._frame(like, self.spatial) @ self._indexes() @ np.linalg.inv(self._frame(like, self.size))
+        return (np.linalg.inv(matrix) if like == "opencv" else matrix)[:-1]
+
+    def map_for(self, like: str) -> Array:
+        """torch's has a copy for each image of a batch."""
+        matrix = (self._frame(like, self.spatial) @ self._indexes())[:-1]
+        points = np.tensordot(matrix, [*np.indices(self.size), np.ones(self.size)], 1).astype(np.float32)
+        if like == "scipy":
+            return points
+        batch = (self.length("N"),) if like == "torch" and "N" in self.layout else ()
+        return np.broadcast_to(np.moveaxis(points, 0, -1), (*batch, *self.size, len(self.size))).copy()
+
+    def describe(self) -> str:
+        verb = "sample" if self.by_map else "warp"
+        return f"{verb} {self.mode} {super().describe()} to {dimensions(self.size)}, by {self.degrees:.0f} degrees"

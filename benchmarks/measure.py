@@ -12,7 +12,7 @@ from pyresize._core import clear_caches
 
 from . import peers
 from .check import check
-from .jobs import Array, Job, Resize
+from .jobs import Array, Job, Resize, Warp
 from .ours import ROUTES
 from .timing import Entry, floor_entries, race
 
@@ -29,7 +29,7 @@ class Case:
     limit_us: float | None = None  # A goal in time, in place of a ratio.
 
     def describe(self, with_like: bool = False) -> str:
-        notes = [f"like {self.job.like}"] if with_like and isinstance(self.job, Resize) else []
+        notes = [f"like {self.job.like}"] if with_like and isinstance(self.job, Resize | Warp) else []
         notes += [note for note in (self.view, self.route) if note not in ("contiguous", "function")]
         return ", ".join([self.job.describe(), *notes])
 

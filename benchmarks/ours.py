@@ -10,7 +10,7 @@ import numpy as np
 import pyresize as pr
 
 from .c_interface import Plan, api, constant
-from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize
+from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Warp
 
 Call = Callable[[], Any]
 
@@ -20,6 +20,8 @@ def make_op(job: Job) -> Any:
         case Resize():
             op = pr.Resize(job.size, mode=job.mode, like=job.like, layout=job.layout, antialias=job.antialias)
             return op.grad(pr.Spec(job.shape, job.dtype)) if isinstance(job, Gradient) else op
+        case Warp():
+            return pr.Warp(job.matrix_for(job.like), job.size, mode=job.mode, like=job.like, layout=job.layout)
         case Pad():
             return pr.Pad(job.widths, mode=job.mode, layout=job.layout)
         case Patches():
@@ -45,6 +47,12 @@ def through_function(job: Job, x: Any) -> Call:
             return through_op(job, x)
         case Resize(size=size, mode=mode, like=like, antialias=antialias):
             return lambda: pr.resize(x, size, mode=mode, like=like, layout=layout, antialias=antialias)
+        case Warp(size=size, mode=mode, like=like, by_map=False):
+            matrix = job.matrix_for(like)
+            return lambda: pr.warp(x, matrix, size, mode=mode, like=like, layout=layout)
+        case Warp(mode=mode, like=like):
+            points = job.map_for(like)
+            return lambda: pr.sample(x, points, mode=mode, like=like, layout=layout)
         case Pad(widths=widths, mode=mode):
             return lambda: pr.pad(x, widths, mode, layout=layout)
         case Fold(spatial=size, kernel=kernel, stride=stride, padding=padding, order=order):

@@ -12,8 +12,9 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from ..jobs import Array, Job, Recipe
+from ..jobs import Array, Job, Recipe, Warp
 from ..timing import Entry
+from . import warps
 
 MODULES = {
     "Pillow": "pillow",
@@ -46,6 +47,8 @@ def entries_of(name: str, job: Job, x: Array) -> list[Entry]:
     module = _load(name)
     if module is None:
         return []
+    if isinstance(job, Warp):
+        return warps.entries(name, job, x)
     entries = list(module.entries(job, x))
     if isinstance(job, Recipe):
         entries += _chained(name, job, x)

@@ -39,7 +39,7 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
         yield from _resize(job, x)
     elif isinstance(job, Pad):
         (top, bottom), (left, right) = ((0, 0), *job.widths)[-2:]
-        yield from _by_image(job, x, job.size, cv2.copyMakeBorder, (top, bottom, left, right, _BORDERS[job.mode]))
+        yield from by_image(job, x, job.size, cv2.copyMakeBorder, (top, bottom, left, right, _BORDERS[job.mode]))
     elif isinstance(job, Normalize) and (job.layout, job.to, job.result_dtype) == ("HWC", "CHW", "float32"):
         if job.channels <= 4:
             normalize = normalizer(job)
@@ -66,10 +66,10 @@ def _resize(job: Resize, x: Array) -> Iterator[Entry]:
     flag = _OWN_MODES.get(job.mode, _FILTERS[job.filter]) if job.like == "opencv" else _FILTERS[job.filter]
     max_channels = 4 if job.filter == "area" else _MAX_CHANNELS
     size = as_image(job.size)[::-1]
-    yield from _by_image(job, x, job.size, cv2.resize, (size,), max_channels, interpolation=flag)
+    yield from by_image(job, x, job.size, cv2.resize, (size,), max_channels, interpolation=flag)
 
 
-def _by_image(
+def by_image(
     job: Job,
     x: Array,
     size: Shape,
