@@ -75,7 +75,7 @@ def warp_options(rng, spatial, most, has_channels):
         spread = 0.01 if index[0] == rank else 5 if index[1] == rank and not library.has_corners else 0.5
         matrix[index] += rng.choice([0, 0.5, 1e9, -1e300]) if rng.random() < 0.04 else rng.gauss(0, spread)
     options = {"matrix": matrix, "like": library.row.name, "mode": rng.choice(["nearest", "linear", "cubic"])}
-    options |= {"size": [length(rng, most) for _ in spatial], "edge": rng.choice(list(library.edge_names(False)))}
+    options |= {"size": [length(rng, most) for _ in spatial], "edge": rng.choice(list(library.edge_names[False]))}
     return options | sometimes(
         rng,
         matrix=[[matrix, 2 * matrix]],

@@ -1,6 +1,17 @@
 # Warps as Python builds them. The ops have checked the arguments, and number each option by its place in its enum.
 
 
+cdef bytes read_matrices(numbers, const WarpRequest* request):
+    """From a float64 array (..., rows, rank + 1), which is checked."""
+    cdef int rows = numbers.shape[numbers.ndim - 2]
+    cdef bytes given = numbers.tobytes()
+    cdef Py_ssize_t i, each = rows * (request.rank + 1), count = len(given) // (each * sizeof(double))
+    cdef bytes matrices = PyBytes_FromStringAndSize(NULL, count * sizeof(Matrix))
+    for i in range(count):
+        read_matrix(<Matrix*><char*>matrices + i, <const double*><const char*>given + i * each, rows, request)
+    return matrices
+
+
 cdef class WarpLibraryRow:
     """What a library with warps is like; `WarpLibrary` in warp_request.pxd explains the fields."""
 
@@ -20,6 +31,13 @@ cdef class WarpLibraryRow:
 
     def edges(self, bint align_corners) -> dict:
         return self.library.edges(align_corners) if self.most_rank else {}
+
+    def check(self, numbers, bint inverse) -> None:
+        """Raises what a run with these matrices would."""
+        cdef WarpRequest request
+        memset(&request, 0, sizeof(request))
+        request.library, request.rank, request.inverse = self.library, numbers.shape[numbers.ndim - 1] - 1, inverse
+        read_matrices(numbers, &request)
 
 
 @cython.final
@@ -58,16 +76,6 @@ cdef class WarpPass:
                                len(mean) // 4)
         self.request.scaling = &self.scaling
         self.constants += (mean, std)
-
-    cpdef bytes read_matrices(self, numbers):
-        """From a float64 array (..., rows, rank + 1), which is checked."""
-        cdef int rows = numbers.shape[numbers.ndim - 2]
-        cdef bytes given = numbers.tobytes()
-        cdef Py_ssize_t i, each = rows * (self.request.rank + 1), count = len(given) // (each * sizeof(double))
-        cdef bytes matrices = PyBytes_FromStringAndSize(NULL, count * sizeof(Matrix))
-        for i in range(count):
-            read_matrix(<Matrix*><char*>matrices + i, <const double*><const char*>given + i * each, rows, &self.request)
-        return matrices
 
     def plan_for_matrices(self, source, result, bint is_stack, bint gradient) -> PairedPlan:
         """A stack has a matrix for each index of the warped array's first axis."""
@@ -114,7 +122,7 @@ cdef class PairedPlan:
         """As NativePlan.run."""
         cdef const Plan* plan = self.plan.planner.plan
         if self.warp is not None:
-            coordinates = self.warp.read_matrices(coordinates)
+            coordinates = read_matrices(coordinates, &self.warp.request)
         cdef Operands operands = Operands(first_item(x), first_item(coordinates))
         if self.plan.needs_zeros:
             clear(out, threads)

@@ -24,20 +24,39 @@ class WarpingOp(LinearOp):
     options: Options
     _rank: int  # how many axes it warps
 
-    def _set_options(self, options: Options, rank: int, own: dict[str, Any], names: str = "") -> None:
+    def _set_options(self, options: Options, rank: int, own: dict[str, Any], names: tuple[str, ...] = ()) -> None:
         """`own` has the arguments before the options, and `names` the options that not every op has."""
-        self._set(**own, **options.arguments(names))
+        self._set(**own, **options.arguments(*names))
         self._derive(options=options, _rank=rank, colours=options.colours)
 
     def image_axes(self, form: Form) -> Sequence[int]:
         """The axes of this input that are warped."""
         return self.options.chosen_axes(form, self._rank).spatial
 
+    def grad(self, spec: Spec) -> Op:
+        """The exact transpose of the warp's weights, from the gradient of the result to that of an input."""
+        if self.options.alpha:
+            raise ValueError(f"{self._name}: alpha=True is not linear, so it has no transpose; premultiply beforehand")
+        return super().grad(spec)
+
+    def _linear_part(self, spec: Spec) -> Op:
+        return self.replace(fill=0, dtype=None)
+
+
+class AnyCoordinates(WarpingOp):
+    """For all coordinates of some layout, which come with each call. It is quick to make, and is no value."""
+
+    def __init__(self, options: Options, rank: int) -> None:
+        self.__dict__.update(options=options, _rank=rank, _name=options.name, _key=native.Key(object(), ()))
+
+    def __repr__(self) -> str:
+        return "the call"
+
     def run_with(self, x: Any, coordinates: Array, out: Array | None, threads: int | None) -> Array:
-        """The call, with other coordinates in the layout of the op's own. It needs no new plan."""
+        """The call. Other coordinates need no new plan."""
         facts = NO_FACTS
         if type(x) is not np.ndarray:
-            pixels, facts = read(x, f"{self._name}: x", self.colours)
+            pixels, facts = read(x, f"{self._name}: x", self.options.colours)
             x = np.asarray(pixels)
         if isinstance(out, np.ndarray):
             if np.may_share_memory(coordinates, out):
@@ -52,12 +71,3 @@ class WarpingOp(LinearOp):
             native.check_out(self._name, out, result.shape, result.dtype)
         plan.run_with(x, coordinates, out, native.thread_count(self._name, threads))
         return out
-
-    def grad(self, spec: Spec) -> Op:
-        """The exact transpose of the warp's weights, from the gradient of the result to that of an input."""
-        if self.options.alpha:
-            raise ValueError(f"{self._name}: alpha=True is not linear, so it has no transpose; premultiply beforehand")
-        return super().grad(spec)
-
-    def _linear_part(self, spec: Spec) -> Op:
-        return self.replace(fill=0, dtype=None)

@@ -17,25 +17,25 @@ from pyresize._core import native
 _SPARE_SAMPLES = 4
 
 
-class Matrices(NamedTuple):
-    """`values` is the library's matrix, or a stack of them."""
-
-    values: Array
-
-    @property
-    def is_stack(self) -> bool:
-        return self.values.ndim == 3
-
-    def plan(self, warp: native.WarpPass, x: Array, out: Array, axes: Sequence[int], back: bool) -> native.PairedPlan:
-        return warp.plan_for_matrices(x, out, self.is_stack, back)
-
-
 class Outline(NamedTuple):
     """An array without its data."""
 
     shape: Shape
-    strides: tuple[int, ...]
-    dtype: DType
+    strides: tuple[int, ...] = ()
+    dtype: DType = np.dtype(np.float64)
+
+
+class Matrices(NamedTuple):
+    """`values` is the library's matrix, or a stack of them."""
+
+    values: Array | Outline
+
+    @property
+    def is_stack(self) -> bool:
+        return len(self.values.shape) == 3
+
+    def plan(self, warp: native.WarpPass, x: Array, out: Array, axes: Sequence[int], back: bool) -> native.PairedPlan:
+        return warp.plan_for_matrices(x, out, self.is_stack, back)
 
 
 class Map(NamedTuple):

@@ -8,11 +8,10 @@ from typing import Any
 from pyresize._base.checks import Array
 from pyresize._core.native import OpCache
 from pyresize.ops.warps.libraries import library_named
-from pyresize.ops.warps.sample import Sample
-from pyresize.ops.warps.warp import any_warp
+from pyresize.ops.warps.sample import run_sample
+from pyresize.ops.warps.warp import AnyMatrices
 
-_warp = OpCache(any_warp, "shape size like mode edge fill layout axes dtype inverse align_corners prefilter alpha").get
-_sample = OpCache(Sample, "like mode edge fill layout axes dtype align_corners prefilter alpha").get
+_any_matrices = OpCache(AnyMatrices).get
 
 
 def warp(
@@ -54,22 +53,10 @@ def warp(
         threads: At most this many; `get_num_threads()` by default.
     """
     numbers = library_named("warp", like).numbers(matrix)
-    arguments = (
-        numbers.shape,
-        size,
-        like,
-        mode,
-        edge,
-        fill,
-        layout,
-        axes,
-        dtype,
-        inverse,
-        align_corners,
-        prefilter,
-        alpha,
+    op = _any_matrices(
+        (numbers.shape, size, like, mode, edge, fill, layout, axes, dtype, alpha, align_corners, prefilter, inverse)
     )
-    return _warp(arguments).run_with(x, numbers, out, threads)
+    return op.run_with(x, numbers, out, threads)
 
 
 def sample(
@@ -95,5 +82,5 @@ def sample(
         coordinates: For "opencv" (remap), (H, W, 2) of x and y in pixels. For "torch" (grid_sample), (N, H, W, 2) or
             (N, D, H, W, 3) of x, y and z from -1 to 1. For "scipy" (map_coordinates), (2, ...) or (3, ...) of indexes.
     """
-    op = _sample((like, mode, edge, fill, layout, axes, dtype, align_corners, prefilter, alpha))
-    return op(x, coordinates, out=out, threads=threads)
+    options = like, mode, edge, fill, layout, axes, dtype, alpha, align_corners, prefilter
+    return run_sample(x, coordinates, options, out, threads)

@@ -34,10 +34,9 @@ class WarpLibrary(native.WarpLibraryRow):
     def __init__(self, code: int) -> None:
         self.row = list(LIBRARIES.values())[code]
         self.shapes = [(rows, rank + 1) for rank in range(2, self.most_rank + 1) for rows in (rank, rank + 1)]
-
-    def edge_names(self, align_corners: bool) -> dict[str, str]:
-        """The words that it takes, each with its entry of EDGES."""
-        return _COMMON_EDGES | self.edges(align_corners)
+        # Without and with align_corners: the words that it takes, each with its entry of EDGES.
+        self.edge_names = [_COMMON_EDGES | self.edges(align_corners) for align_corners in (False, True)]
+        self.context = f" with like={self.row.name!r}"
 
     def numbers(self, matrix: Any) -> Array:
         """A matrix, or a stack of them, as a float64 array."""
@@ -57,12 +56,14 @@ class WarpLibrary(native.WarpLibraryRow):
             f"{' or '.join(map(str, self.shapes))}{', 6 or 8 numbers' * self.has_perspective}, or a stack of those"
         )
 
+    def _line(self, size: int, align_corners: bool = False) -> tuple[float, float]:
+        """The factor and the shift from the library's coordinate along an axis of this size to ours."""
+        return ((size - align_corners) / 2, size / 2) if self.has_corners else (1, 0.5 - self.centre)
+
     def _frame(self, sizes: Sequence[int], align_corners: bool) -> Array:
-        """From the library's coordinates in an array of these sizes to ours."""
-        lengths, frame = np.array(sizes), np.eye(len(sizes) + 1)
-        frame[:-1, -1] = lengths / 2 if self.has_corners else 0.5 - self.centre
-        if self.has_corners:
-            frame[:-1, :-1] = np.diag((lengths - align_corners) / 2)
+        frame = np.eye(len(sizes) + 1)
+        for axis, size in enumerate(sizes):
+            frame[axis, [axis, -1]] = self._line(size, align_corners)
         return frame if self.array_order else frame[:, [*range(len(sizes))[::-1], -1]]
 
     def to_ours(
@@ -79,13 +80,16 @@ class WarpLibrary(native.WarpLibraryRow):
         ours: Array = self._frame(sizes, align_corners) @ square @ np.linalg.inv(result_frame)
         return ours
 
-    def from_pillows(self, numbers: Array, sizes: Sequence[int], result_sizes: Sequence[int]) -> Array:
-        """The affine (2, 3) that does here, with `inverse` if there is one, what these numbers do in Pillow."""
+    def from_pillows(self, rows: list[list[float]], sizes: Sequence[int], result_sizes: Sequence[int]) -> Array:
+        """The affine (2, 3) that does here, with `inverse` if there is one, what these rows do in Pillow."""
         if self.centre == 0.5:
-            return numbers
-        ours = np.vstack([numbers, [0, 0, 1]])[[1, 0, 2]][:, [1, 0, 2]]
-        own: Array = np.linalg.inv(self._frame(sizes, False)) @ ours @ self._frame(result_sizes, False)
-        return own[:2]
+            return np.array(rows)
+        (right, across), (down, along) = (self._line(size) for size in result_sizes[::-1])
+        own = [
+            [p * right / unit, q * down / unit, (p * across + q * along + r - origin) / unit]
+            for (p, q, r), (unit, origin) in zip(rows, map(self._line, sizes[::-1]), strict=True)
+        ]
+        return np.array([[q, p, r] for p, q, r in own[::-1]] if self.array_order else own)
 
 
 WARP_LIBRARIES = {

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import DType
@@ -13,10 +12,11 @@ from pyresize._base.forms import Form
 from pyresize._inputs import Colours
 from pyresize.ops import conventions
 from pyresize.ops.base import colours_to_move
-from pyresize.ops.warps.libraries import EDGES, WARP_LIBRARIES, WarpLibrary, library_named
+from pyresize.ops.warps.libraries import EDGES, library_named
 
 MODES = conventions.MODES[:3]
-MAX_AXIS = 4_000_000
+_OUT_OF_ORDER = re.compile("W.*[DH]|H.*D")
+_SHARED = ("like", "mode", "edge", "fill", "layout", "axes", "dtype", "alpha")
 
 
 class Axes(NamedTuple):
@@ -27,25 +27,11 @@ class Axes(NamedTuple):
     layout: str | None
 
 
-class Options(NamedTuple):
+class Options:
     """Checked arguments. `name` is what errors start with."""
 
-    name: str
-    like: str
-    mode: str
-    edge: str
-    fill: Any
-    layout: str | None
-    axes: tuple[int, ...] | None
-    dtype: DType | None
-    align_corners: bool
-    inverse: bool
-    prefilter: bool
-    alpha: bool
-
-    @classmethod
-    def checked(
-        cls,
+    def __init__(
+        self,
         name: str,
         like: str,
         mode: str,
@@ -54,47 +40,41 @@ class Options(NamedTuple):
         layout: str | None,
         axes: int | Sequence[int] | None,
         dtype: Any,
-        align_corners: bool = False,
-        inverse: bool = False,
-        prefilter: bool = True,
         alpha: bool = False,
-    ) -> Options:
-        library = library_named(name, like)
-        mode = conventions.MODE_ALIASES.get(mode, mode) if isinstance(mode, str) else mode
-        align_corners = checks.flag(f"{name}: align_corners", align_corners)
-        options = cls(
-            name,
-            library.row.name,
-            checks.choice(f"{name}: mode", mode, MODES),
-            checks.choice(f"{name}: edge", edge, library.edge_names(align_corners), f" with like={like!r}"),
-            checks.fill_value(f"{name}: fill", fill),
-            *layouts.check_selection(name, layout, axes),
-            None if dtype is None else checks.dtype_of(f"{name}: dtype", dtype),
-            align_corners,
-            checks.flag(f"{name}: inverse", inverse),
-            checks.flag(f"{name}: prefilter", prefilter),
-            checks.flag(f"{name}: alpha", alpha),
+        align_corners: bool = False,
+        prefilter: bool = True,
+        inverse: bool = False,
+    ) -> None:
+        self.name, self.library = name, library_named(name, like)
+        self.like, library = self.library.row.name, self.library
+        self.alpha = alpha is not False and checks.flag(f"{name}: alpha", alpha)
+        self.align_corners = align_corners is not False and self._own(
+            "align_corners", align_corners, library.has_corners
         )
-        for argument, is_foreign in (
-            ("align_corners", options.align_corners and not library.has_corners),
-            ("inverse", options.inverse and not library.goes_forwards),
-            ("prefilter", not options.prefilter and not library.has_spline),
-        ):
-            if is_foreign:
-                raise ValueError(f"{name}: {argument} is no option of like={like!r}; leave it out")
-        return options
+        self.inverse = inverse is not False and self._own("inverse", inverse, library.goes_forwards)
+        self.prefilter = prefilter is True or self._own("prefilter", prefilter, library.has_spline, True)
+        mode = conventions.MODE_ALIASES.get(mode, mode) if isinstance(mode, str) else mode
+        self.mode, edges = checks.choice(f"{name}: mode", mode, MODES), library.edge_names[self.align_corners]
+        self.edge = checks.choice(f"{name}: edge", edge, edges, library.context)
+        self.common_edge = edges[self.edge]
+        self.fill = fill if type(fill) is int else checks.fill_value(f"{name}: fill", fill)
+        self.layout, self.axes = layouts.check_selection(name, layout, axes)
+        self.dtype = None if dtype is None else checks.dtype_of(f"{name}: dtype", dtype)
 
-    def arguments(self, names: str) -> dict[str, Any]:
+    def _own(self, argument: str, value: object, is_the_librarys: bool, default: bool = False) -> bool:
+        if checks.flag(f"{self.name}: {argument}", value) != default and not is_the_librarys:
+            raise ValueError(f"{self.name}: {argument} is no option of like={self.like!r}; leave it out")
+        return bool(value)
+
+    def changed(self, **changes: Any) -> Options:
+        """Without a check."""
+        other = Options.__new__(Options)
+        other.__dict__.update(self.__dict__, **changes)
+        return other
+
+    def arguments(self, *names: str) -> dict[str, Any]:
         """Those that every op has, and these."""
-        return {name: getattr(self, name) for name in f"like mode edge fill layout axes dtype alpha {names}".split()}
-
-    @property
-    def library(self) -> WarpLibrary:
-        return WARP_LIBRARIES[self.like]
-
-    @property
-    def common_edge(self) -> str:
-        return self.library.edge_names(self.align_corners)[self.edge]
+        return {name: self.__dict__[name] for name in (*_SHARED, *names)}
 
     @property
     def codes(self) -> tuple[int, int, int, bool, bool]:
@@ -125,16 +105,15 @@ class Options(NamedTuple):
         if not (named or form.facts.layout):
             stated = self._library_layout(form, rank)
         spatial, layout = layouts.chosen_axes(name, stated, self.axes, rank, form, self.library.row.channels_first)
-        letters = [letter for letter in layout or "" if letter in layouts.SPATIAL]
-        if list(spatial) != sorted(spatial) or letters != sorted(letters):
+        if (self.axes and list(spatial) != sorted(spatial)) or (layout and _OUT_OF_ORDER.search(layout)):
             raise ValueError(f"{name}: the warped axes must be in the order D, H, W, and ascend; transpose x first")
         channel = layouts.channel_axis(layout, len(shape))
         return Axes(spatial, -1 if channel in spatial else channel, layout)
 
     def result_dtype(self, form: Form) -> DType:
-        dtype: np.dtype[Any] = form.dtype if self.dtype is None else self.dtype
-        is_copy = self.mode == "nearest" and dtype == form.dtype and not dtype.hasobject
-        if not (is_copy or (checks.is_numeric(form.dtype) and checks.is_numeric(dtype))):
+        dtype = form.dtype if self.dtype is None else self.dtype
+        is_numeric = checks.is_numeric(form.dtype) and (self.dtype is None or checks.is_numeric(dtype))
+        if not (is_numeric or (self.mode == "nearest" and dtype == form.dtype and not dtype.hasobject)):
             raise TypeError(
                 f"{self.name}: x has dtype {form.dtype} and the result {dtype}, but both must be "
                 f"{checks.NUMERIC_NAMES}; only mode='nearest' without a change of dtype takes any other of a fixed size"

@@ -6,10 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from pyresize._base import checks
-from pyresize._base.checks import Array
 from pyresize._base.dice import Dice
 from pyresize._base.forms import Form
 from pyresize._base.spec import Spec
@@ -34,7 +31,7 @@ def _intervals(where: str, values: Any, counts: tuple[int, ...] = (2,)) -> Inter
     return ends
 
 
-def affine_matrix(centre: Point, degrees: float, shift: Point, scale: float, shears: Point) -> Array:
+def affine_matrix(centre: Point, degrees: float, shift: Point, scale: float, shears: Point) -> list[list[float]]:
     """Pillow's numbers for a shear, a clockwise turn and a scaling about `centre`, and then a shift."""
     turn, along_x, along_y = (math.radians(angle) for angle in (degrees, *shears))
     # From input to output it is ((a, b), (c, d)), whose determinant is 1. Each step is rounded as in torchvision.
@@ -42,7 +39,7 @@ def affine_matrix(centre: Point, degrees: float, shift: Point, scale: float, she
     b, d = -(a * math.tan(along_x) + math.sin(turn)), math.cos(turn) - c * math.tan(along_x)
     x, y = centre[0] + shift[0], centre[1] + shift[1]
     rows = [(d / scale, -b / scale), (-c / scale, a / scale)]
-    return np.array([(p, q, middle - p * x - q * y) for (p, q), middle in zip(rows, centre, strict=True)])
+    return [[p, q, middle - p * x - q * y] for (p, q), middle in zip(rows, centre, strict=True)]
 
 
 @public
@@ -73,7 +70,7 @@ class RandomRotation(RandomOp):
 
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """A Rotate."""
-        return [self._typical.replace(degrees=dice.uniform(*self.degrees))]
+        return [self._typical.turned(dice.uniform(*self.degrees))]
 
     def infer_form(self, form: Form) -> Form:
         """That of the result of any draw."""
@@ -150,6 +147,4 @@ class RandomAffine(RandomOp):
             dice.uniform(*self.scale or (1, 1)),
             (dice.uniform(*shear[:2]), dice.uniform(*shear[2:4])),
         )
-        matrix = options.library.from_pillows(numbers, [max(size, 1) for size in sizes], sizes)
-        sampling = {name: getattr(options, name) for name in _SAMPLING}
-        return [Warp(matrix, inverse=options.library.goes_forwards, **sampling)]
+        return [Warp.unchecked(options.library.from_pillows(numbers, [size or 1 for size in sizes], sizes), options)]

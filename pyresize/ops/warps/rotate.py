@@ -63,7 +63,16 @@ class Rotate(MatrixOp):
             "center": check_point("rotate: center", center),
             "translate": check_point("rotate: translate", translate),
         }
-        self._set_options(Options.checked("rotate", like, mode, edge, fill, layout, axes, dtype, alpha=alpha), 2, own)
+        options = Options("rotate", like, mode, edge, fill, layout, axes, dtype, alpha)
+        options.inverse = options.library.goes_forwards
+        self._set_options(options, 2, own)
+
+    def turned(self, degrees: float) -> Rotate:
+        """`replace(degrees=degrees)` in a third of the time, for a float that is known to be finite."""
+        rotate = Rotate.__new__(Rotate)
+        rotate.__dict__.update(self.__dict__)
+        rotate._set(**self._arguments | {"degrees": degrees})
+        return rotate
 
     def _only_moves_pixels(self, height: Any, width: Any) -> bool:
         if self.center or self.translate:
@@ -97,8 +106,7 @@ class Rotate(MatrixOp):
         if Symbol in map(type, sizes) or 0 in sizes:
             return Warped(options, form, axes, [Symbol(), Symbol()] if self.expand else sizes, Matrices(np.eye(2, 3)))
         rows, size = self._matrix_and_size(height, width)
-        options = options._replace(inverse=options.library.goes_forwards)
         if self._only_moves_pixels(height, width):
             options.result_dtype(form)
-            options = options._replace(mode="nearest", edge="nearest")
-        return Warped(options, form, axes, size, Matrices(options.library.from_pillows(np.array(rows), sizes, size)))
+            options = options.changed(mode="nearest", edge="nearest", common_edge="nearest")
+        return Warped(options, form, axes, size, Matrices(options.library.from_pillows(rows, sizes, size)))

@@ -19,9 +19,9 @@ from pyresize.ops.bound import Bound
 from pyresize.ops.gradients import transposed
 from pyresize.ops.late import Late
 from pyresize.ops.plans import Routine
-from pyresize.ops.warps.base import WarpingOp
+from pyresize.ops.warps.base import AnyCoordinates, WarpingOp
 from pyresize.ops.warps.coordinates import Map, Outline
-from pyresize.ops.warps.libraries import WARP_LIBRARIES
+from pyresize.ops.warps.libraries import WARP_LIBRARIES, WarpLibrary
 from pyresize.ops.warps.options import Options
 from pyresize.ops.warps.warped import Warped
 
@@ -32,22 +32,88 @@ _FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 
 
 class Reading(NamedTuple):
-    """Of a map's shape. `points` is the shape of the points for one image."""
+    """Of a map's shape. `points` is the shape of the points for one image, and `size` has them on `rank` axes."""
 
     rank: int
     axis: int
     is_stack: bool
     points: Shape
+    size: Shape
 
-    @property
-    def size(self) -> Shape:
-        """The points, laid out on `rank` axes."""
-        extra = len(self.points) - self.rank
-        return (
-            (math.prod(self.points[: extra + 1]), *self.points[extra + 1 :])
-            if extra > 0
-            else (1,) * -extra + self.points
-        )
+
+def _reading(library: WarpLibrary, shape: Shape) -> Reading:
+    ranks = range(2, library.most_rank + 1)
+    if library.array_order and len(shape) > 1 and shape[0] in ranks:
+        rank, points, extra = shape[0], shape[1:], len(shape) - 1 - shape[0]
+        size = (math.prod(points[: extra + 1]), *points[extra + 1 :]) if extra > 0 else (1,) * -extra + points
+        return Reading(rank, 0, False, points, size)
+    if not library.array_order and shape and shape[-1] in ranks and 1 <= len(shape) - shape[-1] <= 2:
+        points = shape[-1 - shape[-1] : -1]
+        return Reading(shape[-1], -1, len(shape) - shape[-1] == 2, points, points)
+    forms = [
+        f"({rank}, ...)" if library.array_order else f"([N,] {', '.join('DHW'[-rank:])}, {rank})" for rank in ranks
+    ]
+    raise ValueError(f"sample: coordinates has shape {shape}, but like={library.row.name!r} takes {' or '.join(forms)}")
+
+
+def _options(*arguments: Any) -> Options:
+    options = Options("sample", *arguments)
+    if not options.library.has_map:
+        others = [repr(name) for name, library in WARP_LIBRARIES.items() if library.has_map]
+        raise ValueError(f"sample: like={options.like!r} has no such function; give one of {', '.join(others)}")
+    return options
+
+
+def _as_map(coordinates: Any) -> Array:
+    values = as_array(coordinates, "sample: coordinates")
+    if values.dtype in _FLOATS:
+        return values
+    if values.dtype.kind not in "iuf":
+        raise TypeError(f"sample: coordinates has dtype {values.dtype}, but must hold real numbers")
+    return values.astype(np.float64)
+
+
+def _sampled(options: Options, form: Form, reading: Reading, values: Array | Outline) -> Bound:
+    axes = options.chosen_axes(form, reading.rank)
+    if reading.size == reading.points:
+        return Warped(options, form, axes, reading.size, Map(values, reading.axis, reading.is_stack))
+    values = values.reshape(reading.rank, *reading.size) if isinstance(values, np.ndarray) else values
+    warped = Warped(options, form, axes, reading.size, Map(values, reading.axis, reading.is_stack))
+    first, last, shape = axes.spatial[0], axes.spatial[-1], warped.result.shape
+    if last - first >= reading.rank:
+        raise ValueError(f"sample: points of shape {reading.points} need the axes {axes.spatial} to be neighbours")
+    return Reshaped(warped, (*shape[:first], *reading.points, *shape[last + 1 :]))
+
+
+class AnyMap(AnyCoordinates):
+    """For maps with this layout. `options` are the arguments of `Options`."""
+
+    reading: Reading
+    _outline: Outline
+
+    def __init__(self, shape: Shape, strides: tuple[int, ...], dtype: DType, *options: Any) -> None:
+        checked = _options(*options)
+        reading = _reading(checked.library, shape)
+        super().__init__(checked, reading.rank)
+        self.__dict__.update(reading=reading, _outline=Outline(shape, strides, dtype))
+
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        return _sampled(self.options, form, self.reading, self._outline)
+
+
+_any_map = OpCache(AnyMap).get
+
+
+def run_sample(x: Any, coordinates: Any, options: tuple[Any, ...], out: Array | None, threads: int | None) -> Array:
+    values = _as_map(coordinates)
+    op = _any_map((values.shape, values.strides, values.dtype, *options))
+    if op.reading.size == op.reading.points:
+        return op.run_with(x, values, out, threads)
+    pixels, facts = read(x, "sample: x", op.options.colours)
+    shape = op.bind(Form(pixels.shape, pixels.dtype, facts)).result.shape
+    result = run_sample(Known(pixels, facts), values.reshape(op.reading.rank, *op.reading.size), options, None, threads)
+    return store("sample", result.reshape(shape), out)
 
 
 @public
@@ -70,55 +136,23 @@ class Sample(Late):
         layout: str | None = None,
         axes: Sequence[int] | None = None,
         dtype: Any = None,
+        alpha: bool = False,
         align_corners: bool = False,
         prefilter: bool = True,
-        alpha: bool = False,
     ) -> None:
-        options = Options.checked(
-            "sample", like, mode, edge, fill, layout, axes, dtype, align_corners, False, prefilter, alpha
-        )
-        if not options.library.has_map:
-            others = [repr(name) for name, library in WARP_LIBRARIES.items() if library.has_map]
-            raise ValueError(f"sample: like={like!r} has no such function; give one of {', '.join(others)}")
-        self._set(**options.arguments("align_corners prefilter"))
+        options = _options(like, mode, edge, fill, layout, axes, dtype, alpha, align_corners, prefilter)
+        self._set(**options.arguments("align_corners", "prefilter"))
         self._derive(options=options, colours=options.colours)
-
-    def reading(self, shape: Shape) -> Reading:
-        """What a map of this shape is, in the op's library."""
-        library, ranks = self.options.library, range(2, self.options.library.most_rank + 1)
-        if library.array_order and len(shape) > 1 and shape[0] in ranks:
-            return Reading(shape[0], 0, False, shape[1:])
-        if not library.array_order and shape and shape[-1] in ranks and 1 <= len(shape) - shape[-1] <= 2:
-            return Reading(shape[-1], -1, len(shape) - shape[-1] == 2, shape[-1 - shape[-1] : -1])
-        forms = [
-            f"({rank}, ...)" if library.array_order else f"([N,] {', '.join('DHW'[-rank:])}, {rank})" for rank in ranks
-        ]
-        raise ValueError(
-            f"sample: coordinates has shape {shape}, but like={library.row.name!r} takes {' or '.join(forms)}"
-        )
-
-    def _map(self, coordinates: Any) -> Array:
-        values = as_array(coordinates, "sample: coordinates")
-        if values.dtype.kind not in "iuf":
-            raise TypeError(f"sample: coordinates has dtype {values.dtype}, but must hold real numbers")
-        return values if values.dtype in _FLOATS else values.astype(np.float64)
 
     def __call__(self, x: Any, *values: Any, out: Array | None = None, threads: int | None = None) -> Array:
         """Sample x at the coordinates. `out`, if given, is written and returned."""
         if len(values) != 1:
             raise TypeError(f"sample: give x and the coordinates, not {1 + len(values)} inputs")
-        coordinates = self._map(values[0])
-        op = _for_layout((self, (coordinates.shape, coordinates.strides, coordinates.dtype)))
-        if op.reading.size == op.reading.points:
-            return op.run_with(x, coordinates, out, threads)
-        pixels, facts = read(x, "sample: x", self.colours)
-        shape = op.bind(Form(pixels.shape, pixels.dtype, facts)).result.shape
-        result = self(Known(pixels, facts), coordinates.reshape(op.reading.rank, *op.reading.size), threads=threads)
-        return store(self._name, result.reshape(shape), out)
+        return run_sample(x, values[0], tuple(self._arguments.values()), out, threads)
 
     def op_for(self, spec: Spec, *values: Any) -> Op:
         """The op that samples an input with this spec at these coordinates."""
-        return SampleAt(self, self._map(*values))
+        return SampleAt(self, _as_map(*values))
 
     def infer(self, *specs: Spec | None) -> Any:
         """The spec of the result, from those of x and of the coordinates."""
@@ -126,37 +160,25 @@ class Sample(Late):
             raise TypeError(f"sample: give the specs of x and of the coordinates, not {len(specs)}")
         if specs[0] is None or specs[1] is None:
             return None
-        return SampleAt(self, (self._form_of(specs[1]).shape, (), specs[1].dtype)).infer(specs[0])
+        return AnyMap(self._form_of(specs[1]).shape, (), specs[1].dtype, *self._arguments.values()).infer(specs[0])
 
 
 class SampleAt(WarpingOp):
-    """A Sample with its coordinates, or with just their (shape, strides, dtype), to `run_with` any such."""
+    """A Sample with its coordinates, which has a gradient."""
 
     _name = "sample"
     sample: Sample
-    coordinates: Array | tuple[Shape, tuple[int, ...], DType]
-    reading: Reading
+    coordinates: Array
+    _reading: Reading
 
-    def __init__(self, sample: Sample, coordinates: Array | tuple[Shape, tuple[int, ...], DType]) -> None:
-        self._set(sample=sample, coordinates=coordinates if isinstance(coordinates, tuple) else coordinates.copy())
-        reading = sample.reading(coordinates[0] if isinstance(coordinates, tuple) else coordinates.shape)
-        self._derive(options=sample.options, colours=sample.colours, reading=reading, _rank=reading.rank)
+    def __init__(self, sample: Sample, coordinates: Array) -> None:
+        reading = _reading(sample.options.library, coordinates.shape)
+        self._set(sample=sample, coordinates=coordinates.copy())
+        self._derive(options=sample.options, colours=sample.colours, _reading=reading, _rank=reading.rank)
 
     def bind(self, form: Form) -> Bound:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
-        reading, given, axes = self.reading, self.coordinates, self.options.chosen_axes(form, self._rank)
-        is_laid_out = reading.size == reading.points
-        if isinstance(given, tuple):
-            values: Array | Outline = Outline(*given)
-        else:
-            values = given if is_laid_out else given.reshape(reading.rank, *reading.size)
-        warped = Warped(self.options, form, axes, reading.size, Map(values, reading.axis, reading.is_stack))
-        if is_laid_out:
-            return warped
-        first, last, shape = axes.spatial[0], axes.spatial[-1], warped.result.shape
-        if last - first >= reading.rank:
-            raise ValueError(f"sample: points of shape {reading.points} need the axes {axes.spatial} to be neighbours")
-        return Reshaped(warped, (*shape[:first], *reading.points, *shape[last + 1 :]))
+        return _sampled(self.options, form, self._reading, self.coordinates)
 
     def _linear_part(self, spec: Spec) -> Op:
         return self.replace(sample=self.sample.replace(fill=0, dtype=None))
@@ -181,6 +203,3 @@ class Reshaped(Bound):
             self.warped.transpose().plan(dy, dx).run(dy, dx, threads)
 
         return transposed(self, lambda dy, dx: Routine("the transpose of a warp, reshaped", run))
-
-
-_for_layout = OpCache(SampleAt).get

@@ -5,22 +5,30 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from pyresize._base import checks
 from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize._base.value import public
 from pyresize.ops.base import PlannedOp
-from pyresize.ops.warps.base import WarpingOp
-from pyresize.ops.warps.coordinates import Matrices
-from pyresize.ops.warps.libraries import inverted
+from pyresize.ops.warps.base import AnyCoordinates, WarpingOp
+from pyresize.ops.warps.coordinates import Matrices, Outline
 from pyresize.ops.warps.options import Options
 from pyresize.ops.warps.warped import Warped
 
 
-def _nested(values: Any) -> Any:
-    return tuple(map(_nested, values)) if isinstance(values, list) else values
+def _nested(numbers: Array) -> tuple[Any, ...]:
+    return tuple(map(tuple, numbers.tolist()) if numbers.ndim == 2 else map(_nested, numbers))
+
+
+def _check_size(size: Any, rank: int) -> tuple[int, ...] | None:
+    if size is not None and not (checks.is_sequence(size) and len(size) == rank):
+        raise ValueError(f"warp: size is {size!r}, but matrix is for {rank} axes; give one entry for each")
+    return None if size is None else tuple([checks.count("warp: size", length) for length in size])
+
+
+def _warped(options: Options, form: Form, size: Sequence[int] | None, matrices: Array | Outline) -> Warped:
+    axes = options.chosen_axes(form, matrices.shape[-1] - 1)
+    return Warped(options, form, axes, size or [form.shape[axis] for axis in axes.spatial], Matrices(matrices))
 
 
 class MatrixOp(WarpingOp):
@@ -59,30 +67,38 @@ class Warp(MatrixOp):
         prefilter: bool = True,
         alpha: bool = False,
     ) -> None:
-        options = Options.checked(
-            "warp", like, mode, edge, fill, layout, axes, dtype, align_corners, inverse, prefilter, alpha
-        )
+        options = Options("warp", like, mode, edge, fill, layout, axes, dtype, alpha, align_corners, prefilter, inverse)
         numbers = options.library.numbers(matrix).copy()
-        rank = numbers.shape[-1] - 1
-        if not np.isfinite(numbers).all():
-            raise ValueError("warp: matrix has a NaN or an infinity, but must be finite")
-        if options.library.goes_forwards and not options.inverse:
-            inverted(numbers[..., : numbers.shape[-2]])
-        if size is not None:
-            if not checks.is_sequence(size) or len(size) != rank:
-                raise ValueError(f"warp: size is {size!r}, but matrix is for {rank} axes; give one entry for each")
-            size = checks.each("warp: size", size, checks.count)
-        own = {"matrix": _nested(numbers.tolist()) if numbers.size else numbers, "size": size}
-        self._set_options(options, rank, own, "inverse align_corners prefilter")
+        options.library.check(numbers, options.inverse)
+        self._keep(options, numbers, _check_size(size, numbers.shape[-1] - 1))
+
+    def _keep(self, options: Options, numbers: Array, size: tuple[int, ...] | None) -> None:
+        own = {"matrix": _nested(numbers) if numbers.size else numbers, "size": size}
+        self._set_options(options, numbers.shape[-1] - 1, own, ("inverse", "align_corners", "prefilter"))
         self._derive(_numbers=numbers, rearranges=numbers.ndim == 3)
+
+    @classmethod
+    def unchecked(cls, numbers: Array, options: Options) -> Warp:
+        """In a third of the time, from arguments that are known to be right."""
+        warp = cls.__new__(cls)
+        warp._keep(options, numbers, None)
+        return warp
 
     def bind(self, form: Form) -> Warped:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
-        axes = self.options.chosen_axes(form, self._rank)
-        size = self.size or [form.shape[axis] for axis in axes.spatial]
-        return Warped(self.options, form, axes, size, Matrices(self._numbers))
+        return _warped(self.options, form, self.size, self._numbers)
 
 
-def any_warp(shape: tuple[int, ...], size: Sequence[int] | None, **options: Any) -> Warp:
-    """One to `run_with` any matrices of this shape."""
-    return Warp(np.broadcast_to(np.eye(shape[-2], shape[-1]), shape), size, **options)
+class AnyMatrices(AnyCoordinates):
+    """For matrices of this shape. `options` are the arguments of `Options`."""
+
+    _size: tuple[int, ...] | None
+    _matrices: Outline
+
+    def __init__(self, shape: tuple[int, ...], size: Sequence[int] | None, *options: Any) -> None:
+        super().__init__(Options("warp", *options), shape[-1] - 1)
+        self.__dict__.update(_size=_check_size(size, self._rank), _matrices=Outline(shape))
+
+    def bind(self, form: Form) -> Warped:
+        """Check an input, and work out all that follows from it."""
+        return _warped(self.options, form, self._size, self._matrices)

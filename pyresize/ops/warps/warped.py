@@ -21,10 +21,12 @@ from pyresize.ops.plans import InTurn
 from pyresize.ops.warps import spline
 from pyresize.ops.warps.coordinates import Map, Matrices, Outline, region_read
 from pyresize.ops.warps.libraries import inverted
-from pyresize.ops.warps.options import MAX_AXIS, Axes, Options
+from pyresize.ops.warps.options import Axes, Options
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
+
+MAX_AXIS = 4_000_000 - 2 * spline.MARGIN
 
 
 class WarpPlan(NamedTuple):
@@ -56,15 +58,20 @@ class WarpPlan(NamedTuple):
 class Warped(Bound):
     """Takes the input's spatial axes to `size`. For a stack on one image, the result has a new first axis."""
 
+    fill: tuple[bytes | None, int] = None, -1  # its items, and the axis along which they differ
+    steps: Sequence[Bound] = ()  # they make what is sampled, with a margin on each side
+    margin = 0
     # A part has arrays that begin this far along the spatial axes of the whole.
-    origins: Sequence[int] = (0, 0, 0)
-    starts: Sequence[int] = (0, 0, 0)
+    origins: Sequence[int] = ()
+    starts: Sequence[int] = ()
 
     def __init__(
         self, options: Options, source: Form, axes: Axes, size: Sequence[Any], coordinates: Matrices | Map
     ) -> None:
         self.options, self.source, self.axes, self.size, self.coordinates = options, source, axes, size, coordinates
-        self.added = self._gains_axis()
+        self.added = coordinates.is_stack and self._gains_axis()
+        self.result_axes = [axis + 1 for axis in axes.spatial] if self.added else axes.spatial
+        self.result_channel = axes.channel + self.added if axes.channel >= 0 else -1
         self.source_size = [source.shape[axis] for axis in axes.spatial]
         self._check_sizes()
         shape = list(source.shape)
@@ -78,16 +85,15 @@ class Warped(Bound):
         self.alpha = (options.alpha or source.facts.alpha) and options.mode != "nearest"
         if self.alpha:
             self._check_alpha()
-        self.fill = checks.fill_along(f"{options.name}: fill", options.fill, source.dtype, source.shape, axes.channel)
-        self.steps: list[Bound] = []  # they make what is sampled
-        self.margin = 0
+        if type(options.fill) is not int or options.fill:
+            self.fill = checks.fill_along(
+                f"{options.name}: fill", options.fill, source.dtype, source.shape, axes.channel
+            )
         if options.mode == "cubic" and options.library.has_spline:
             self._add_spline()
 
     def _gains_axis(self) -> bool:
         """Whether a stack has no batch to go with."""
-        if not self.coordinates.is_stack:
-            return False
         shape, count = self.source.shape, self.coordinates.values.shape[0]
         if len(shape) == len(self.axes.spatial) + (self.axes.channel >= 0):
             return True
@@ -104,12 +110,9 @@ class Warped(Bound):
             raise ValueError(f"{name}: x has {len(shape)} axes, and the limit is {native.MAX_RANK - self.added}")
         if 0 in self.source_size:
             raise ValueError(f"{name}: x has shape {shape}, and an empty axis cannot be sampled")
-        limited = [*self.source_size, *(self.size if type(self.coordinates) is Matrices else ())]
-        if any(isinstance(length, int) and length > MAX_AXIS - 2 * spline.MARGIN for length in limited):
-            raise ValueError(
-                f"{name}: the sizes {tuple(self.source_size)} and {tuple(self.size)} must not pass the limit of "
-                f"{MAX_AXIS - 2 * spline.MARGIN:,}"
-            )
+        for length in (*self.source_size, *self.size) if type(self.coordinates) is Matrices else self.source_size:
+            if type(length) is int and length > MAX_AXIS:
+                raise ValueError(f"{name}: an axis of {length} is past the limit of {MAX_AXIS:,}")
 
     def _check_alpha(self) -> None:
         channels = self.source.shape[self.axes.channel] if self.axes.channel >= 0 else 1
@@ -137,21 +140,14 @@ class Warped(Bound):
     def sampled(self) -> Form:
         return self.steps[-1].result if self.steps else self.source
 
-    @property
-    def result_axes(self) -> list[int]:
-        return [axis + self.added for axis in self.axes.spatial]
-
-    @property
-    def result_channel(self) -> int:
-        return self.axes.channel + self.added if self.axes.channel >= 0 else -1
-
     def as_pass(self) -> native.WarpPass:
         fill, fill_axis = self.fill
         warp = native.WarpPass(
             self.options.codes, self.result_axes, self.source_size, self.size, self.result_channel, self.source.dtype,
             self.result.dtype, fill, fill_axis, self.alpha, self.margin,
         )  # fmt: skip
-        warp.narrow(self.origins, self.starts)
+        if self.origins:
+            warp.narrow(self.origins, self.starts)
         return warp
 
     def plan_pass(self, warp: native.WarpPass, x: Array, out: Array) -> WarpPlan:
@@ -170,7 +166,8 @@ class Warped(Bound):
             return Scaled(self, following, following.result)
         return following.after(self)
 
-    def _our_matrices(self, numbers: Array) -> Array:
+    def _our_matrices(self, numbers: Array | Outline) -> Array:
+        assert isinstance(numbers, np.ndarray)
         options, sizes = self.options, [length - 2 * self.margin for length in self.source_size]
         return options.library.to_ours(numbers, sizes, self.size, options.align_corners, options.inverse)
 
@@ -187,16 +184,16 @@ class Warped(Bound):
         part, channel, made, numbers = copy.copy(self), self.result_channel, region, self.coordinates.values
         if channel >= 0:
             made = narrowed(region, channel, 0, self.result.shape[channel])
-        if self.coordinates.is_stack:
+        if self.coordinates.is_stack and isinstance(numbers, np.ndarray):
             part.coordinates = Matrices(numbers := numbers[slice(*region[0])])
         outputs = tuple([
             (start + region[axis][0], start + region[axis][1])
-            for axis, start in zip(self.result_axes, self.starts, strict=False)
+            for axis, start in zip(self.result_axes, self.starts or (0, 0, 0), strict=False)
         ])  # fmt: skip
         ours = self._our_matrices(numbers)
         read = region_read(ours, outputs, self.source_size, self.margin, self.options.common_edge)
         needs, origins = made[self.added :], []
-        for axis, (start, stop), origin in zip(self.axes.spatial, read, self.origins, strict=False):
+        for axis, (start, stop), origin in zip(self.axes.spatial, read, self.origins or (0, 0, 0), strict=False):
             start = min(max(start - origin, 0), self.sampled.shape[axis] - 1)
             needs = narrowed(needs, axis, start, min(max(stop - origin, start + 1), self.sampled.shape[axis]))
             origins.append(origin + start)
