@@ -399,6 +399,7 @@ class Resized(Fusible):
 
     alpha_axis = fill_axis = -1
     fill: bytes | None = None
+    _model: tuple[native.FusedPass, tuple[int, ...], Any] | None = None  # for `again`, where only sizes change
 
     def __init__(
         self, op: Resize, source: Form, result: Form, numbers: tuple[int, ...], fields: list[AxisFields]
@@ -456,7 +457,14 @@ class Resized(Fusible):
         return self._onto(fused, self._fields)
 
     def again(self, fused: native.FusedPass) -> native.FusedPass | None:
-        return self._onto(fused, self.op._resized_axes(self.numbers, fused.shape)) if self.op.is_plain else None
+        if self._model is None:
+            op = self.op
+            if not op.is_plain:
+                return None
+            if len(self.numbers) != 2 or op.size is None or op.box or op.roi or self._fields[0][3]:
+                return self._onto(fused, op._resized_axes(self.numbers, fused.shape))
+            self._model = self.as_pass(), self.numbers, op.size.sizes if isinstance(op.size, SizeRule) else op.size
+        return fused.resized_as(*self._model)
 
     def transpose(self) -> Bound:
         return transposed(self, lambda dy, dx: self.as_pass().plan(dy, dx, gradient=True))

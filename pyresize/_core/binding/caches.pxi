@@ -4,10 +4,13 @@ cdef enum:
     MOST_KEPT = 256
     RECENT_OPS = 8
     RECENT_BYTES = 4096
+    SMALL_PLAN_BYTES = 1 << 17
+    SIGHTINGS = 1024
 
 MOST_PLAN_BYTES = 30 << 20
 MOST_OP_BYTES = 2 << 20
 cdef object empty = np.empty
+cdef Py_hash_t[SIGHTINGS] sightings  # of calls whose plans were not kept; a lost one only delays the keeping
 
 
 @cython.final
@@ -44,6 +47,7 @@ cdef Cache plans = Cache(MOST_PLAN_BYTES), ops = Cache(MOST_OP_BYTES)
 
 
 def clear_caches() -> None:
+    memset(sightings, 0, sizeof(sightings))
     plans.clear()
     ops.clear()
 
@@ -91,7 +95,18 @@ cdef class Prepared:
         self.shape, self.dtype = result.shape, result.dtype
 
     def keep(self, Key op, x, facts, out) -> None:
-        plans.put(call_key(op, x, facts, out), self, self.plan.nbytes + op.nbytes + 1024)
+        self.keep_as(call_key(op, x, facts, out), op.nbytes)
+
+    cdef int keep_as(self, tuple key, Py_ssize_t key_bytes) except -1:
+        """A small plan is kept from its second use on. Most shapes never come again, and the next plan is made
+        faster in the memory that this one frees, which is in the processor's cache."""
+        cdef Py_ssize_t nbytes = self.plan.nbytes
+        cdef Py_hash_t hashed = hash(key)
+        cdef Py_hash_t* last = &sightings[<size_t>hashed % SIGHTINGS]
+        if type(self.plan) is NativePlan and nbytes < SMALL_PLAN_BYTES and last[0] != hashed:
+            last[0] = hashed
+            return 0
+        return plans.put(key, self, nbytes + key_bytes + 1024)
 
     cpdef object run(self, x, out, threads):
         """For the arrays that it was found or made for, which do not overlap."""

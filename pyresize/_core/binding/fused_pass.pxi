@@ -108,6 +108,30 @@ cdef class FusedPass:
         other.constants += (fill,)
         return other
 
+    def resized_as(self, FusedPass model, tuple axes, sizes):
+        """`model` is a resize of two axes to given sizes. `sizes` has the new ones, or works them out from the old."""
+        if self.fused.resize.axis_count or self.fused.padded or self.fused.scaling.channels:
+            return None
+        cdef FusedPass other = self.copy()
+        cdef Fused* fused = &other.fused
+        cdef ResizeRequest* request = &fused.resize
+        cdef Axis* axis
+        cdef int first = axes[0], second = axes[1], i
+        frame_to_window(fused)
+        if fused.window[first].size == 0 or fused.window[second].size == 0:
+            return None
+        sizes = sizes if type(sizes) is tuple else sizes((fused.window[first].size, fused.window[second].size))
+        fused.resize, fused.resized, request.channels = model.fused.resize, model.fused.resized, 1
+        for i in range(2):
+            axis = &request.axes[i]
+            axis.box_stop = axis.source_size = fused.window[axis.index].size
+            axis.count = axis.size = sizes[0] if axis.index == first else sizes[1]
+            fused.frame[axis.index] = whole_span(axis.size)
+        for i in range(max(first, second) + 1, fused.rank):
+            request.channels *= fused.window[i].size
+        other.constants += model.constants
+        return other
+
     def scaled(self, int axis, float max_value, bytes mean, bytes std, tuple order):
         """`mean` and `std` are float32, for each index of `axis`, or single if that is -1."""
         if self.fused.scaling.channels:

@@ -45,7 +45,7 @@ cdef class ShortCuts:
 
     cdef object keep_and_run(self, str name, tuple key, NativePlan plan, x, out, threads):
         cdef int count = thread_count(name, threads)
-        plans.put(key, Prepared(name, plan, self.form(out.shape, out.dtype), None), plan.nbytes + 1024)
+        Prepared(name, plan, self.form(out.shape, out.dtype), None).keep_as(key, 0)
         plan.run(x, out, count)
         return out
 
