@@ -67,7 +67,7 @@ if hasattr(os, "register_at_fork"):
         before=_importing.acquire, after_in_parent=_importing.release, after_in_child=_importing.release
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Add",
     "ArgMax",
