@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-PACKAGE = Path(__file__).parents[2] / "pyresize"
+PACKAGE = Path(__file__).parents[1] / "pyresize"
 COMMENTS_AND_STRINGS = re.compile(r'""".*?"""|"[^"\n]*"|#[^\n]*', re.DOTALL)
 DEFINITION = re.compile(
     r"^(?:cdef (?:struct|enum|class) |ctypedef fused |class )(\w+)"  # a type
