@@ -86,15 +86,13 @@ class Pool:
         self._work: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._threads: list[threading.Thread] = []
         # The caller's thread is not ours to bind, so the first CPU is the last to be handed out.
-        self._cpus = itertools.cycle(sorted(os.sched_getaffinity(0), reverse=True)) if pinned else None
+        self._cpus = sorted(os.sched_getaffinity(0), reverse=True) if pinned else []
+        self._numbers = itertools.count()
 
-    def pin(self) -> None:
+    def _serve(self, number: int) -> None:
         if self._cpus:
             with contextlib.suppress(OSError):  # a sandbox may forbid it
-                os.sched_setaffinity(0, [next(self._cpus)])
-
-    def _serve(self) -> None:
-        self.pin()
+                os.sched_setaffinity(0, [self._cpus[number % len(self._cpus)]])
         while work := self._work.get():
             work()
             del work  # it holds arrays
@@ -103,7 +101,8 @@ class Pool:
     def offer(self, work: Callable[[], None], count: int) -> None:
         with contextlib.suppress(RuntimeError):  # no more threads can start
             while len(self._threads) < count:
-                thread = threading.Thread(target=self._serve, name=f"pyresize_{len(self._threads)}", daemon=True)
+                number = next(self._numbers)
+                thread = threading.Thread(target=self._serve, args=[number], name=f"pyresize_{number}", daemon=True)
                 thread.start()
                 self._threads.append(thread)
         for _ in range(min(count, len(self._threads))):

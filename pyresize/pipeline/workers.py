@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -41,11 +42,15 @@ class Workers:
         count = len(numbers)
         results: list[Any] = [None] * count
         errors: dict[int, BaseException] = {}
-        indexes = iter(range(count))
+        waiting = collections.deque(range(count))  # without the GIL, an iterator could give two threads one index
         busy: list[Any] = []  # a lock for each helper, held while it takes turns
 
         def take_turns() -> None:
-            while not errors and (index := next(indexes, None)) is not None:
+            while not errors:
+                try:
+                    index = waiting.popleft()
+                except IndexError:
+                    return
                 try:
                     if self._stop and self._stop.is_set():
                         raise Stopped
@@ -63,8 +68,7 @@ class Workers:
                 self._start(help_out, min(self.threads, count) - 1)
             take_turns()
         finally:
-            for _ in indexes:  # after an interrupt, leave the helpers nothing more to take
-                pass
+            waiting.clear()  # after an interrupt, leave the helpers nothing more to take
             for lock in busy:
                 lock.acquire()
         if errors:

@@ -6,8 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import pyresize as pr
+from pyresize._core import clear_caches, native
+from pyresize.pipeline.workers import Workers
 
 from ..processes import holds_in_a_forked_child
 from ..support import assert_same, noise
@@ -41,6 +44,47 @@ def test_threads_share_it_while_the_caches_overflow(rng, run):
     with ThreadPoolExecutor(8) as pool:
         for index, result in zip(order, pool.map(lambda index: run(images[index]), order), strict=True):
             assert_same(result, expected[index])
+
+
+def on_threads(work, count=4):
+    with ThreadPoolExecutor(count) as pool:
+        list(pool.map(work, range(count)))
+
+
+def test_threads_replace_each_others_recent_ops():
+    x = np.zeros((2, 2), np.uint8)
+
+    def work(thread):
+        for number in range(thread, 20_000):
+            assert pr.pad(x, number % 11).shape == (2 + 2 * (number % 11),) * 2
+
+    on_threads(work)
+
+
+def test_helpers_come_late_to_plans_that_are_gone(rng):
+    x = noise(rng, (300, 400), "float32")
+    expected = pr.resize(x, (500, 700), mode="lanczos", threads=1)
+
+    def work(thread):
+        for _ in range(100):
+            assert_same(pr.resize(x.copy(), (500, 700), mode="lanczos", threads=8), expected)
+            clear_caches()
+
+    on_threads(work)
+
+
+def test_workers_take_each_turn_once():
+    turns = []
+    for _ in range(10):
+        Workers(4).map(turns.append, range(20_000))
+    assert np.array_equal(np.bincount(turns), [10] * 20_000)
+
+
+def test_threads_read_one_pil_image_in_place(rng):
+    x = noise(rng, (90, 70, 3), "uint8")
+    image = Image.fromarray(x)
+    assert not native.pillow_blocks(image.im, x.dtype, 3, 1)[0].flags.owndata
+    on_threads(lambda thread: [assert_same(PIPELINE(image), PIPELINE(x)) for _ in range(200)])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")

@@ -18,10 +18,11 @@ cdef class Cache:
     """The oldest entries make room for new ones."""
 
     cdef dict entries  # each is (value, bytes)
+    cdef list keys  # the oldest first; without the GIL, another thread could disturb an iterator over the dict
     cdef Py_ssize_t nbytes, most_bytes, clearings
 
     def __cinit__(self, Py_ssize_t most_bytes):
-        self.entries, self.most_bytes = {}, most_bytes
+        self.entries, self.keys, self.most_bytes = {}, [], most_bytes
 
     cdef object get(self, key):
         entry = self.entries.get(key)
@@ -32,15 +33,18 @@ cdef class Cache:
         entry = (value, nbytes)
         if nbytes > self.most_bytes or self.entries.setdefault(key, entry) is not entry:
             return 0
+        self.keys.append(key)
         self.nbytes += nbytes
-        while self.entries and (len(self.entries) > MOST_KEPT or self.nbytes > self.most_bytes):
-            self.nbytes -= self.entries.pop(next(iter(self.entries)), (None, 0))[1]
+        while self.keys and (len(self.keys) > MOST_KEPT or self.nbytes > self.most_bytes):
+            nbytes = self.entries.pop(self.keys.pop(0), (None, 0))[1]
+            self.nbytes -= nbytes
         return 0
 
     @cython.critical_section
     cdef void clear(self):
-        self.entries.clear()
+        self.keys.clear()
         self.nbytes, self.clearings = 0, self.clearings + 1
+        self.entries.clear()
 
 
 cdef Cache plans = Cache(MOST_PLAN_BYTES), ops = Cache(MOST_OP_BYTES)
@@ -143,12 +147,24 @@ cdef class OpCache:
         cdef Py_ssize_t i
         return {self.names[i]: arguments[i] for i in range(len(arguments))}
 
+    @cython.critical_section
+    cdef list read_recent(self):
+        return self.recent
+
+    @cython.critical_section
+    cdef list replace_recent(self, list recent):
+        """Returns the old list, which must outlast the swap: freeing it can let other threads in."""
+        recent, self.recent = self.recent, recent
+        return recent
+
     cpdef object get(self, tuple arguments):
         """The op for these arguments: the same one again, if they were seen lately."""
         cdef tuple entry
         if self.clearings != ops.clearings:
-            self.recent, self.clearings = [], ops.clearings
-        for entry in self.recent:
+            self.clearings = ops.clearings
+            self.replace_recent([])
+        cdef list recent = self.read_recent()
+        for entry in recent:
             if is_same(entry[0], arguments):
                 return entry[1]
         cdef Key key = Key(self, arguments)
@@ -157,6 +173,6 @@ cdef class OpCache:
             op = self.make(**self.named(arguments)) if self.names else self.make(*arguments)
             if key.is_by_value:
                 ops.put(key, op, key.nbytes + 2048)
-        elif key.nbytes <= RECENT_BYTES and not any([<PyObject*>seen[1] == <PyObject*>op for seen in self.recent]):
-            self.recent = [(snapshot(arguments), op), *self.recent[:RECENT_OPS - 1]]
+        elif key.nbytes <= RECENT_BYTES and not any([<PyObject*>seen[1] == <PyObject*>op for seen in recent]):
+            self.replace_recent([(snapshot(arguments), op), *recent[:RECENT_OPS - 1]])
         return op

@@ -104,9 +104,10 @@ cdef class Task:
 
     def help(self) -> None:
         cdef char* scratch
-        if self.taken == self.parts:
+        with cython.critical_section(self):
+            owners = self.owners  # the caller drops them when it is done
+        if owners is None or self.taken == self.parts:
             return
-        cdef object owners = self.owners  # the caller drops them when it is done
         with nogil:
             scratch = <char*>malloc(self.plan.scratch_bytes)
             if scratch != NULL:  # otherwise the caller does the work
@@ -128,7 +129,8 @@ cdef int run_as_task(const Plan* plan, char* source, char* result, char* scratch
     with nogil:
         task.take_parts(scratch, Watch(poll_as_caller, <void*>task, 0, 0, 0, clock_seconds()))
         task.wait()
-    task.owners = None
+    with cython.critical_section(task):
+        task.owners = None
     if task.stopped:
         try:
             raise task.error
