@@ -1,8 +1,10 @@
 """Builds the core, and the kernels once for each CPU target of the platform."""
 
 import os
+import platform
 import re
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -45,14 +47,21 @@ DIRECTIVES = {
     "cdivision": True,
     "auto_pickle": False,
     "binding": False,
+    "freethreading_compatible": True,
 }
+HAS_STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
+
+if sys.platform == "darwin":  # a universal Python would build for two kinds of CPU with one set of flags
+    os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}")
 
 
 def targets() -> list[str]:
-    platform = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
-    if platform.endswith(("x86_64", "amd64")):
+    if chosen := os.environ.get("PYRESIZE_BUILD_TARGETS", "").split():  # for quick builds that only tests use
+        return chosen
+    machine = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
+    if machine.endswith(("x86_64", "amd64")):
         return ["avx512", "avx2", "plain"]
-    return ["neon", "plain"] if platform.endswith(("aarch64", "arm64")) else ["plain"]
+    return ["neon", "plain"] if machine.endswith(("aarch64", "arm64")) else ["plain"]
 
 
 def list_libraries(folder: Path) -> None:
@@ -73,8 +82,8 @@ def extension(name: str) -> Extension:
         [source.as_posix()],
         include_dirs=["include", "pyresize/_kernels/vectors"],
         depends=[path.as_posix() for path in [*source.parent.rglob("*.h"), Path("include/pyresize.h")]],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")],
-        py_limited_api=True,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if HAS_STABLE_ABI else [],
+        py_limited_api=HAS_STABLE_ABI,
     )
 
 
@@ -110,5 +119,5 @@ setup(
         include_path=[".", "build"],
     ),
     cmdclass={"build_ext": BuildExtensions, "build_py": BuildPackage},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}} if HAS_STABLE_ABI else {},
 )

@@ -1,4 +1,5 @@
 import sys
+import sysconfig
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,8 +9,8 @@ import pytest
 import pyresize as pr
 
 from ..calls import CALLS, every_call
-from ..processes import PATIENCE_SECONDS, holds_in_a_forked_child
-from ..support import assert_same, noise
+from ..processes import PATIENCE_SECONDS, holds_in_a_forked_child, printed_by
+from ..support import TARGETS, assert_same, noise
 
 
 @every_call
@@ -79,3 +80,10 @@ def test_the_default_count_can_be_set():
         assert pr.get_num_threads() == 5
     finally:
         pr.set_num_threads(None)
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free-threaded Python")
+@pytest.mark.parametrize("name", TARGETS)
+def test_importing_leaves_the_gil_off(monkeypatch, name):
+    monkeypatch.delenv("PYTHON_GIL", raising=False)
+    assert printed_by("import sys, pyresize; print(sys._is_gil_enabled())", PYRESIZE_TARGET=name) == "False"
