@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from . import peers
-from .jobs import Array, Fold, Gradient, Job, Recipe, Resize, Warp
+from .jobs import Array, Fold, Gradient, Job, Recipe, Resize, Scene, Warp
+from .scenes import Labels, Logits, Reducing
 
 _LIBRARIES = {
     "pillow": "Pillow",
@@ -16,6 +18,8 @@ _LIBRARIES = {
     "tensorflow": "TensorFlow",
     "onnx": "ONNX Runtime",
     "scipy": "SciPy",
+    "skimage": "scikit-image",
+    "itk": "SimpleITK",
 }
 
 
@@ -26,12 +30,21 @@ class WrongResult(Exception):
 def check(job: Job, x: Array, result: Array) -> str | None:
     """Raise WrongResult, or return the library that agrees: None if it is not installed."""
     library = _library(job)
+    if isinstance(job, Labels | Logits):
+        if (shortfall := job.shortfall(x, result)) > 1e-6:  # some libraries' weights are float32
+            raise WrongResult(f"falls short of {library} by {shortfall:.3g}")
+        return library
     found = _expected(library, job, x)
     if found is None:
         return None
     expected, same_dtype = found
     if result.shape != expected.shape:
         raise WrongResult(f"shape {result.shape}, but {library} gives {expected.shape}")
+    if type(job) is Resize and job.like == "itk":  # it leaves blank what lies half a sample past the end
+        inside = tuple(slice(math.ceil((n - 0.5) * m / n - 1e-6)) for n, m in zip(job.shape, result.shape, strict=True))
+        result, expected = result[inside], expected[inside]
+    if isinstance(job, Scene) and result.dtype.kind == "f":  # NaN may stand for no-data
+        result, expected = np.nan_to_num(result, nan=-1), np.nan_to_num(expected, nan=-1)
     if not np.array_equal(result, expected):
         if result.dtype.kind != "f":
             expected = expected.clip(np.iinfo(result.dtype).min, np.iinfo(result.dtype).max)
@@ -43,6 +56,8 @@ def check(job: Job, x: Array, result: Array) -> str | None:
 
 
 def _library(job: Job) -> str:
+    if isinstance(job, Scene):
+        return job.library
     if isinstance(job, Gradient | Fold):
         return "torch"
     if isinstance(job, Resize) and (job.like, job.filter) == ("onnx", "nearest"):
@@ -69,7 +84,9 @@ def _tolerance(job: Job, largest: float, same_dtype: bool) -> float:
         if job.like == "torch" and not job.by_map:  # Its grid is a BLAS product, a few float32 steps from ours.
             return largest * max(job.spatial) * 2**-20
         return 0 if is_exact else largest * 1e-5 + (job.dtype != "float32")
-    resamples = isinstance(job, Resize) and job.filter != "nearest"
+    if isinstance(job, Scene) and not isinstance(job, Reducing):
+        return 1e-5 if np.dtype(job.dtype).kind == "f" else 1
+    resamples = isinstance(job, Resize) and (job.filter != "nearest" or job.like == "skimage")
     if not (resamples or isinstance(job, Gradient | Fold)):
         return 0
     if isinstance(job, Resize) and job.dtype == "uint8" and same_dtype and _promises_bytes(job):

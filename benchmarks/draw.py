@@ -7,8 +7,9 @@ import random
 from dataclasses import astuple, replace
 from typing import TypeVar
 
-from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape, Warp
+from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Scene, Shape, Warp
 from .measure import Case
+from .scenes import Labels, Logits, NoData, Reducing, Tiled
 
 T = TypeVar("T")
 
@@ -65,16 +66,18 @@ def draw_case(seed: int, number: int, has_torch: bool = True) -> Case:
         _normalize: 6,
         _recipe: 3,
         _warp: 8,
+        _scientific: 4,
+        _scene: 6,
     }
     job: Job = _weighted(rng, kinds)(rng)
     route = _weighted(rng, {"function": 6, "op": 2, "graph": 1, "pipeline": 1})
-    if isinstance(job, Recipe) or (isinstance(job, Gradient) and route == "function"):
+    if isinstance(job, Recipe | Logits | Tiled) or (isinstance(job, Gradient) and route == "function"):
         route = "op"
     if isinstance(job, Warp) and job.by_map:
         route = "function"
     if _fits_interpolate(job) and rng.random() < 0.4 and has_torch:
         route = "torch"
-    elif type(job) is Resize and rng.random() < 0.08:
+    elif type(job) is Resize and job.like != "skimage" and rng.random() < 0.08:
         route = "C"
     return Case(job, route, _view(rng, job, route))
 
@@ -153,6 +156,43 @@ def _resize(rng: random.Random, like: str | None = None) -> Resize:
     optional = chosen in ("torch", "tensorflow", "onnx") and len(size) == 2
     antialias = optional and "nearest" not in mode and mode != "area" and rng.random() < 0.5
     return Resize(array.shape, array.dtype, array.layout, size, mode, chosen, antialias or None)
+
+
+def _plane_or_volume(rng: random.Random, limit: int, rank: int | None = None) -> tuple[Shape, str, Shape]:
+    """A shape of one channel, its layout, and a size."""
+    while True:
+        array = _array(rng, {2: "image", 3: "volume"}[rank or rng.choice([2, 3])])
+        size = _size(rng, array.spatial)
+        if size != array.spatial and max(math.prod(array.spatial), math.prod(size)) <= limit:
+            return array.spatial, array.spatial_letters, size
+
+
+def _scientific(rng: random.Random) -> Resize:
+    shape, layout, size = _plane_or_volume(rng, SCIPY_ELEMENTS)
+    dtype, mode = rng.choice(["float32", "float32", "float64", "int16", "uint8"]), rng.choice(MODES[3]["scipy"])
+    like = rng.choice(["skimage", "itk"])
+    # Whether nearest blurs depends on the dtype, and a peer must do the same work.
+    return Resize(shape, dtype, layout, size, "linear" if (like, mode) == ("skimage", "nearest") else mode, like)
+
+
+def _scene(rng: random.Random) -> Scene:
+    kind = _weighted(rng, {NoData: 3, Labels: 3, Logits: 2, Reducing: 1, Tiled: 1})
+    shape, layout, size = _plane_or_volume(rng, SCIPY_ELEMENTS, 2 if kind in (NoData, Reducing) else None)
+    if kind is Labels:
+        return Labels(shape, rng.choice(["uint8", "uint8", "uint16", "int32"]), layout, size, rng.choice(["torch", "itk"]))
+    if kind is NoData:
+        dtype, nodata = rng.choice([("float32", math.nan), ("float32", -9999), ("int16", -1), ("uint8", 0), ("uint16", 0)])
+        return NoData(tuple(map(max, shape, size)), dtype, layout, tuple(map(min, shape, size)), nodata)
+    if kind is Reducing:
+        step = _log_uniform(rng, 4, 30)
+        return Reducing((*shape, 3), "uint8", "HWC", tuple(math.ceil(n / step) for n in shape))
+    classes = round(_log_uniform(rng, 2, min(150, ELEMENTS / max(math.prod(shape), math.prod(size)))))
+    if kind is Tiled:
+        tile = tuple(math.ceil(n / rng.uniform(1, 4)) for n in shape)
+        return Tiled((classes, *shape), "float32", "C" + layout, tile)
+    if rng.random() < 0.3:
+        return Logits((*shape, classes), "float32", layout + "C", size)
+    return Logits((classes, *shape), "float32", "C" + layout, size)
 
 
 def _eight_k(rng: random.Random) -> Resize:

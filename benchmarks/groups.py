@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import astuple, dataclass, replace
 
 import pyresize as pr
 
 from .jobs import Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Shape, Warp
 from .measure import Case
+from .scenes import Labels, Logits, NoData, Reducing, Tiled
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,29 @@ _WARPS = [
     Warp((1, 1, 96, 96, 96), "float32", "NCDHW", (96, 96, 96), "linear", "torch", 20, by_map=True),
 ]
 _SCIPY_WARPS = [Warp((128,) * 3, "float32", "DHW", (128,) * 3, mode, "scipy", 20) for mode in ("linear", "cubic")]
+_CT = ((64, 192, 192), "float32", "DHW", (107, 154, 154))
+_SCENES = [
+    Resize((1024, 1024), "float32", "HW", (256, 256), "linear", "skimage"),
+    Resize((2048, 2048), "float32", "HW", (512, 512), "cubic", "skimage"),
+    NoData((2048, 2048), "float32", "HW", (512, 512), math.nan),
+    NoData((4096, 4096), "float32", "HW", (1024, 1024), 0),
+    NoData((4, 2000, 2000), "uint16", "CHW", (600, 600), 0),
+    Labels((4096, 4096), "uint8", "HW", (2048, 2048), "opencv"),
+    Labels((4096, 4096), "uint8", "HW", (1024, 1024), "opencv"),
+    Labels((256, 256, 256), "uint8", "DHW", (128, 128, 128), "torch"),
+    Labels((64, 192, 192), "uint8", "DHW", (107, 154, 154), "itk"),
+    Logits((150, 64, 64), "float32", "CHW", (256, 256)),
+    Logits((64, 64, 150), "float32", "HWC", (256, 256)),
+    Logits((19, 128, 256), "float32", "CHW", (512, 1024)),
+]
+_AROUND_SCENES = [
+    Resize(*_CT, "linear", "itk"),
+    Resize(*_CT, "cubic", "itk"),
+    Reducing((3000, 4000, 3), "uint8", "HWC", (192, 256)),
+    Reducing((1080, 1920, 3), "uint8", "HWC", (225, 400)),
+    Tiled((4, 192, 192, 192), "float32", "CDHW", (96, 96, 96)),
+    Tiled((2, 2000, 2000), "float32", "CHW", (256, 256)),
+]
 # Jobs of a millisecond or more that arithmetic bounds, not memory.
 _LONG_JOBS = [_PHOTOGRAPHS[4], _image("cubic", (2160, 3840, 3), (720, 1280)), _TENSORS[3], _VOLUMES[2]]
 _LONG_JOBS += [Warp((1080, 1920, 3), "uint8", "HWC", (1080, 1920), "cubic", "opencv"), _SCIPY_WARPS[1]]
@@ -127,6 +152,8 @@ def groups() -> list[Group]:
         Group("warps", "warps like OpenCV and torch", goal(3, 2), _cases(*_WARPS)),
         Group("pillow-warps", "warps like Pillow", 5, _cases(*(replace(job, like="pillow") for job in _ROTATIONS))),
         Group("scipy-warps", "warps like SciPy", 10, _cases(*_SCIPY_WARPS)),
+        Group("scenes", "skimage, no-data, labels, argmax", goal(4, 3), _cases(*_SCENES)),
+        Group("spacing", "spacing, reducing_gap, tiles", 2, _cases(*_AROUND_SCENES)),
         Group("threads", "a second thread", 1.7, _cases(*_LONG_JOBS, threads=2)),
         Group("calls", "a whole call on a 4x4 input, repeated", None, tiny),
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ _FILTERS: dict[tuple[str | None, str], str] = {
     (None, "linear-exact"): "linear",
     (None, "lanczos"): "lanczos3",
     ("opencv", "lanczos"): "lanczos4",
-    ("scipy", "cubic"): "spline",
+    **{(like, "cubic"): "spline" for like in ("scipy", "skimage", "itk")},
     ("torch", "area"): "adaptive mean",
 }
 
@@ -125,7 +125,7 @@ class Resize(Job):
 
     @property
     def antialiased(self) -> bool:
-        return self.like == "pillow" if self.antialias is None else self.antialias
+        return self.like in ("pillow", "skimage") if self.antialias is None else self.antialias
 
     def same_window(self, antialiased: bool) -> bool:
         """Whether a peer that does or does not antialias reads as many samples as this job."""
@@ -268,12 +268,30 @@ class Recipe(Job):
         return f"{recipe} from {dimensions(self.spatial)}"
 
 
+@dataclass(frozen=True)
+class Scene(Job):
+    """One of scenes.py. It is checked against `library`, or else by a method `shortfall` that must give about 0."""
+
+    library: ClassVar[str]
+    size: Shape
+
+    def op(self) -> Any:
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        return f"{super().describe()} to {dimensions(self.size)}"
+
+
 def moved(job: Job, rng: np.random.Generator) -> Job:
     """The job with its spatial lengths changed by up to 4%, so that no kernel is tuned to one shape."""
 
     def move(lengths: Shape) -> Shape:
         return tuple(round(n * rng.uniform(0.96, 1.04)) for n in lengths)
 
+    if isinstance(job, Scene):  # a whole step stays whole, as some peers have no other
+        size = move(job.size)
+        spatial = [round(n * new / old) for n, old, new in zip(job.spatial, job.size, size, strict=True)]
+        return replace(job, shape=job.with_spatial(spatial), size=size)
     job = replace(job, shape=job.with_spatial(move(job.spatial)))
     return replace(job, size=move(job.size)) if isinstance(job, Resize) else job
 

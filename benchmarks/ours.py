@@ -10,7 +10,7 @@ import numpy as np
 import pyresize as pr
 
 from .c_interface import Plan, api, constant
-from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Warp
+from .jobs import Fold, Gradient, Job, Normalize, Pad, Patches, Recipe, Resize, Scene, Warp
 
 Call = Callable[[], Any]
 
@@ -22,6 +22,8 @@ def make_op(job: Job) -> Any:
             return op.grad(pr.Spec(job.shape, job.dtype)) if isinstance(job, Gradient) else op
         case Warp():
             return pr.Warp(job.matrix_for(job.like), job.size, mode=job.mode, like=job.like, layout=job.layout)
+        case Scene():
+            return job.op()
         case Pad():
             return pr.Pad(job.widths, mode=job.mode, layout=job.layout)
         case Patches():
@@ -43,7 +45,7 @@ def through_function(job: Job, x: Any) -> Call:
     # Arguments are read beforehand and spelled out, as a caller's are: on a tiny input, `**` would show.
     layout = job.layout
     match job:
-        case Gradient() | Recipe():
+        case Gradient() | Recipe() | Scene():
             return through_op(job, x)
         case Resize(size=size, mode=mode, like=like, antialias=antialias):
             return lambda: pr.resize(x, size, mode=mode, like=like, layout=layout, antialias=antialias)

@@ -28,6 +28,11 @@ MODULES = {
     "volresample": "volresample",
     "NumPy": "numpy",
     "SciPy": "scipy",
+    "scikit-image": "skimage",
+    "SimpleITK": "simpleitk",
+    "rasterio": "rasterio",
+    "tinybrain": "tinybrain",
+    "MONAI": "monai",
 }
 
 

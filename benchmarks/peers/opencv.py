@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ..jobs import Array, Job, Normalize, Pad, Recipe, Resize, Shape, as_image
+from ..scenes import NoData
 from ..timing import Entry
 
 cv2.setNumThreads(1)
@@ -37,6 +38,9 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
         return
     if type(job) is Resize:
         yield from _resize(job, x)
+    elif isinstance(job, NoData):
+        planes = job.images(x, [1])
+        yield Entry("OpenCV", lambda: [_valid_means(job, plane) for plane in planes], same_layout=job.is_laid_out(False))
     elif isinstance(job, Pad):
         (top, bottom), (left, right) = ((0, 0), *job.widths)[-2:]
         yield from by_image(job, x, job.size, cv2.copyMakeBorder, (top, bottom, left, right, _BORDERS[job.mode]))
@@ -56,6 +60,16 @@ def normalizer(job: Normalize) -> Callable[[Array], Array]:
     parameters.mean = [mean * job.max_value for mean in job.mean]
     parameters.scalefactor = [1 / (std * job.max_value) for std in job.std]
     return lambda image: cv2.dnn.blobFromImageWithParams(image, parameters)[0]
+
+
+def _valid_means(job: NoData, plane: Array) -> Array:
+    valid = plane == plane if np.isnan(job.nodata) else plane != job.nodata
+    values = plane if job.nodata == 0 else cv2.copyTo(plane, valid.view(np.uint8))
+    sums, weights = (
+        cv2.resize(each.astype(np.float32, copy=False), job.size[::-1], interpolation=cv2.INTER_AREA)
+        for each in (values, valid)
+    )
+    return cv2.divide(sums, weights)
 
 
 def _resize(job: Resize, x: Array) -> Iterator[Entry]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from PIL import Image, _imaging
 
 from ..jobs import Array, Job
+from ..scenes import Reducing
 from ..timing import Entry
 from .pillow_core import FILTERS, resize_entries
 
@@ -14,4 +15,7 @@ _FILTERS = FILTERS | {kind.name.lower(): kind.value for kind in Image.Resampling
 
 
 def entries(job: Job, x: Array) -> Iterator[Entry]:
-    return resize_entries("Pillow", _imaging, _FILTERS, job, x)
+    if isinstance(job, Reducing):
+        image = Image.fromarray(x)
+        yield Entry("Pillow", lambda: image.resize(job.size[::-1], reducing_gap=job.gap))
+    yield from resize_entries("Pillow", _imaging, _FILTERS, job, x)

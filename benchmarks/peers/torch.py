@@ -11,6 +11,7 @@ import torch
 from torch.nn import functional
 
 from ..jobs import Array, Fold, Gradient, Job, Normalize, Pad, Patches, Resize, as_image
+from ..scenes import Logits
 from ..timing import Entry
 
 torch.set_num_threads(1)
@@ -27,6 +28,11 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
             yield _resize(job, _tensor(job, x))
         case Pad() if job.mode in _PAD_MODES:
             yield _pad(job, _tensor(job, x))
+        case Logits():
+            scores, mode = _tensor(job, x), _LINEAR[len(job.size)]
+            # `max` finds the indexes several times as fast as `argmax` does, across planes.
+            yield Entry("torch", lambda: functional.interpolate(scores, job.size, mode=mode).max(1).indices)
+            yield Entry("torch", lambda: functional.interpolate(scores, job.size, mode=mode).argmax(1))
         case Fold():
             yield _fold(job, x)
         case Patches():
