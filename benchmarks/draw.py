@@ -179,9 +179,13 @@ def _scene(rng: random.Random) -> Scene:
     kind = _weighted(rng, {NoData: 3, Labels: 3, Logits: 2, Reducing: 1, Tiled: 1})
     shape, layout, size = _plane_or_volume(rng, SCIPY_ELEMENTS, 2 if kind in (NoData, Reducing) else None)
     if kind is Labels:
-        return Labels(shape, rng.choice(["uint8", "uint8", "uint16", "int32"]), layout, size, rng.choice(["torch", "itk"]))
+        return Labels(
+            shape, rng.choice(["uint8", "uint8", "uint16", "int32"]), layout, size, rng.choice(["torch", "itk"])
+        )
     if kind is NoData:
-        dtype, nodata = rng.choice([("float32", math.nan), ("float32", -9999), ("int16", -1), ("uint8", 0), ("uint16", 0)])
+        dtype, nodata = rng.choice(
+            [("float32", math.nan), ("float32", -9999), ("int16", -1), ("uint8", 0), ("uint16", 0)]
+        )
         return NoData(tuple(map(max, shape, size)), dtype, layout, tuple(map(min, shape, size)), nodata)
     if kind is Reducing:
         step = _log_uniform(rng, 4, 30)

@@ -41,7 +41,9 @@ def numpy_loop(model: Model, scene: Array, out: Array) -> None:
     sums, weights = (np.zeros((TILE, len(scene), depth), np.float32) for depth in (model(scene).shape[-1], 1))
     for top, following in itertools.pairwise([*starts, len(scene)]):
         for left in starts:
-            sums[:, left : left + TILE] += model(np.array(scene[None, top : top + TILE, left : left + TILE]))[0] * window
+            sums[:, left : left + TILE] += (
+                model(np.array(scene[None, top : top + TILE, left : left + TILE]))[0] * window
+            )
             if out.ndim == 3:
                 weights[:, left : left + TILE] += window
         done = following - top

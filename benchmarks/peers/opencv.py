@@ -40,7 +40,9 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
         yield from _resize(job, x)
     elif isinstance(job, NoData):
         planes = job.images(x, [1])
-        yield Entry("OpenCV", lambda: [_valid_means(job, plane) for plane in planes], same_layout=job.is_laid_out(False))
+        yield Entry(
+            "OpenCV", lambda: [_valid_means(job, plane) for plane in planes], same_layout=job.is_laid_out(False)
+        )
     elif isinstance(job, Pad):
         (top, bottom), (left, right) = ((0, 0), *job.widths)[-2:]
         yield from by_image(job, x, job.size, cv2.copyMakeBorder, (top, bottom, left, right, _BORDERS[job.mode]))

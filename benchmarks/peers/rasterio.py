@@ -24,4 +24,6 @@ def entries(job: Job, x: Array) -> Iterator[Entry]:
     raster = rasterio.open("raster", "w+", "MEM", *job.spatial[::-1], job.channels, dtype=job.dtype, nodata=nodata)
     raster.write(job.planar(x)[0])
     shape = (job.channels, *job.size)
-    yield Entry("rasterio", lambda: raster.read(out_shape=shape, resampling=resampling), lambda y: job.from_planar(y[None]))
+    yield Entry(
+        "rasterio", lambda: raster.read(out_shape=shape, resampling=resampling), lambda y: job.from_planar(y[None])
+    )

@@ -1,14 +1,18 @@
 # What `_core` and a target's kernels know of each other, for no-data, labels, blocks and argmax.
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
+from pyresize.c_api cimport PYRESIZE_FLOAT32, PYRESIZE_FLOAT64, PYRESIZE_INT16, PYRESIZE_UINT8, PYRESIZE_UINT16
+
 cdef enum:
     PAIRS_AT_ONCE = 512
+    FEWEST_ADJACENT_CLASSES = 16  # they fill a vector on every target
 
 # Source rows that one row of the result is made from.
 cdef struct WeightedRows:
     char** rows
     double* weights
     Py_ssize_t count
+    Py_ssize_t ahead  # for an array beyond the caches, how far on the next row's are; else 0
 
 cdef struct NoData:
     double given  # in the source; it may be NaN
@@ -23,6 +27,7 @@ cdef struct Ballot:
     const Py_ssize_t* first
     const int32_t* count
     const double* weights
+    Py_ssize_t* heaviest  # the offset of each output's sample with the most weight
     Py_ssize_t pair_step  # if every output has two equal taps, and their first is always this much further on; else 0
     int item_bytes, slot_bits
     bint swapped, has_nodata
@@ -37,13 +42,19 @@ cdef struct Slot:  # of a table that counts votes; it is free while its score is
 cdef struct Blocks:
     Py_ssize_t elements, channels, width, samples
 
+# A row of pixels with a score for each class. Either a class's scores are adjacent, or a pixel's, which are float32.
+cdef struct Scores:
+    Py_ssize_t classes, class_step, pixels, pixel_step, result_step
+    int dtype, result_bytes
+
 cdef struct SceneKernels:
-    # Adds the valid samples' weighted values to `sums`, and their weights to the row `pitch` bytes after it.
+    # Adds the valid samples' weighted values to `sums`, and their weights to the row `pitch` bytes after it, two
+    # whole vectors at a time. The rows have the sums' dtype, or one of those in `sums_dtype_of`.
     void (*add_valid)(char* sums, Py_ssize_t pitch, Py_ssize_t elements, const WeightedRows* rows, bint is_first,
-                      double nodata, int dtype) noexcept nogil
+                      double nodata, int given) noexcept nogil
     void (*divide_valid)(char* result, const char* sums, Py_ssize_t pitch, Py_ssize_t elements, const NoData* nodata,
                          int dtype) noexcept nogil
-    # `slots` are free, and are left so.
+    # `slots` are free, and are left so. `scratch` has an int32 for each output, then a byte for each column and 8 more.
     void (*vote)(const Ballot* ballot, const WeightedRows* rows, char* result, Slot* slots,
                  char* scratch) noexcept nogil
     # From uint8 to uint16, or in float64.
@@ -51,11 +62,16 @@ cdef struct SceneKernels:
     # Leaves each block's mean where the block begins.
     void (*average_blocks)(char* result, const char* sums, const Blocks* blocks, int dtype,
                            bint as_bytes) noexcept nogil
-    # Class c's scores are dense, from scores + c * class_step on.
-    void (*find_largest)(char* result, Py_ssize_t result_step, int result_bytes, const char* scores,
-                         Py_ssize_t class_step, Py_ssize_t classes, Py_ssize_t pixels, int dtype) noexcept nogil
+    void (*find_largest)(char* result, const char* scores, const Scores* format) noexcept nogil
 
 
 cdef inline uint32_t block_multiplier(Py_ssize_t samples) noexcept nogil:
     """Pillow's stand-in for a division: 2**24 / samples, in float32 and rounded down."""
     return <uint32_t>(<float>16777216 / <float>samples)
+
+
+cdef inline int sums_dtype_of(int given) noexcept nogil:
+    """In which `add_valid` sums rows of this dtype."""
+    if given in (PYRESIZE_UINT16, PYRESIZE_INT16):
+        return PYRESIZE_FLOAT64
+    return PYRESIZE_FLOAT32 if given == PYRESIZE_UINT8 else given

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,23 +10,24 @@ import numpy as np
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array, DType
 from pyresize._base.forms import Form
-from pyresize._base.regions import Region, shape_of
+from pyresize._base.regions import Region, shape_of, strips
 from pyresize._base.value import public
 from pyresize._core import native
 from pyresize.ops.base import PlannedOp
-from pyresize.ops.bound import Bound, Mapping, Part
+from pyresize.ops.bound import Bound, Fusible, Mapping, Part, lowered
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
 
 MOST_CLASSES = 2**31
+MOST_TILES = 512  # in one plan
 
 
 @public
 class ArgMax(PlannedOp):
     """`numpy.argmax` along `axis`, as integers of `dtype`. It has no gradient.
 
-    After a resize in a pipeline or a graph, it takes the resized scores a strip at a time, so they never all exist.
+    After a resize in a pipeline or a graph, it takes the resized scores a tile at a time, so they never all exist.
     """
 
     _name = "argmax"
@@ -67,6 +69,30 @@ class Largest(Bound):
         needs = (*region[: self.axis], (0, self.source.shape[self.axis]), *region[self.axis :])
         return Part(needs, Largest(self.source.with_shape(shape_of(needs)), self.axis, self.result.dtype))
 
+    def after(self, earlier: Bound) -> Bound | None:
+        if isinstance(earlier, Fusible) and self.result.nbytes and native.score_tiles(earlier.as_pass(), self.axis):
+            return LargestAfter(earlier, self)
+        return None
+
     def mapping(self) -> Mapping:
         rank = len(self.source.shape)
         return Mapping(np.eye(rank + 1), [axis - (axis > self.axis) for axis in range(rank)])
+
+
+class LargestAfter(Bound):
+    """A resize and an argmax as one pass."""
+
+    def __init__(self, scores: Fusible, largest: Largest) -> None:
+        self.source, self.result, self.scores, self.largest = scores.source, largest.result, scores, largest
+
+    def plan(self, x: Array, out: Array) -> Plan:
+        fused, axis = self.scores.as_pass(), self.largest.axis
+        plans = math.ceil(native.score_tiles(fused, axis) / MOST_TILES)
+        if plans > 1:
+            return self.plan_in_pieces(strips(out.shape, int(np.argmax(out.shape)), plans), x, out)
+        return native.resized_argmax_plan(fused, axis, x, out)
+
+    def part(self, region: Region) -> Part:
+        scored, largest = self.largest.part(region)
+        needs, scores = self.scores.part(scored)
+        return Part(needs, lowered([scores, largest]))

@@ -35,6 +35,30 @@ def test_the_edge_cases():
         pr.ArgMax(0, dtype="f4")
 
 
+def test_the_fused_pass_has_the_labels_of_its_steps(target):
+    for rng in cases("fused argmax", 30):
+        layout = pick(rng, ("CHW", "HWC", "NCHW", "DHWC", "CW"))
+        spatial = [letter for letter in layout if letter in "DHW"]
+        sizes = {"N": 2, "C": pick(rng, (1, 2, 3, 16, 21, 70))}
+        x = noise(rng, [sizes.get(letter) or length(rng, 20) for letter in layout], pick(rng, ("f4", "f4", "f8", "u1")))
+        x = x * np.float32(3e38) if x.dtype == np.float32 and rng.random() < 0.3 else x  # sums overflow on the way
+        size = [length(rng, {1: 5000, 2: 150, 3: 25}[len(spatial)], 10) for _ in spatial]
+        ops = [pr.Resize(size, mode=pick(rng, ("linear", "cubic", "nearest")), like="torch", layout=layout)]
+        ops += pick(rng, ([], [pr.Flip("W", layout=layout)], [pr.Pad([(3, -4)] * len(size), layout=layout)]))
+        expected = pr.Pipeline(ops)(x).argmax(layout.index("C"))
+        pipeline, crop = pr.Pipeline([*ops, pr.ArgMax(layout.index("C"))]), pr.Crop((5,), axes=-1, offset=(2,))
+        assert_same(pipeline(x, threads=pick(rng, (1, 3))), expected, f"{ops} {x.shape}")
+        assert_same(pr.Pipeline([pipeline, crop])(x), expected[..., 2:7], f"{ops} {x.shape}")
+
+
+def test_very_many_tiles_are_planned_in_pieces(rng):
+    x, resize = noise(rng, (60, 8, 8), "float32"), pr.Resize((1400, 1400), like="torch", layout="CHW")
+    labels = pr.Pipeline([resize, pr.ArgMax(0, dtype="u1")])(x)
+    for top in (0, 690, 1380):
+        scores = pr.Pipeline([resize, pr.Crop((20, 1400), offset=(top, 0))])(x)
+        assert_same(labels[top : top + 20], scores.argmax(0).astype("u1"))
+
+
 def peak_bytes(call):
     tracemalloc.start()
     try:

@@ -64,7 +64,9 @@ cdef void weigh_blurred(Taps* taps, const Footprints* footprints, Py_ssize_t out
     memset(taps.weights, 0, taps.size * taps.width * sizeof(double))
     for d in range(taps.size):
         row, first, weights[0] = taps.weights + d * taps.width, first_sampled(convention, centres[d]), 1
-        if count > 1:
+        if count == 2:
+            weights[0], weights[1] = first + 1 - centres[d], centres[d] - first
+        elif count > 2:
             chosen_kernels.weigh_taps(&sampling, convention.filter, centres + d, 0, 1, False)
         for j in range(count):
             centre, weight = first + j, weights[j]

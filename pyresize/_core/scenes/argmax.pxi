@@ -1,4 +1,4 @@
-# The index of the largest score along one axis. Scores that do not lie class by class are copied so, a tile at a time.
+# The index of the largest score along one axis. Scores that the kernels cannot read are copied, a tile at a time.
 
 cdef enum:
     SCORE_TILE_BYTES = 24576
@@ -8,8 +8,9 @@ cdef struct Largest:
     Guard* guards
     const Kernels* kernels
     const Loop* batch
-    int batch_count, dtype, result_bytes
-    Py_ssize_t classes, class_step, pixels, result_step, kernel_scratch
+    Scores format
+    int batch_count
+    Py_ssize_t kernel_scratch
 
 
 cdef void run_largest(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
@@ -23,38 +24,59 @@ cdef void run_largest(const void* work, char* source, char* result, char* scratc
     while start < stop and not should_stop(scratch):
         at = offsets_at(job.batch, job.batch_count, start)
         scores = source + at.source_step
-        job.kernels.scenes.find_largest(result + at.result_step, job.result_step, job.result_bytes,
-                                        loaded(&job.loader, &scores, &staged, 1, &context)[0], job.class_step,
-                                        job.classes, job.pixels, job.dtype)
+        job.kernels.scenes.find_largest(result + at.result_step, loaded(&job.loader, &scores, &staged, 1, &context)[0],
+                                        &job.format)
         start += 1
     set_guards(job.guards, scratch, False)
 
 
-cdef int plan_largest_tiles(Planner* planner, Largest* job, Item item, Loop classes, Loop pixels, Loops batch,
+cdef inline bint has_adjacent_classes(Item item, Loop classes) noexcept nogil:
+    """And they suit the kernel for these, whose indexes are float32."""
+    return (classes.source_step == item.size and not exceeds_float32(item.dtype)
+            and FEWEST_ADJACENT_CLASSES <= classes.count <= 1 << 24)
+
+
+cdef inline bint is_read_in_place(Item item, Loop classes, Loop pixels) noexcept nogil:
+    return item.dtype in (PYRESIZE_FLOAT32, PYRESIZE_FLOAT64) and not item.swapped and (
+        pixels.source_step == item.size or has_adjacent_classes(item, classes)
+    )
+
+
+cdef int plan_largest_tiles(Planner* planner, Item item, int result_bytes, Loop classes, Loop pixels, Loops batch,
                             Py_ssize_t start, Py_ssize_t tiles) except -1 nogil:
-    """`tiles` of `job.pixels` each, from the pixel `start` on."""
+    """`tiles` of `pixels` each, from the pixel `start` on."""
+    cdef Largest* job = <Largest*>memset(allocate(planner.memory.kept, sizeof(Largest)), 0, sizeof(Largest))
     cdef Scratch scratch = new_scratch(planner)
     cdef ChainBuilder builder
-    add_loop(&batch, Loop(tiles, job.pixels * pixels.result_step, job.pixels * pixels.source_step, 0))
+    cdef int dtype = PYRESIZE_FLOAT64 if exceeds_float32(item.dtype) else PYRESIZE_FLOAT32
+    cdef Py_ssize_t size = size_of(dtype)
+    add_loop(&batch, Loop(tiles, pixels.count * pixels.result_step, pixels.count * pixels.source_step, 0))
     job.batch, job.batch_count = <Loop*>keep(planner, batch.items, batch.count * sizeof(Loop)), batch.count
-    job.loader.chain.count = 0
-    if job.class_step == 0:
-        begin_loader(&builder, planner, item, classes, Loop(job.pixels, 0, pixels.source_step, 0), turns(&batch))
-        add_conversion(&builder, job.dtype, False)
+    job.kernels, job.format = planner.kernels, Scores(classes.count, classes.source_step, pixels.count,
+                                                      pixels.source_step, pixels.result_step, dtype, result_bytes)
+    if not is_read_in_place(item, classes, pixels):
+        if has_adjacent_classes(item, classes):
+            begin_loader(&builder, planner, item, pixels, classes, turns(&batch))
+            job.format.class_step, job.format.pixel_step = size, classes.count * size
+        else:
+            begin_loader(&builder, planner, item, classes, pixels, turns(&batch))
+            job.format.class_step, job.format.pixel_step = pixels.count * size, size
+        add_conversion(&builder, dtype, False)
+        if builder.chain.count == 0:  # a single pixel or class is dense with any step
+            add_copy(&builder)
         end_loader(&builder, &job.loader, &scratch, 1)
-        job.class_step = job.pixels * size_of(job.dtype)
     job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
     job.guards = scratch.guards
     return add_job(planner, Job(run_largest, job, turns(&batch), start * pixels.source_step,
                                 start * pixels.result_step, NULL), scratch.buffer_bytes,
-                   0.06 * turns(&batch) * job.pixels * (job.classes + 2))
+                   0.06 * turns(&batch) * pixels.count * (classes.count + 2))
 
 
 cdef int plan_largest(Planner* planner, const Layout* source, const Layout* result, int class_axis) except -1 nogil:
+    """The layouts' offsets are left to the caller."""
     cdef Loop classes = Loop(source.shape[class_axis], 0, source.strides[class_axis], 0)
-    cdef Largest job
     cdef Loops batch
-    cdef int axis
+    cdef int axis, result_bytes = <int>result.item.size
     if is_empty(result):
         return 0
     batch.count = 0
@@ -62,18 +84,12 @@ cdef int plan_largest(Planner* planner, const Layout* source, const Layout* resu
         add_loop(&batch, Loop(result.shape[axis], result.strides[axis], source.strides[axis + (axis >= class_axis)], 0))
     arrange(&batch, True)
     cdef Loop pixels = pop_loop(&batch)
-    cdef Item item = source.item
-    job.dtype = PYRESIZE_FLOAT64 if exceeds_float32(item.dtype) else PYRESIZE_FLOAT32
-    cdef bint in_place = item.dtype == job.dtype and not item.swapped and pixels.source_step == item.size
-    job.kernels, job.classes, job.class_step = planner.kernels, classes.count, classes.source_step if in_place else 0
-    job.result_bytes, job.result_step = <int>result.item.size, pixels.result_step
-    job.pixels = SCORE_TILE_BYTES // (size_of(job.dtype) * (1 if job.class_step else classes.count)) // 64 * 64
-    job.pixels = min(max(job.pixels, 64), pixels.count)
-    cdef Py_ssize_t rest = pixels.count % job.pixels
-    plan_largest_tiles(planner, <Largest*>keep(planner, &job, sizeof(Largest)), item, classes, pixels, batch, 0,
-                       pixels.count // job.pixels)
-    if rest:
-        job.pixels = rest
-        plan_largest_tiles(planner, <Largest*>keep(planner, &job, sizeof(Largest)), item, classes, pixels, batch,
-                           pixels.count - rest, 1)
+    cdef Py_ssize_t total = pixels.count, longest = SCORE_TILE_BYTES // 4
+    if not is_read_in_place(source.item, classes, pixels):
+        longest = max(longest // classes.count // 64 * 64, 64)
+    pixels.count = min(longest, total)
+    plan_largest_tiles(planner, source.item, result_bytes, classes, pixels, batch, 0, total // pixels.count)
+    pixels.count = total % pixels.count
+    if pixels.count:
+        plan_largest_tiles(planner, source.item, result_bytes, classes, pixels, batch, total - pixels.count, 1)
     return 0

@@ -147,3 +147,26 @@ def argmax_plan(source, result, int axis) -> NativePlan:
     cdef NativePlan plan = NativePlan(source, result)
     plan_largest(&plan.planner, &plan.layouts[0], &plan.layouts[1], axis)
     return plan.finished()
+
+
+def score_tiles(FusedPass scores, int axis) -> int:
+    """How many tiles `resized_argmax_plan` would make of this pass; 0 if it cannot take it."""
+    cdef Py_ssize_t[PYRESIZE_MAX_RANK] lengths
+    cdef const Fused* fused = &scores.fused
+    if scores.order is not None or fused.rank != scores.source_rank or fused.scaling.channels:
+        return 0
+    return choose_score_tile(lengths, fused, axis) if fused.resize.axis_count else 0
+
+
+def resized_argmax_plan(FusedPass scores, int axis, source, result, bint headroom=False) -> NativePlan:
+    """For a result that is not empty."""
+    cdef NativePlan plan = NativePlan(source, result)
+    cdef Py_ssize_t[PYRESIZE_MAX_RANK] lengths
+    cdef Fused fused = scores.fused
+    cdef Py_ssize_t number
+    fused.resize.headroom = headroom
+    for number in range(choose_score_tile(lengths, &fused, axis)):
+        plan_scored_tile(&plan.planner, &plan.layouts[0], plan.layouts[1], fused, axis, lengths, number)
+    if plan.planner.plan.may_overflow and not headroom:
+        plan.with_headroom = partial(resized_argmax_plan, scores, axis, headroom=True)
+    return plan.finished()

@@ -15,7 +15,7 @@ cdef struct ValidSums:
     Chain across, store
     Division division
     Guard* guards
-    int dtype, batch
+    int dtype, loaded_dtype, batch
     Py_ssize_t elements, listed, sums, sums_pitch, narrowed, kernel_scratch
 
 
@@ -31,11 +31,12 @@ cdef void sum_valid_down(const ValidSums* job, WeightedRows listed, char* sums, 
     cdef char* staged[MAX_BATCH]
     cdef WeightedRows rows
     cdef Py_ssize_t done = 0
+    rows.ahead = 0 if job.loader.chain.count else listed.ahead
     while done < listed.count:
         rows.count, rows.weights = min(listed.count - done, job.loader.chain.batch), listed.weights + done
         rows.rows = loaded(&job.loader, listed.rows + done, staged, <int>rows.count, context)
         job.division.kernels.scenes.add_valid(sums, job.sums_pitch, job.elements, &rows, done == 0,
-                                              job.division.nodata.given, job.dtype)
+                                              job.division.nodata.given, job.loaded_dtype)
         done += rows.count
 
 
@@ -73,12 +74,14 @@ cdef Py_ssize_t plan_valid_tile(Planner* planner, ValidSums* job, const Resampli
     job.listed = reserve(&scratch, row_list_bytes(&job.walk))
     begin_loader(&builder, planner, problem.source, Loop(source_width, 0, roles.pixels.source_step, 0), roles.channels,
                  units * job.walk.most_rows)
-    add_conversion(&builder, job.dtype, False)
+    job.loaded_dtype = problem.source.dtype if sums_dtype_of(problem.source.dtype) == job.dtype else job.dtype
+    add_conversion(&builder, job.loaded_dtype, False)
     end_loader(&builder, &job.loader, &scratch, job.walk.most_rows)
     cdef RowFormat format = builder.format
+    format.dtype, format.item_bytes = job.dtype, size_of(job.dtype)
     make_dense(&format)
-    job.elements, job.division.pitch = source_width * format.channels, row_pitch(&format)
-    job.sums_pitch = job.division.pitch
+    job.elements = source_width * format.channels
+    job.sums_pitch = job.division.pitch = round_up(row_bytes(&format), 128) + 64
     job.batch = <int>max(min(VALID_BATCH, units, 2 * VALID_BATCH * TILE_ROW_BYTES // job.sums_pitch), 1)
     job.sums = job.narrowed = reserve(&scratch, 2 * job.batch * job.sums_pitch + SLACK_BYTES)
     begin_chain(&builder, planner, format, 2 * units)
@@ -114,6 +117,7 @@ cdef int plan_valid_sums(Planner* planner, Resampling* problem, NoData nodata) e
     cdef Py_ssize_t source_size = size if roles.horizontal == NULL else roles.horizontal.taps.source_size
     cdef Py_ssize_t longest = max(size, source_size) * roles.channels.count * size_of(problem.work_dtype)
     cdef Py_ssize_t width = divide_up(size, divide_up(longest, TILE_ROW_BYTES))
+    look_ahead(&shared.walk, source_size * roles.channels.count * problem.source.size)
     while start < size:
         origin, stop = start, min(start + width, size)
         job = <ValidSums*>keep(planner, &shared, sizeof(ValidSums))

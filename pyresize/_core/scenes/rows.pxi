@@ -8,7 +8,7 @@ cdef struct RowWalk:  # a unit is a row of the result
     int pass_count
     const Loop* batch
     int batch_count
-    Py_ssize_t units, most_rows
+    Py_ssize_t units, most_rows, ahead
 
 
 cdef int keep_taps(Planner* planner, Taps* taps) except -1 nogil:
@@ -22,7 +22,7 @@ cdef int plan_walk(Planner* planner, RowWalk* walk, const Pass* given, int count
     cdef Pass* passes = <Pass*>keep(planner, given, count * sizeof(Pass))
     cdef int i
     walk[0] = RowWalk(passes, count, <Loop*>keep(planner, batch.items, batch.count * sizeof(Loop)), batch.count,
-                      turns(batch), 1)
+                      turns(batch), 1, 0)
     for i in range(count):
         keep_taps(planner, &passes[i].taps)
         walk.units *= passes[i].taps.size
@@ -30,12 +30,19 @@ cdef int plan_walk(Planner* planner, RowWalk* walk, const Pass* given, int count
     return 0
 
 
+cdef void look_ahead(RowWalk* walk, Py_ssize_t row_bytes) noexcept nogil:
+    """Has the kernels prefetch the next unit's rows, if the source is beyond the caches."""
+    cdef const Pass* down = &walk.passes[max(walk.pass_count - 1, 0)]
+    if walk.pass_count and <double>walk.units * walk.most_rows * row_bytes > FAR_BYTES:
+        walk.ahead = divide_up(down.taps.source_size, down.taps.size) * down.source_step
+
+
 cdef inline Py_ssize_t row_list_bytes(const RowWalk* walk) noexcept nogil:
     return walk.most_rows * (sizeof(char*) + sizeof(double))
 
 
 cdef inline WeightedRows row_list(const RowWalk* walk, char* memory) noexcept nogil:
-    return WeightedRows(<char**>(memory + walk.most_rows * sizeof(double)), <double*>memory, 0)
+    return WeightedRows(<char**>(memory + walk.most_rows * sizeof(double)), <double*>memory, 0, walk.ahead)
 
 
 cdef Py_ssize_t rows_of_unit(const RowWalk* walk, Py_ssize_t unit, char* source, WeightedRows* rows) noexcept nogil:

@@ -31,6 +31,18 @@ cdef Py_ssize_t pair_step_of(const Taps* taps) noexcept nogil:
     return step
 
 
+cdef int find_heaviest(Planner* planner, Ballot* ballot) except -1 nogil:
+    cdef Py_ssize_t d, k, most
+    cdef const double* weights
+    ballot.heaviest = <Py_ssize_t*>allocate(planner.memory.kept, ballot.size * sizeof(Py_ssize_t))
+    for d in range(ballot.size):
+        weights, most = ballot.weights + d * ballot.width, 0
+        for k in range(ballot.count[d]):
+            most = k if weights[k] > weights[most] else most
+        ballot.heaviest[d] = (ballot.first[d] + most) * ballot.source_step
+    return 0
+
+
 cdef int plan_votes(Planner* planner, Resampling* problem, Ballot ballot) except -1 nogil:
     """`ballot` says what the labels are. A row lies along the resized axis whose samples are closest."""
     cdef Votes* job = <Votes*>allocate(planner.memory.kept, sizeof(Votes))
@@ -47,6 +59,8 @@ cdef int plan_votes(Planner* planner, Resampling* problem, Ballot ballot) except
     ballot.size, ballot.source_size, ballot.width = taps.size, taps.source_size, taps.width
     ballot.first, ballot.count, ballot.weights = taps.first, taps.count, taps.weights
     ballot.source_step, ballot.result_step = passes[last].source_step, passes[last].result_step
+    find_heaviest(planner, &ballot)
+    look_ahead(&job.walk, taps.source_size * ballot.item_bytes)
     cdef bint is_dense_row = ballot.source_step == ballot.result_step == ballot.item_bytes
     ballot.pair_step = pair_step_of(&taps) if is_dense_row and not ballot.swapped else 0
 
@@ -58,7 +72,8 @@ cdef int plan_votes(Planner* planner, Resampling* problem, Ballot ballot) except
     job.ballot, job.kernels = ballot, planner.kernels
     job.listed = reserve(&scratch, row_list_bytes(&job.walk))
     job.slots = reserve(&scratch, (sizeof(Slot) << ballot.slot_bits) + (labels + 1) * sizeof(Slot*))
-    job.flags = reserve(&scratch, taps.source_size + 8)
+    job.flags = reserve(&scratch, taps.size * sizeof(int32_t) + taps.source_size + 8)
     job.guards = scratch.guards
     return add_job(planner, Job(run_votes, job, job.walk.units, problem.source_offset, problem.result_offset, NULL),
-                   scratch.buffer_bytes, job.walk.units * (0.03 * job.walk.most_rows * taps.source_size + taps.size))
+                   scratch.buffer_bytes,
+                   job.walk.units * (0.03 * job.walk.most_rows * taps.source_size + 4 * taps.size))

@@ -61,22 +61,24 @@ cdef label_type count_votes(const Ballot* ballot, const WeightedRows* rows, Py_s
     return <label_type>elect(ballot, used, count)
 
 
-cdef inline label_type contested(const Ballot* ballot, const WeightedRows* rows, Py_ssize_t d, Py_ssize_t count,
-                                 Py_ssize_t step, Slot* slots, label_type one) noexcept nogil:
-    """`one` is in the window. Where one other label is all that it meets, no table is needed."""
+cdef inline label_type contested(const Ballot* ballot, const WeightedRows* rows, Py_ssize_t height, Py_ssize_t d,
+                                 Py_ssize_t width, Slot* slots, label_type one) noexcept nogil:
+    """`one` is a label of the window. If it has a majority, or meets only one other, no table is needed."""
     cdef const double* weights = ballot.weights + d * ballot.width
-    cdef Py_ssize_t r, k, at = ballot.first[d] * step
+    cdef Py_ssize_t r, k, step = ballot.source_step, at = ballot.first[d] * step
     cdef label_type label, any_bits = 0, all_bits = <label_type>-1, other
+    cdef double[2] factors = [0, 1]  # a comparison would become a branch, which cannot be predicted
     cdef double score = 0, line
-    for r in range(rows.count):
+    for r in range(height):
         line = 0
-        for k in range(count):
+        for k in range(width):
             label = label_at(rows.rows[r], at + k * step, one) ^ one
-            line += weights[k] * (label == 0)
+            line += weights[k] * factors[label == 0]
             any_bits, all_bits = any_bits | label, all_bits & (label | <label_type>-<label_type>(label == 0))
         score += line * rows.weights[r]
     other = one ^ any_bits
-    if any_bits != all_bits or ballot.has_nodata and (one == ballot.nodata or other == ballot.nodata):
+    if ((any_bits != all_bits) & (score <= 0.5 + TIE)
+            or ballot.has_nodata and (one == ballot.nodata or other == ballot.nodata)):
         return count_votes(ballot, rows, d, slots, one)
     if fabs(score - 0.5) > TIE / 4:
         return one if score > 0.5 else other
@@ -106,24 +108,37 @@ cdef inline bint has_change(const uint8_t* flags, Py_ssize_t count) noexcept nog
     return word << (64 - 8 * min(count, 8)) != 0
 
 
-cdef inline void vote_by_weight(const Ballot* given, const WeightedRows* rows, char* result, Slot* slots,
-                                uint8_t* flags, label_type _type) noexcept nogil:
-    cdef Ballot ballot = given[0]  # a copy that the stores cannot alias
-    cdef const char* top = rows.rows[0]
-    cdef Py_ssize_t d, step = ballot.source_step
-    cdef label_type label
-    if step == sizeof(label_type):
+cdef Py_ssize_t vote_for_heaviest(Ballot ballot, const char* row, const uint8_t* flags, char* result,
+                                  int32_t* contests, label_type _type) noexcept nogil:
+    """Gives each output its heaviest sample's label, and lists those whose windows hold another too."""
+    cdef Py_ssize_t d, count = 0
+    for d in range(ballot.size):
+        (<label_type*>(result + d * ballot.result_step))[0] = label_at(row, ballot.heaviest[d], _type)
+        contests[count] = <int32_t>d
+        count += has_change(flags + ballot.first[d], ballot.count[d])
+    return count
+
+
+cdef inline void vote_by_weight(const Ballot* ballot, const WeightedRows* rows, char* result, Slot* slots,
+                                int32_t* contests, label_type _type) noexcept nogil:
+    cdef uint8_t* flags = <uint8_t*>(contests + ballot.size)
+    cdef Py_ssize_t i, d, heaviest = 0
+    cdef label_type* label
+    if ballot.source_step == sizeof(label_type):
         flag_changes(flags, rows, ballot.source_size, sizeof(label_type), _type)
     else:
-        flag_changes(flags, rows, ballot.source_size, step, _type)
-    for d in range(ballot.size):
-        label = label_at(top, ballot.first[d] * step, _type)
-        if has_change(flags + ballot.first[d], ballot.count[d]):
-            if ballot.count[d] == 2:
-                label = contested(given, rows, d, 2, step, slots, label)
-            else:
-                label = contested(given, rows, d, ballot.count[d], step, slots, label)
-        (<label_type*>(result + d * ballot.result_step))[0] = label
+        flag_changes(flags, rows, ballot.source_size, ballot.source_step, _type)
+    for i in range(rows.count):
+        heaviest = i if rows.weights[i] > rows.weights[heaviest] else heaviest
+    for i in range(vote_for_heaviest(ballot[0], rows.rows[heaviest], flags, result, contests, _type)):
+        d = contests[i]
+        label = <label_type*>(result + d * ballot.result_step)
+        if ballot.count[d] == 2 and rows.count == 2:
+            label[0] = contested(ballot, rows, 2, d, 2, slots, label[0])
+        elif ballot.count[d] == 2 and rows.count == 4:
+            label[0] = contested(ballot, rows, 4, d, 2, slots, label[0])
+        else:
+            label[0] = contested(ballot, rows, rows.count, d, ballot.count[d], slots, label[0])
 
 
 cdef inline void split_pairs(label_type* pairs, const label_type* row, Py_ssize_t size, Py_ssize_t step,
@@ -133,25 +148,40 @@ cdef inline void split_pairs(label_type* pairs, const label_type* row, Py_ssize_
         pairs[d], pairs[PAIRS_AT_ONCE + d] = row[d * step] ^ sign, row[d * step + 1] ^ sign
 
 
+cdef inline label_type votes_for(const label_type* samples, int i, int n, label_type nodata,
+                                 label_type has_nodata) noexcept nogil:
+    """Of sample `i` and those after it. Where a label first comes, these are all its votes."""
+    cdef label_type label = samples[i * PAIRS_AT_ONCE], votes = 1
+    cdef int j
+    for j in range(i + 1, n):
+        votes += label == samples[j * PAIRS_AT_ONCE]
+    return <label_type>(votes & ~has_nodata) if label == nodata else votes
+
+
 cdef inline void count_equal_votes(label_type* result, const label_type* samples, int n, Py_ssize_t size,
                                    label_type sign, label_type nodata, label_type has_nodata) noexcept nogil:
-    cdef label_type[PAIRS_AT_ONCE] winners, most
-    cdef label_type label, votes
+    """`n` is 4 or 8. The counts are spelled out, as compilers would not unroll them, and so not vectorise."""
+    cdef label_type[8] votes
+    cdef label_type winner, most, label
     cdef Py_ssize_t d
-    cdef int i, j
-    cdef bint wins
+    cdef int i
     for d in range(size):
-        winners[d], most[d] = samples[d], 0
-    for i in range(n):
-        for d in range(size):
-            label, votes = samples[i * PAIRS_AT_ONCE + d], 0
-            for j in range(n):
-                votes += label == samples[j * PAIRS_AT_ONCE + d]
-            votes = <label_type>(votes & ~has_nodata) if label == nodata else votes
-            wins = (votes > most[d]) | ((votes == most[d]) & (label < winners[d]))
-            winners[d], most[d] = label if wins else winners[d], max(votes, most[d])
-    for d in range(size):
-        result[d] = winners[d] ^ sign
+        votes[0] = votes_for(samples + d, 0, n, nodata, has_nodata)
+        votes[1] = votes_for(samples + d, 1, n, nodata, has_nodata)
+        votes[2] = votes_for(samples + d, 2, n, nodata, has_nodata)
+        votes[3] = votes_for(samples + d, 3, n, nodata, has_nodata)
+        if n == 8:
+            votes[4] = votes_for(samples + d, 4, n, nodata, has_nodata)
+            votes[5] = votes_for(samples + d, 5, n, nodata, has_nodata)
+            votes[6] = votes_for(samples + d, 6, n, nodata, has_nodata)
+            votes[7] = votes_for(samples + d, 7, n, nodata, has_nodata)
+        winner, most = <label_type>-1, 0
+        for i in range(n):
+            most = max(most, votes[i])
+        for i in range(n):
+            label = samples[i * PAIRS_AT_ONCE + d] | <label_type>-<label_type>(votes[i] != most)
+            winner = min(winner, label)
+        result[d] = winner ^ sign
 
 
 cdef inline void vote_in_pairs(const Ballot* ballot, const WeightedRows* rows, label_type* result) noexcept nogil:
@@ -166,13 +196,17 @@ cdef inline void vote_in_pairs(const Ballot* ballot, const WeightedRows* rows, l
         size = min(ballot.size - start, PAIRS_AT_ONCE)
         for r in range(rows.count):
             pairs, row = &samples[2 * r * PAIRS_AT_ONCE], <const label_type*>rows.rows[r] + ballot.first[start]
+            if rows.ahead:
+                prefetch(<size_t>row + rows.ahead, <int>(size * min(ballot.pair_step, 8) * sizeof(label_type)))
             if ballot.pair_step == 2:
                 split_pairs(pairs, row, size, 2, sign)
             elif ballot.pair_step == 4:
                 split_pairs(pairs, row, size, 4, sign)
             else:
                 split_pairs(pairs, row, size, ballot.pair_step, sign)
-        if rows.count == 2:
+        if rows.count == 2 and not has_nodata:
+            count_equal_votes(result + start, &samples[0], 4, size, sign, nodata, <label_type>0)
+        elif rows.count == 2:
             count_equal_votes(result + start, &samples[0], 4, size, sign, nodata, has_nodata)
         else:
             count_equal_votes(result + start, &samples[0], 8, size, sign, nodata, has_nodata)
@@ -188,7 +222,7 @@ cdef void vote_row(const Ballot* ballot, const WeightedRows* rows, char* result,
     if are_equal:
         vote_in_pairs(ballot, rows, <label_type*>result)
     else:
-        vote_by_weight(ballot, rows, result, slots, <uint8_t*>scratch, _type)
+        vote_by_weight(ballot, rows, result, slots, <int32_t*>scratch, _type)
 
 
 cdef void vote(const Ballot* ballot, const WeightedRows* rows, char* result, Slot* slots, char* scratch) noexcept nogil:

@@ -76,7 +76,11 @@ class Blender:
             if index + 1 < len(axis.starts):
                 before = (slice(None),) * (number + (0 <= self.channel_axis <= number))
                 following = (*position[:number], index + 1, *position[number + 1 :])
-                self.handed_on[number, following] = sums[(*before, slice(axis.finished(index), None))].copy()
+                rest = sums[(*before, slice(axis.finished(index), None))]
+                if earlier is None or earlier.shape != rest.shape:  # else its memory serves, as fresh pages are slow
+                    earlier = np.empty(rest.shape, rest.dtype)
+                earlier[...] = rest
+                self.handed_on[number, following] = earlier
                 sums = sums[(*before, slice(axis.finished(index)))]
         return sums
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -51,10 +51,13 @@ class _Tiles:
         values = np.frombuffer(items or bytes(scene.dtype.itemsize), scene.dtype)
         self.fill = values.reshape(with_channels([1] * len(tile), self.channel_axis, -1))
 
-    def read(self, count: int) -> tuple[list[Position], Array]:
-        """The next ones."""
+    def begin_reading(self, count: int, reader: ThreadPoolExecutor) -> Future[tuple[list[Position], Array]]:
+        """The next ones. Their memory is taken on this thread, which frees it, so that the allocator reuses it."""
         positions = list(itertools.islice(self.positions, count))
         batch = np.empty((len(positions), *self.shape), self.scene.dtype.newbyteorder("="))
+        return reader.submit(self._read, positions, batch)
+
+    def _read(self, positions: list[Position], batch: Array) -> tuple[list[Position], Array]:
         if self.is_padded:
             batch[...] = self.fill
         for tile, position in zip(batch, positions, strict=True):
@@ -129,10 +132,10 @@ def tiled(
     window, blender = window_of(blend, tile), None
     batches = range(math.ceil(tiles.count / batch_size))
     with ThreadPoolExecutor(1, "pyresize-tiles") as reader:
-        coming = reader.submit(tiles.read, batch_size)
+        coming = tiles.begin_reading(batch_size, reader)
         for _ in batches if progress is None else progress(batches):
             positions, batch = coming.result()
-            coming = reader.submit(tiles.read, batch_size)
+            coming = tiles.begin_reading(batch_size, reader)
             results = as_array(function(batch), "tiled: the function's result")
             if results.dtype.kind not in "biuf":
                 raise TypeError(f"tiled: the function gave dtype {results.dtype}, but must give an array of numbers")
