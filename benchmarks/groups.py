@@ -150,7 +150,12 @@ def groups() -> list[Group]:
         Group("pipelines", "preprocessing pipelines", goal(4, 3), _cases(*_RECIPES)),
         Group("scipy", "volumes like SciPy", goal(12, 10), _cases(*_VOLUMES)),
         Group("warps", "warps like OpenCV and torch", goal(3, 2), _cases(*_WARPS)),
-        Group("pillow-warps", "warps like Pillow", 5, _cases(*(replace(job, like="pillow") for job in _ROTATIONS))),
+        Group(
+            "pillow-warps",
+            "linear and cubic warps like Pillow",
+            5,
+            _cases(*(replace(job, like="pillow") for job in _ROTATIONS[1:])),
+        ),
         Group("scipy-warps", "warps like SciPy", 10, _cases(*_SCIPY_WARPS)),
         Group("scenes", "skimage, no-data, labels, argmax", goal(4, 3), _cases(*_SCENES)),
         Group("spacing", "spacing, reducing_gap, tiles", 2, _cases(*_AROUND_SCENES)),

@@ -14,7 +14,7 @@ from .check import WrongResult
 from .draw import draw_case
 from .goals import geometric_mean
 from .groups import goal
-from .jobs import Resize
+from .jobs import Resize, Warp
 from .measure import FLOOR_MARGIN, Case, Measurement, measure
 from .timing import settle_allocator
 
@@ -38,7 +38,7 @@ class Result(NamedTuple):
 HEADING = f"{'case':>5}{report.COLUMNS}"
 KINDS: dict[str, Callable[[Case], object]] = {
     "job": lambda case: type(case.job).__name__.lower(),
-    "like": lambda case: case.job.like if type(case.job) is Resize else None,
+    "like": lambda case: case.job.like if type(case.job) in (Resize, Warp) else None,
     "filter": lambda case: case.job.filter if type(case.job) is Resize else None,
     "dtype": lambda case: case.job.dtype,
     "layout": lambda case: case.job.layout,

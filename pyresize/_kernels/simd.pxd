@@ -116,6 +116,7 @@ cdef extern from * nogil:
     # offsets[4 * i + 1]; for 128, that at offsets[4 * i].
     vec v_gather32(const char* p, const int32_t* offsets)
     vec v_gather64(const char* p, const int32_t* offsets)
+    void v_gather64_twice(vec* two, const char* p, const char* q, const int32_t* offsets)  # sharing their registers
     vec v_gather128(const char* p, const int32_t* offsets)
     void v_store_triples(char* p, vec v)  # the low three bytes of each 32 bits
     void v_store_woven(char* p, vec a, vec b, vec c)  # 32 bits of each in turn

@@ -94,6 +94,7 @@ OP vec v_div_known(vec a, vec b, vec r) { __m256 q = _mm256_mul_ps(F(a), F(r)); 
 #define BLEND _mm256_blend_epi32
 OP vec v_gather32(const char *p, const int32_t *at) { return BLEND(BLEND(BLEND(AT32(0), AT32(1), 2), BLEND(AT32(2), AT32(3), 8), 12), BLEND(BLEND(AT32(4), AT32(5), 32), BLEND(AT32(6), AT32(7), 128), 192), 240); }
 OP vec v_gather64(const char *p, const int32_t *at) { return BLEND(BLEND(AT64(0), AT64(1), 12), BLEND(AT64(4), AT64(5), 192), 240); }
+GATHERS_IN_TURN
 OP vec v_gather128(const char *p, const int32_t *at) { return LANES_AT(p + at[0], p + at[4]); }
 OP void v_store_triples(char *p, vec v) { v = _mm256_permutevar8x32_epi32(v_shuffle(v, _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0))), _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0)); _mm_storeu_si128((__m128i *)p, _mm256_castsi256_si128(v)); _mm_storel_epi64((__m128i *)(p + 16), _mm256_extracti128_si256(v, 1)); }
 #define MOVED(v, ...) _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(__VA_ARGS__))

@@ -90,8 +90,10 @@ OP vec v_div_known(vec a, vec b, vec r) { __m512 q = _mm512_mul_ps(F(a), F(r)); 
 /* Masked broadcasts: most CPUs' gather instructions are slower. */
 #if defined(__GNUC__) && !defined(__clang__) /* with the intrinsics, GCC loads and broadcasts in two steps */
 OP vec put32(vec v, __mmask16 k, const char *p) { __asm__("vpbroadcastd %1, %0%{%2%}" : "+v"(v) : "m"(*(const any_i32 *)p), "Yk"(k)); return v; }
-OP vec put64(vec v, __mmask16 k, const char *p) { __asm__("vpbroadcastq %1, %0%{%2%}" : "+v"(v) : "m"(*(const any_u64 *)p), "Yk"(k)); return v; }
+OP vec put64(vec v, __mmask16 k, const char *p) { __asm__ volatile("vpbroadcastq %1, %0%{%2%}" : "+v"(v) : "m"(*(const any_u64 *)p), "Yk"(k)); return v; }
+OP vec put128(vec v, __mmask16 k, const char *p) { __asm__("vbroadcasti32x4 %1, %0%{%2%}" : "+v"(v) : "m"(*(const __m128i_u *)p), "Yk"(k)); return v; }
 #else
+OP vec put128(vec v, __mmask16 k, const char *p) { return _mm512_mask_broadcast_i32x4(v, k, LANE(p)); }
 OP vec put32(vec v, __mmask16 k, const char *p) { return _mm512_mask_set1_epi32(v, k, *(const any_i32 *)p); }
 OP vec put64(vec v, __mmask16 k, const char *p) { return _mm512_mask_set1_epi64(v, (__mmask8)k, (long long)*(const any_u64 *)p); }
 #endif
@@ -99,7 +101,10 @@ OP vec four32(const char *p, const int32_t *at) { return put32(put32(put32(v_set
 OP vec v_gather32(const char *p, const int32_t *at) { return _mm512_mask_blend_epi32(0xff00, _mm512_mask_blend_epi32(0xf0f0, four32(p, at), four32(p, at + 4)), _mm512_mask_blend_epi32(0xf0f0, four32(p, at + 8), four32(p, at + 12))); }
 OP vec four64(const char *p, const int32_t *at) { return put64(put64(put64(_mm512_set1_epi64((long long)*(const any_u64 *)(p + at[0])), 0x2222, p + at[1]), 0x4444, p + at[4]), 0x8888, p + at[5]); }
 OP vec v_gather64(const char *p, const int32_t *at) { return _mm512_mask_blend_epi32(0xff00, four64(p, at), four64(p, at + 8)); }
-OP vec v_gather128(const char *p, const int32_t *at) { return _mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_castsi128_si512(LANE(p + at[0])), 0xf0, LANE(p + at[4])), 0xf00, LANE(p + at[8])), 0xf000, LANE(p + at[12])); }
+#define PUT_TWICE(k, i) a = put64(a, k, p + at[i]); b = put64(b, k, q + at[i])
+OP void four64_twice(vec *r, const char *p, const char *q, const int32_t *at) { vec a = _mm512_set1_epi64((long long)*(const any_u64 *)(p + at[0])), b = _mm512_set1_epi64((long long)*(const any_u64 *)(q + at[0])); PUT_TWICE(0x2222, 1); PUT_TWICE(0x4444, 4); PUT_TWICE(0x8888, 5); r[0] = a; r[1] = b; }
+OP void v_gather64_twice(vec *r, const char *p, const char *q, const int32_t *at) { vec high[2]; four64_twice(r, p, q, at); four64_twice(high, p, q, at + 8); r[0] = _mm512_mask_blend_epi32(0xff00, r[0], high[0]); r[1] = _mm512_mask_blend_epi32(0xff00, r[1], high[1]); }
+OP vec v_gather128(const char *p, const int32_t *at) { return put128(put128(put128(_mm512_castsi128_si512(LANE(p + at[0])), 0xf0, p + at[4]), 0xf00, p + at[8]), 0xf000, p + at[12]); }
 OP void v_store_triples(char *p, vec v) { v = _mm512_permutexvar_epi8(_mm512_setr_epi32(0x04020100, 0x09080605, 0x0e0d0c0a, 0x14121110, 0x19181615, 0x1e1d1c1a, 0x24222120, 0x29282625, 0x2e2d2c2a, 0x34323130, 0x39383635, 0x3e3d3c3a, 0, 0, 0, 0), v); _mm256_storeu_si256((__m256i *)p, _mm512_castsi512_si256(v)); PUT_LANE(p + 32, v, 2); }
 OP vec woven(vec a, vec b, vec c, vec index, __mmask16 from_c) { return _mm512_mask_permutexvar_epi32(_mm512_permutex2var_epi32(a, index, b), from_c, index, c); }
 OP void v_store_woven(char *p, vec a, vec b, vec c) { v_store(p, woven(a, b, c, _mm512_setr_epi32(0, 16, 0, 1, 17, 1, 2, 18, 2, 3, 19, 3, 4, 20, 4, 5), 0x4924)); v_store(p + 64, woven(a, b, c, _mm512_setr_epi32(21, 5, 6, 22, 6, 7, 23, 7, 8, 24, 8, 9, 25, 9, 10, 26), 0x2492)); v_store(p + 128, woven(a, b, c, _mm512_setr_epi32(10, 11, 27, 11, 12, 28, 12, 13, 29, 13, 14, 30, 14, 15, 31, 15), 0x9249)); }

@@ -29,6 +29,8 @@ typedef uint64_t UNALIGNED any_u64;
 typedef float UNALIGNED any_f32;
 typedef double UNALIGNED any_f64;
 
+#define GATHERS_IN_TURN \
+    OP void v_gather64_twice(vec *r, const char *p, const char *q, const int32_t *at) { r[0] = v_gather64(p, at); r[1] = v_gather64(q, at); }
 #define PARTS_THROUGH_MEMORY \
     OP vec v_load_part(const char *p, ptrdiff_t n) { vec v = v_set32(0); memcpy(&v, p, (size_t)n); return v; } \
     OP void v_store_part(char *p, vec v, ptrdiff_t n) { memcpy(p, &v, (size_t)n); }

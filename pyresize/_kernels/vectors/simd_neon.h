@@ -93,6 +93,7 @@ OP vec v_div_known(vec a, vec b, vec r) { float32x4_t q = vmulq_f32(F(a), F(r));
 #define AT32(v, i) vsetq_lane_s32(*(const any_i32 *)(p + at[i]), v, i)
 OP vec v_gather32(const char *p, const int32_t *at) { return VI(AT32(AT32(AT32(vdupq_n_s32(*(const any_i32 *)(p + at[0])), 1), 2), 3)); }
 OP vec v_gather64(const char *p, const int32_t *at) { return vcombine_u8(vld1_u8((const uint8_t *)p + at[0]), vld1_u8((const uint8_t *)p + at[1])); }
+GATHERS_IN_TURN
 OP vec v_gather128(const char *p, const int32_t *at) { return v_load(p + at[0]); }
 OP void v_store_triples(char *p, vec v) { v = v_shuffle(v, vcombine_u8(vcreate_u8(0x0908060504020100), vcreate_u8(0x0e0d0c0a))); vst1_u8((uint8_t *)p, vget_low_u8(v)); *(any_i32 *)(p + 8) = vgetq_lane_s32(I(v), 2); }
 OP void v_store_woven(char *p, vec a, vec b, vec c) { int32x4x3_t w; w.val[0] = I(a); w.val[1] = I(b); w.val[2] = I(c); vst3q_s32((int32_t *)p, w); }

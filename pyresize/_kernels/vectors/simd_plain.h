@@ -87,6 +87,7 @@ OP vec v_div_known(vec a, vec b, vec reciprocal) { (void)reciprocal; return v_di
 
 OP vec v_gather32(const char *p, const int32_t *at) { EACH(i, *(const any_i32 *)(p + at[k])); }
 OP vec v_gather64(const char *p, const int32_t *at) { EACH(l, (int64_t)*(const any_u64 *)(p + at[k])); }
+GATHERS_IN_TURN
 OP vec v_gather128(const char *p, const int32_t *at) { return v_load(p + at[0]); }
 OP void v_store_triples(char *p, vec v) { for (int k = 0; k < 4; k++) memcpy(p + 3 * k, v.i + k, 3); }
 OP void v_store_woven(char *p, vec a, vec b, vec c) { for (int k = 0; k < 12; k++) ((any_i32 *)p)[k] = (k % 3 == 0 ? a.i : k % 3 == 1 ? b.i : c.i)[k / 3]; }

@@ -57,13 +57,15 @@ cdef inline reals step_between(samples a, samples b, reals f, Blend blend) noexc
     return times_plus(f, rise, start) if blend == FUSED_STEPS else plus(start, times(rise, f))
 
 
-cdef inline reals polynomial(const samples* v, reals f) noexcept nogil:
-    """The coefficients keep the taps' precision."""
-    cdef samples fall = minus(v[0], v[1])
-    cdef reals linear = converted(minus(v[2], v[0]), f)
-    cdef reals square = converted(minus(plus(plus(fall, fall), v[2]), v[3]), f)
-    cdef reals cube = converted(plus(minus(minus(v[1], v[0]), v[2]), v[3]), f)
-    return plus(converted(v[1], f), times(f, plus(linear, times(f, plus(square, times(f, cube))))))
+cdef inline reals polynomial(const samples* v, reals f, bint are_whole) noexcept nogil:
+    """The coefficients keep the taps' precision. Those of whole numbers are exact in any order."""
+    cdef samples fall = minus(v[0], v[1]), linear = minus(v[2], v[0])
+    cdef samples minus_cube = plus(fall, minus(v[2], v[3])) if are_whole else minus(plus(fall, v[2]), v[3])
+    cdef samples square = plus(minus_cube, fall) if are_whole else minus(plus(plus(fall, fall), v[2]), v[3])
+    # These are plain sums. As fused ones they leave the adders to the conversions.
+    cdef reals total = times_plus(times(f, converted(minus_cube, f)), each(-1, f), converted(square, f))
+    total = times_plus(times(f, total), each(1, f), converted(linear, f))
+    return times_plus(times(f, total), each(1, f), converted(v[1], f))
 
 
 cdef inline reals weighted_four(const samples* v, const reals* weights) noexcept nogil:
@@ -81,7 +83,7 @@ cdef inline reals cubic_line(Channel channel, int line, const reals* weights, Bl
     for tap in range(4):
         v[tap] = tap_of(channel, tap, line, _type)
     if blend == POLYNOMIAL:
-        return polynomial(&v[0], weights[1])
+        return polynomial(&v[0], weights[1], channel.unsigned_words)
     return weighted_four(&v[0], weights)
 
 
@@ -92,7 +94,7 @@ cdef inline reals cubic_plane(Channel channel, int first, const reals* weights, 
     for i in range(4):
         lines[i] = cubic_line(channel, first + i, weights, blend, _type)
     if blend == POLYNOMIAL:
-        return polynomial(&lines[0], weights[5])
+        return polynomial(&lines[0], weights[5], False)
     return weighted_four(&lines[0], weights + 4)
 
 
@@ -159,7 +161,7 @@ cdef inline void blend_vectors(const Sampler* sampler, const Points* points, Spa
     cdef WarpRules rules = sampler.warping.rules
     cdef int vector, axis, c, together = sampler.together, dtype = sampler.sampled.dtype
     cdef bint interleaved = sampler.sampled.interleaved, woven = sampler.woven
-    cdef Py_ssize_t cell_bytes = sampler.cell_bytes * (together if woven else 1)
+    cdef Py_ssize_t cell_bytes = sampler.cell_bytes * (sampler.planes if woven else 1)
     cdef reals[12] weights
     cdef reals value
     cdef vec[MOST_TOGETHER] channels
@@ -180,7 +182,7 @@ cdef inline void blend_vectors(const Sampler* sampler, const Points* points, Spa
             else:
                 store_plane(result + c * span.plane_step, value, dtype, &sampler.warping)
         if woven:
-            store_woven(result, channels, together)
+            store_woven(result, channels, sampler.planes)
         elif interleaved:
             store_cells(result, joined_bytes(channels, sampler.pixel_order), cell_bytes)
         span.words += span.vector_words

@@ -16,10 +16,19 @@ cdef void fill_pixels(const Sampler* sampler, const WarpRow* row, Py_ssize_t sta
                      size)
 
 
+cdef void fill_woven(const Sampler* sampler, const WarpRow* row, Py_ssize_t first, int start, int stop) noexcept nogil:
+    cdef vec[MOST_TOGETHER] planes
+    cdef int i, vector
+    for i in range(MOST_TOGETHER):
+        planes[i] = v_set32(<int32_t>sampler.fill_cells[min(first + i, sampler.planes - 1)])
+    for vector in range(start, stop):
+        store_woven(row.result + 4 * first + first_pixel(vector, last_start(row)) * row.pixel_step, planes,
+                    sampler.planes)
+
+
 cdef inline void fill_vectors(const Sampler* sampler, const WarpRow* row, int start, int stop) noexcept nogil:
     cdef Py_ssize_t plane, size = sampler.cell_bytes, last = last_start(row)
     cdef char* result = row.result
-    cdef vec[MOST_TOGETHER] planes
     cdef vec cells
     cdef int vector
     if start == stop:
@@ -28,10 +37,8 @@ cdef inline void fill_vectors(const Sampler* sampler, const WarpRow* row, int st
         fill_pixels(sampler, row, first_pixel(start, last), min(stop * LANES, row.width))
         return
     if sampler.woven:
-        for plane in range(MOST_TOGETHER):
-            planes[plane] = v_set32(<int32_t>sampler.fill_cells[min(plane, sampler.planes - 1)])
-        for vector in range(start, stop):
-            store_woven(result + first_pixel(vector, last) * row.pixel_step, planes, sampler.together)
+        for plane in range(divide_up(sampler.planes, MOST_TOGETHER)):
+            fill_woven(sampler, row, group_start(sampler, plane * MOST_TOGETHER), start, stop)
         return
     for plane in range(sampler.planes):
         cells = v_set32(<int32_t>sampler.fill_cells[plane])

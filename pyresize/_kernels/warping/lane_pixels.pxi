@@ -1,11 +1,12 @@
-# Linear in 2-D, for pixels of three or four float32. Each fills a lane, so that only the results are transposed.
+# Linear in 2-D, for pixels of three or more float32. Four channels fill a lane, so the taps need no transposing.
 
 
 cdef inline int lane_vectors(const Sampler* sampler, const Points* points, const char* source, Span span,
                              Blend blend) noexcept nogil:
     cdef Py_ssize_t vector = span.start, pixel_step = sampler.warping.axes[0].step, line_step = sampler.line_offsets[1]
     cdef int[2] picks = [0, 2]
-    cdef int i, tap, axis, channels = sampler.together
+    cdef Py_ssize_t channels = sampler.planes
+    cdef int i, tap, axis
     cdef vec[8] weights
     cdef vec[4] taps, pixels, planes, spreads
     cdef char* result
@@ -21,8 +22,8 @@ cdef inline int lane_vectors(const Sampler* sampler, const Points* points, const
                              v_shuffle(load_reals(points.fractions[axis], vector, SINGLES), spreads[i]), blend, NULL)
             pixels[i] = blended(Channel(&taps[0], NULL, &picks[0], False), &weights[0], blend, 2, SINGLES)
         result = span.result + first_pixel(vector, span.last) * channels * 4
-        if channels == 4:
-            store_quads(result, pixels)
+        if channels > 3:
+            store_quads(result, pixels, 4 * channels)
         else:
             transpose_words(planes, 1, pixels)
             store_woven(result, planes, 3)

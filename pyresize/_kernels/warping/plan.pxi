@@ -22,11 +22,13 @@ cdef void choose_rows(Sampler* sampler) noexcept nogil:
             if warping.rules.double_sums and warping.warped_dtype != PYRESIZE_FLOAT32:
                 sampled.dtype = PYRESIZE_FLOAT64
         sampled.item_bytes = size_of(sampled.dtype)
-        sampler.woven = side_by_side and sampled.dtype == PYRESIZE_FLOAT32 and 3 <= channels <= MOST_TOGETHER
+        sampler.woven = side_by_side and sampled.dtype == PYRESIZE_FLOAT32 and channels >= 3
         sampled.interleaved = sampler.woven or side_by_side and sampled.dtype == PYRESIZE_UINT8 and (
             channels <= MOST_TOGETHER)
         sampler.together = <int>divide_up(channels, divide_up(channels, MOST_TOGETHER))
-        if sampler.taps == 2 and warping.rank == 2 and not sampled.interleaved and (
+        if sampler.woven:
+            sampler.together = <int>min(channels, MOST_TOGETHER)
+        elif sampler.taps == 2 and warping.rank == 2 and not sampled.interleaved and (
             magnitude(warping.axes[0].step) <= 4 < magnitude(warping.channel_step)
         ):
             sampler.together = 1  # each plane is a word

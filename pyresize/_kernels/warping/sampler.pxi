@@ -4,6 +4,8 @@
 #   locate.pxi       its taps and fractions. A vector is "inner" if every tap, and all that is read with it, is inside.
 #   fetch.pxi        the taps' bytes, as words: vectors with four bytes for each pixel
 #   blend.pxi        words to values
+#
+# rows.pxi goes through these. affine.pxi, word_pixels.pxi and lane_pixels.pxi are shorter ways with the same bytes.
 
 cdef enum:
     STRIP_VECTORS = STRIP_PIXELS // LANES
@@ -33,6 +35,7 @@ cdef struct InnerBox:
     int32_t spread[3]
     int32_t steps[3]
 
+# start + slope * y.
 cdef struct Line:
     double start, slope
 
@@ -72,7 +75,7 @@ cdef struct Sampler:
     Py_ssize_t inner_offset
     bint by_items  # an offset may not fit 32 bits, or a row has no room for a word
     bint patches  # blending taps that are all the fill may give something else
-    # Of the sampled rows. Three or four planes of float32 may be woven, pixel by pixel.
+    # Of the sampled rows. Three or more planes of float32 may be woven, pixel by pixel.
     Py_ssize_t cell_bytes, planes
     bint woven
     int32_t* fill_words  # for each group of channels, as `edge` fetches a tap
@@ -147,23 +150,24 @@ cdef inline void transpose_words(vec* words, Py_ssize_t spacing, const vec* part
     words[2 * spacing], words[3 * spacing] = v_low64(pairs[2], pairs[3]), v_high64(pairs[2], pairs[3])
 
 
-cdef inline void store_quads(char* result, const vec* pixels) noexcept nogil:
+cdef inline void store_quads(char* result, const vec* pixels, Py_ssize_t pixel_step) noexcept nogil:
     """Lane i of pixels[j] is pixel 4 * i + j."""
     cdef char* starts[4]
     cdef int i
     for i in range(4):
-        starts[i] = result + 64 * i
+        starts[i] = result + 4 * i * pixel_step
     for i in range(4):
-        v_store_lanes(starts, 1, 16 * i, pixels[i])
+        v_store_lanes(starts, 1, i * pixel_step, pixels[i])
 
 
-cdef inline void store_woven(char* result, const vec* planes, int channels) noexcept nogil:
+cdef inline void store_woven(char* result, const vec* planes, Py_ssize_t channels) noexcept nogil:
+    """Three planes of three channels, or four of more."""
     cdef vec[4] pixels
     if channels == 3:
         v_store_woven(result, planes[0], planes[1], planes[2])
     else:
         transpose_words(pixels, 1, planes)
-        store_quads(result, pixels)
+        store_quads(result, pixels, 4 * channels)
 
 
 cdef inline bint needs_doubles(int dtype) noexcept nogil:

@@ -24,12 +24,12 @@ cdef inline void inner_pixels(vec* words, const WordForm* form, const char* sour
                               bint are_floats) noexcept nogil:
     cdef vec[2][2] parts
     cdef int line, i
-    for i in range(2):  # both lines while the offsets are in registers
+    for i in range(2):
+        v_gather64_twice(&parts[i][0], source, source + form.line_step, offsets + 2 * i)
         for line in range(2):
-            parts[line][i] = v_gather64(source + line * form.line_step, offsets + 2 * i)
-            parts[line][i] = parts[line][i] if are_floats else v_shuffle(parts[line][i], form.inner_pixels)
+            parts[i][line] = parts[i][line] if are_floats else v_shuffle(parts[i][line], form.inner_pixels)
     for line in range(2):
-        words[line], words[2 + line] = v_even32(parts[line][0], parts[line][1]), v_odd32(parts[line][0], parts[line][1])
+        words[line], words[2 + line] = v_even32(parts[0][line], parts[1][line]), v_odd32(parts[0][line], parts[1][line])
 
 
 cdef inline void edge_pixels(vec* words, const Sampler* sampler, const Edge* edge, const char* source, int32_t fill,
