@@ -16,7 +16,7 @@ cdef enum:
 cdef enum Arithmetic:
     FIXED_BYTES  # integer weights; each pass rounds to uint8
     FIXED_WIDE  # integer weights; int32 between the passes
-    FIXED_HALVES  # as FIXED_WIDE, but two vertical taps that each keep the high half of a 16-bit product
+    FIXED_HALVES  # int16 between the passes, and two vertical taps that each keep the high half of a 16-bit product
     SINGLE
     DOUBLE
 
@@ -66,6 +66,7 @@ cdef struct Step:
     Py_ssize_t scratch_bytes
     int batch  # the multiple of rows that it prefers
     bint quick  # about as fast as a plain copy
+    bint takes_bytes  # it can also read dense uint8 rows for its float32 ones, if `from_dtype` is changed
     bint overruns  # its rows are shorter than what it stores at once, so its result must be in scratch memory
     Py_ssize_t elements, channels
     int from_dtype, to_dtype
@@ -151,11 +152,19 @@ cdef struct Kernels:
     # Weigh each window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
     void (*weigh_taps)(Taps* taps, Filter filter, const double* centres, double offset, double squeeze,
                        bint single) noexcept nogil
+    # places[d] is (first + d) * step + shift, which `single` rounds to float32.
+    void (*space_evenly)(double* places, int count, double first, double step, double shift, bint single) noexcept nogil
+    void (*place_nearest)(Taps* taps, const double* places) noexcept nogil  # the floor of each, within the axis
+    # Windows of the table's whole width, which start `before` samples below the floor of (place - shift).
+    void (*place_from)(Taps* taps, const double* places, double shift, Py_ssize_t before) noexcept nogil
     # Windows of the samples whose centres are within `reach` of these, cut to the axis and never empty.
     void (*place_around)(Taps* taps, const double* centres, double reach) noexcept nogil
     # From the lowest index of any window to the one after the highest, which may be outside the axis.
     Range (*window_range)(const Taps* taps) noexcept nogil
     void (*divide_by_sums)(Taps* taps) noexcept nogil
+    void (*round_to_single)(double* values, Py_ssize_t count) noexcept nogil
+    void (*round_to_steps)(double* values, Py_ssize_t count, int fraction_bits) noexcept nogil  # ties to even
+    double (*largest_weight)(const Taps* taps) noexcept nogil
     void (*quantise_taps)(Taps* taps) noexcept nogil
     # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
     int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
@@ -226,6 +235,12 @@ cdef inline Loop no_loop() noexcept nogil:
 cdef inline bint continues(Loop outer, Loop inner) noexcept nogil:
     return (outer.result_step == inner.count * inner.result_step and outer.side_step == inner.count * inner.side_step
             and outer.source_step == inner.count * inner.source_step)
+
+
+cdef inline bint can_transpose(Loop in_result, Loop in_source, Py_ssize_t cell_bytes) noexcept nogil:
+    """Whether one loop is dense in the result and the other in the source, and both fill a square."""
+    return (cell_bytes in (1, 2, 4, 8) and in_result.result_step == cell_bytes == in_source.source_step
+            and min(in_result.count, in_source.count) * cell_bytes >= 16)
 
 
 cdef inline void reverse_loop(Block* block, int level) noexcept nogil:

@@ -3,7 +3,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.float cimport DBL_MAX, FLT_MAX
 from libc.math cimport M_PI, copysign, cos, exp, fabs, fma, fmaf, sin, sqrt, trunc, truncf
-from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, INT32_MIN, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memmove, memset
 
 from pyresize._kernels.arena cimport *
@@ -72,9 +72,15 @@ cdef Kernels table = Kernels(
     scenes=SceneKernels(add_valid, divide_valid, vote, add_rows, average_blocks, find_largest),
     form_of=form_of,
     weigh_taps=weigh_taps,
+    space_evenly=space_evenly,
+    place_nearest=place_nearest,
+    place_from=place_from,
     place_around=place_around,
     window_range=window_range,
     divide_by_sums=divide_by_sums,
+    round_to_single=round_to_single,
+    round_to_steps=round_to_steps,
+    largest_weight=largest_weight,
     quantise_taps=quantise_taps,
     plan_across=plan_across,
     plan_planes=plan_planes,

@@ -67,6 +67,10 @@ cdef extern from * nogil:
     vec v_pack_u8(vec a, vec b)
     # Undoes the mixing of lanes that packing four vectors into one leaves.
     vec v_order_packed(vec v)
+    vec v_order_halves(vec v)  # the same for two
+    # The even or the odd lanes among those of a, then of b.
+    vec v_even_lanes(vec a, vec b)
+    vec v_odd_lanes(vec a, vec b)
 
     # sum + the GROUP unsigned taps in each 32 bits times the GROUP signed limbs there.
     vec v_dot(vec sum, vec taps, vec limbs)

@@ -95,7 +95,6 @@ cdef void opencv_lanczos(double* row) noexcept nogil:
 cdef void opencv_weigh(Taps* taps, const Footprints* footprints, Py_ssize_t output) noexcept nogil:
     cdef const Convention* convention = &footprints.convention
     cdef bint exact = convention.options.mode == PYRESIZE_LINEAR_EXACT
-    cdef double one = 1 << convention.fraction_bits
     cdef double* weights = taps.weights
     cdef Py_ssize_t i, total = taps.size * taps.width
     if convention.options.mode == PYRESIZE_LANCZOS:
@@ -105,11 +104,9 @@ cdef void opencv_weigh(Taps* taps, const Footprints* footprints, Py_ssize_t outp
     else:
         weigh_by_filter(taps, footprints, output)
     if not exact:
-        for i in range(total):
-            weights[i] = as_float32(weights[i])
+        chosen_kernels.round_to_single(weights, total)
     if exact or convention.arithmetic in (FIXED_WIDE, FIXED_HALVES):
-        for i in range(total):
-            weights[i] = round_even(weights[i] * one) * (1 / one)
+        chosen_kernels.round_to_steps(weights, total, convention.fraction_bits)
 
 
 cdef inline double opencv_enlarging_coordinate(double d, double step, double scale) noexcept nogil:
@@ -122,22 +119,22 @@ cdef int opencv_place_sampled(Arena* arena, Footprints* footprints, Axis axis, b
     cdef bint single = convention.options.mode != PYRESIZE_LINEAR_EXACT, enlarges = convention.path == OPENCV_ENLARGING
     cdef bint keeps_outside = vertical and convention.arithmetic == FIXED_HALVES
     cdef bint clamps = convention.filter.shape == PYRESIZE_LINEAR and not keeps_outside
-    cdef double step = opencv_step(&axis), scale = scale_of(&axis), last = axis.source_size - 1, x
+    cdef double step = opencv_step(&axis), scale = scale_of(&axis)
     cdef double* coordinates = begin_sampled(arena, footprints, 1)
     cdef Py_ssize_t d
     footprints.weigh, footprints.sums_to_one = opencv_weigh, convention.corrects_sums
     if keeps_outside:
         footprints.edge = KEEP
-    for d in range(axis.count):
-        if enlarges:
-            x = opencv_enlarging_coordinate(output_index(&axis, d), step, scale)
-        else:
-            x = in_precision((output_index(&axis, d) + 0.5) * step - 0.5, single)
-        if clamps:
-            x = max(min(x, last), 0)
-        elif single and x < 0:
-            x = as_float32(x + 1) - 1  # its fraction is a float32 too
-        coordinates[d] = x
+    if enlarges:
+        for d in range(axis.count):
+            coordinates[d] = opencv_enlarging_coordinate(output_index(&axis, d), step, scale)
+    else:
+        space_outputs(coordinates, &axis, 0.5, step, -0.5, single)
+    if clamps:
+        clamp_rising(coordinates, axis.count, 0, axis.source_size - 1)
+    d = 0
+    while single and d < axis.count and coordinates[d] < 0:
+        coordinates[d], d = as_float32(coordinates[d] + 1) - 1, d + 1  # its fraction is a float32 too
     return end_sampled(footprints)
 
 
@@ -149,7 +146,8 @@ cdef void opencv_weigh_cells(Taps* taps, const Footprints* footprints, Py_ssize_
     for d in range(taps.size):
         divisor = footprints.cells[output + d].divisor
         for i in range(d * taps.width, (d + 1) * taps.width):
-            taps.weights[i] = as_float32(taps.weights[i]) if taps.weights[i] * divisor > 1e-3 else 0
+            taps.weights[i] = taps.weights[i] if taps.weights[i] * divisor > 1e-3 else 0.0
+    chosen_kernels.round_to_single(taps.weights, taps.size * taps.width)
 
 
 cdef int opencv_place_cells(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:
@@ -172,13 +170,11 @@ cdef int opencv_place_cells(Arena* arena, Footprints* footprints, const Axis* ax
 cdef int opencv_place_nearest(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:
     cdef double* positions = begin_nearest(arena, footprints)
     cdef double step = opencv_step(axis)
-    cdef Py_ssize_t d
     if footprints.convention.options.mode == PYRESIZE_NEAREST_EXACT:
         step = <double>axis.source_size / axis.size
         accumulate(positions, axis, step * 0.5, step)
     else:
-        for d in range(axis.count):
-            positions[d] = step * output_index(axis, d)
+        space_outputs(positions, axis, 0, step, 0, False)
     return end_nearest(footprints)
 
 

@@ -42,7 +42,6 @@ cdef int pillow_place(Arena* arena, Footprints* footprints, const Axis* axis, bi
     cdef const Convention* convention = &footprints.convention
     cdef double start = 0, step = <double>axis.source_size / axis.size, reach
     cdef double* positions
-    cdef Py_ssize_t d
     if convention.options.mode == PYRESIZE_AREA:
         return place_general_cells(arena, footprints, axis)
     if axis.boxed:
@@ -52,8 +51,7 @@ cdef int pillow_place(Arena* arena, Footprints* footprints, const Axis* axis, bi
         return end_centred(footprints, reach)
     positions = begin_nearest(arena, footprints)
     if convention.value_dtype == PYRESIZE_UINT16:
-        for d in range(axis.count):
-            positions[d] = step * (output_index(axis, d) + 0.5) + start
+        space_outputs(positions, axis, 0.5, step, start, False)
     else:
         accumulate(positions, axis, step * 0.5 + start, step)
     return end_nearest(footprints)

@@ -18,7 +18,6 @@ cdef void scipy_choose(Convention* convention, const ResizeRequest* _request) no
 cdef int scipy_place(Arena* arena, Footprints* footprints, const Axis* axis, bint _vertical) except -1 nogil:
     cdef const Convention* convention = &footprints.convention
     cdef double half = 0.5, step = <double>axis.source_size / axis.size
-    cdef double rounding = 0.5 if convention.nearest else 0
     cdef double* places
     cdef Py_ssize_t d
     if convention.options.mode == PYRESIZE_AREA:
@@ -26,9 +25,12 @@ cdef int scipy_place(Arena* arena, Footprints* footprints, const Axis* axis, bin
     if convention.options.coordinates == PYRESIZE_ALIGN_CORNERS:
         half, step = 0, <double>(axis.source_size - 1) / (axis.size - 1) if axis.size > 1 else 0
     places = begin_nearest(arena, footprints) if convention.nearest else begin_sampled(arena, footprints, 1)
+    space_outputs(places, axis, half, step, -half, False)
+    if not convention.nearest:
+        return end_sampled(footprints)
     for d in range(axis.count):
-        places[d] = (output_index(axis, d) + half) * step - half + rounding
-    return end_nearest(footprints) if convention.nearest else end_sampled(footprints)
+        places[d] += 0.5
+    return end_nearest(footprints)
 
 
 cdef list scipy_variants(str mode):

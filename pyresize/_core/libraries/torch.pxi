@@ -54,16 +54,17 @@ cdef int torch_place_nearest(Arena* arena, Footprints* footprints, Axis axis, do
     cdef bint single = footprints.convention.path & TORCH_SINGLE
     cdef bint exact = footprints.convention.options.mode == PYRESIZE_NEAREST_EXACT
     cdef double* positions = begin_nearest(arena, footprints)
-    cdef double index
     cdef Py_ssize_t d
-    for d in range(axis.count):
-        index = output_index(&axis, d)
-        if small and not exact and axis.size in (axis.source_size, 2 * axis.source_size):
-            positions[d] = index if axis.size == axis.source_size else index / 2
-        elif small or not exact:
-            positions[d] = as_float32((index + 0.5 * exact) * step)
-        else:
-            positions[d] = as_float32(max(in_precision((index + 0.5) * step - 0.5, single), 0) + 0.5)
+    if small and not exact and axis.size in (axis.source_size, 2 * axis.source_size):
+        space_outputs(positions, &axis, 0, 1 if axis.size == axis.source_size else 0.5, 0, False)
+    elif small or not exact:
+        space_outputs(positions, &axis, 0.5 * exact, step, 0, True)
+    else:
+        space_outputs(positions, &axis, 0.5, step, -0.5, single)
+        clamp_rising(positions, axis.count, 0, INFINITY)
+        for d in range(axis.count):
+            positions[d] += 0.5
+        chosen_kernels.round_to_single(positions, axis.count)
     return end_nearest(footprints)
 
 
@@ -81,13 +82,15 @@ cdef int torch_place_cells(Arena* arena, Footprints* footprints, const Axis* axi
 cdef int torch_place_sampled(Arena* arena, Footprints* footprints, Axis axis, double step) except -1 nogil:
     cdef const Options* options = &footprints.convention.options
     cdef bint single = footprints.convention.path & TORCH_SINGLE, cubic = options.mode == PYRESIZE_CUBIC
-    cdef double half = 0.5 if options.coordinates == PYRESIZE_HALF_PIXEL else 0, x
+    cdef double half = 0.5 if options.coordinates == PYRESIZE_HALF_PIXEL else 0
     cdef double* coordinates = begin_sampled(arena, footprints, 1)
     cdef Py_ssize_t d
-    for d in range(axis.count):
-        x = in_precision((output_index(&axis, d) + half) * step - half, single)
-        x = max(x, <double>floor_index(as_float32(x)))  # it finds the first tap in float32, whatever the precision
-        coordinates[d] = x if cubic else max(x, 0)
+    space_outputs(coordinates, &axis, half, step, -half, single)
+    if not single:  # it finds the first tap in float32, whatever the precision
+        for d in range(axis.count):
+            coordinates[d] = max(coordinates[d], <double>floor_index(as_float32(coordinates[d])))
+    if not cubic:
+        clamp_rising(coordinates, axis.count, 0, INFINITY)
     return end_sampled(footprints)
 
 

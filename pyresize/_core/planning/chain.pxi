@@ -147,6 +147,13 @@ cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype)
     return add_conversion(builder, dtype, False)
 
 
+cdef bint ends_in_bytes_to_floats(const ChainBuilder* builder) noexcept nogil:
+    if builder.chain.count == 0:
+        return False
+    cdef const Step* last = &builder.links[builder.chain.count - 1].step
+    return last.run == builder.planner.kernels.convert and last.from_dtype == PYRESIZE_UINT8
+
+
 cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmetic,
                     Py_ssize_t plane_rows) except -1 nogil:
     cdef Step step = dense_step(builder)
@@ -155,8 +162,9 @@ cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmet
                                            builder.total_rows):
         add_copy(builder)
     builder.format.width = taps.size
-    if arithmetic in (FIXED_WIDE, FIXED_HALVES):
-        step.to_dtype = PYRESIZE_INT32
+    if step.takes_bytes and ends_in_bytes_to_floats(builder):
+        builder.chain.count -= 1
+        step.from_dtype = PYRESIZE_UINT8
     append(builder, step)
     return 0
 

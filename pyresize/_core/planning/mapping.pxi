@@ -46,8 +46,9 @@ cdef int list_outer(Planner* planner, Remap* job, Mapping* mapping) except -1 no
 cdef int plan_arranged(Planner* planner, Mapping* mapping) except -1 nogil:
     cdef Remap* job = <Remap*>memset(allocate(planner.memory.kept, sizeof(Remap)), 0, sizeof(Remap))
     cdef RowBuilder row = RowBuilder(planner, NULL, 0, 0, empty_block(mapping.item.size))
-    cdef bint is_planned = plan_stretch(&row, mapping) or plan_frame(&row, mapping)
-    if not is_planned:
+    cdef bint transposes = plan_transposing_row(&row, mapping)
+    cdef bint is_planned = not transposes and (plan_stretch(&row, mapping) or plan_frame(&row, mapping))
+    if not (transposes or is_planned):
         plan_row(&row, mapping)
     list_outer(planner, job, mapping)
     job.kernels, job.dtype, job.fills = planner.kernels, mapping.item.dtype, mapping.fills

@@ -363,6 +363,8 @@ cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const
         pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24
     if job.level_count and (problem.source.dtype != problem.work_dtype or not problem.vertical_first):
         rows += job.levels[job.level_count - 1].longest_window
+    if job.level_count == 1 and pixel_bytes >= 128 and roles.horizontal != NULL and not problem.vertical_first:
+        rows *= 4  # tiles of wide pixels cost little, so the ring can stay in the first cache
     cdef Py_ssize_t widest = <Py_ssize_t>(max(RING_BYTES / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1
     cdef Py_ssize_t width = divide_up(roles.pixels.count, divide_up(roles.pixels.count, widest))
     return round_up(width, 16) if width > 16 else width

@@ -129,7 +129,7 @@ cdef int add_pass(Planner* planner, Resampling* problem, Layout* source, Layout*
 
 
 cdef int add_unit_pass(Planner* planner, Resampling* problem, bint vertical) except -1 nogil:
-    """The arithmetics with int32 between the passes need both, even for one axis."""
+    """The arithmetics with wider integers between the passes need both, even for one axis."""
     cdef Pass* one = &problem.passes[0 if vertical else 1]
     problem.passes[1], problem.pass_count = problem.passes[0], 2
     cdef int bits = one.taps.fraction_bits

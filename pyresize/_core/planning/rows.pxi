@@ -200,6 +200,25 @@ cdef Loops loops_inside_axis(const Mapping* mapping, const Mapped* axis) noexcep
     return inside
 
 
+cdef int plan_transposing_row(RowBuilder* row, Mapping* mapping) except -1 nogil:
+    """Returns 1 if the result's neighbours are far apart in the source, and the source's can join them in a row."""
+    cdef Loops* plain = &mapping.plain
+    cdef Py_ssize_t item = mapping.item.size
+    cdef int i
+    if mapping.mapped_count or mapping.adds or plain.count < 3:
+        return 0
+    cdef Loop inner = plain.items[plain.count - 1]
+    for i in range(plain.count - 1):
+        if can_transpose(inner, plain.items[i], item) and magnitude(inner.source_step) >= max(4 * item, 16):
+            row.cell.loops[2] = pop_loop(plain)
+            row.cell.loops[1] = take_loop(plain, i)
+            if plain.count > 1 and inner.count * row.cell.loops[1].count * item < 4 * LONG_ROW_BYTES:
+                row.cell.loops[0] = pop_loop(plain)
+            add_shard(row, row.cell, False)
+            return 1
+    return 0
+
+
 cdef int plan_plain_row(RowBuilder* row, Mapping* mapping, int most_loops) except -1 nogil:
     """A row of the innermost plain loops: as many as make it long, but leaving one for the threads to share."""
     cdef Py_ssize_t size = mapping.item.size

@@ -23,6 +23,20 @@ cdef inline double output_index(const Axis* axis, Py_ssize_t d) noexcept nogil:
     return <double>(axis.start + d)
 
 
+cdef inline void space_outputs(double* places, const Axis* axis, double offset, double step, double shift,
+                               bint single) noexcept nogil:
+    """Each wanted output gets (its index + offset) * step + shift. The offset is 0 or 0.5."""
+    chosen_kernels.space_evenly(places, <int>axis.count, axis.start + offset, step, shift, single)
+
+
+cdef void clamp_rising(double* places, Py_ssize_t count, double least, double most) noexcept nogil:
+    cdef Py_ssize_t d = 0
+    while d < count and places[d] < least:
+        places[d], d = least, d + 1
+    while count and places[count - 1] > most:
+        places[count - 1], count = most, count - 1
+
+
 cdef int edge_rule(const Options* options) noexcept nogil:
     if options.exclude_outside == PYRESIZE_ON:
         return DROP
@@ -73,9 +87,8 @@ cdef void accumulate(double* positions, const Axis* axis, double position, doubl
 
 
 cdef int end_nearest(const Footprints* footprints) noexcept nogil:
-    cdef Py_ssize_t d, last = footprints.source_size - 1
-    for d in range(footprints.size):
-        footprints.first[d], footprints.count[d] = max(min(<Py_ssize_t>footprints.centres[d], last), 0), 1
+    cdef Taps windows = windows_of(footprints)
+    chosen_kernels.place_nearest(&windows, footprints.centres)
     return 0
 
 
@@ -99,11 +112,9 @@ cdef double* begin_sampled(Arena* arena, Footprints* footprints, double squeeze)
 cdef int end_sampled(const Footprints* footprints) noexcept nogil:
     cdef double reach = footprints.convention.filter.radius / footprints.squeeze
     cdef bint is_whole = footprints.squeeze == 1 and reach == <int>reach  # then no rounding moves a window
-    cdef Py_ssize_t d, before = <Py_ssize_t>reach - 1 if is_whole else -1
-    cdef double shift = 0 if is_whole else reach
-    cdef int32_t width = <int32_t>footprints.width
-    for d in range(footprints.size):
-        footprints.first[d], footprints.count[d] = floor_index(footprints.centres[d] - shift) - before, width
+    cdef Taps windows = windows_of(footprints)
+    chosen_kernels.place_from(&windows, footprints.centres, 0 if is_whole else reach,
+                              <Py_ssize_t>reach - 1 if is_whole else -1)
     return 0
 
 
@@ -116,15 +127,12 @@ cdef inline double widening(const Convention* convention, double step) noexcept 
 cdef double begin_centred(Arena* arena, Footprints* footprints, const Axis* axis, double start, double step,
                           bint single) except -1 nogil:
     """Sets the centres, a step apart, and returns the reach."""
-    cdef double stretch = widening(&footprints.convention, step), first_output = axis.start + 0.5
+    cdef double stretch = widening(&footprints.convention, step)
     cdef double reach = in_precision(footprints.convention.filter.radius * stretch, single)
     begin_windows(arena, footprints, min(floor(2 * reach + 1e-6) + 1 + single, axis.source_size))
     footprints.weigh, footprints.edge, footprints.sums_to_one = weigh_by_filter, DROP, True
     footprints.offset, footprints.squeeze = 0.5, in_precision(1 / stretch, single)
-    cdef double* centres = footprints.centres
-    cdef int d  # no table has more outputs, and every CPU converts these to floats in vectors
-    for d in range(<int>axis.count):
-        centres[d] = in_precision(start + (first_output + d) * step, single)
+    space_outputs(footprints.centres, axis, 0.5, step, start, single)
     return reach
 
 

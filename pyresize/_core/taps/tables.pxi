@@ -59,20 +59,29 @@ cdef inline bint is_zero(const double* weight) noexcept nogil:
     return (<const uint64_t*>weight)[0] << 1 == 0
 
 
+cdef inline bint reaches_outside(const Taps* taps, Py_ssize_t d) noexcept nogil:
+    return taps.first[d] < 0 or taps.first[d] + taps.count[d] > taps.source_size
+
+
 cdef int finish_taps(Arena* arena, Taps* taps, int edge, bint sums_to_one) except -1 nogil:
     """Bring raw windows inside the axis, make their weights sum to 1 if asked, and trim zeros from their ends."""
     cdef double* spare = <double*>allocate(arena, taps.width * sizeof(double))
     cdef Taps table = taps[0]
     cdef double* row
-    cdef Py_ssize_t d, start, stop
-    cdef Range read = chosen_kernels.window_range(taps)
-    if edge != KEEP and (read.start < 0 or read.stop > table.source_size):
-        for d in range(table.size):
-            if table.first[d] < 0 or table.first[d] + table.count[d] > table.source_size:
-                apply_edge(taps, d, edge, spare)
+    cdef Py_ssize_t d = 0, start, stop = table.size
+    # Windows move one way, so those that reach outside are at the ends.
+    while edge != KEEP and d < stop and reaches_outside(&table, d):
+        apply_edge(taps, d, edge, spare)
+        d += 1
+    while edge != KEEP and d < stop and reaches_outside(&table, stop - 1):
+        stop -= 1
+        apply_edge(taps, stop, edge, spare)
     if sums_to_one:
         chosen_kernels.divide_by_sums(taps)
+    if table.width == 1:
+        return 0
     for d in range(table.size):
+        ensure(edge == KEEP or not reaches_outside(&table, d))
         row, start, stop = table.weights + d * table.width, 0, table.count[d]
         if not (is_zero(row) | is_zero(row + stop - 1)):
             continue
@@ -95,14 +104,8 @@ cdef int quantise(Arena* arena, Taps* taps, int fraction_bits) except -1 nogil:
 
 cdef int bits_for_int16(const Taps* taps) noexcept nogil:
     """The most fraction bits, up to 22, that leave the largest weight in int16."""
-    cdef double largest = 0, own
-    cdef Py_ssize_t d, k
+    cdef double largest = chosen_kernels.largest_weight(taps)
     cdef int bits = 22
-    for d in range(taps.size):
-        own = 0
-        for k in range(taps.count[d]):
-            own = max(own, taps.weights[d * taps.width + k])
-        largest = max(largest, own)
     while largest * (1 << bits) + 0.5 >= 1 << 15:
         bits -= 1
     return bits
@@ -155,23 +158,23 @@ cdef void reverse_outputs(Taps* taps) noexcept nogil:
 
 cdef int transpose(Arena* arena, Taps* taps) except -1 nogil:
     cdef Taps forward = taps[0]
-    cdef Py_ssize_t d, i, k, width = 1, previous = 0
-    new_taps(arena, taps, forward.source_size, forward.size, 1)
-    memset(taps.count, 0, taps.size * sizeof(int32_t))
+    cdef Py_ssize_t d, i, k, size = forward.source_size, previous = 0
+    check_table_size(size, 1)
+    cdef Py_ssize_t* first = <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t))
+    cdef int32_t* count = <int32_t*>memset(allocate(arena, size * sizeof(int32_t)), 0, size * sizeof(int32_t))
+    cdef int32_t width = 1
     for d in range(forward.size):
         for i in range(forward.first[d], forward.first[d] + forward.count[d]):
-            if taps.count[i] == 0:
-                taps.first[i] = d
-            taps.count[i] = <int32_t>(d + 1 - taps.first[i])
-            width = max(width, taps.count[i])
-    cdef Taps bands = taps[0]
-    new_taps(arena, taps, bands.size, bands.source_size, width)
-    taps.first, taps.count = bands.first, bands.count
-    memset(taps.weights, 0, taps.size * width * sizeof(double))
-    for i in range(taps.size):  # a sample that no output reads has an empty window, kept in order
-        previous = taps.first[i] = taps.first[i] if taps.count[i] else previous
+            k = first[i] if count[i] else d
+            first[i], count[i] = k, <int32_t>(d + 1 - k)
+    for i in range(size):  # a sample that no output reads has an empty window, kept in order
+        previous = first[i] = first[i] if count[i] else previous
+        width = max(width, count[i])
+    check_table_size(size, width)
+    cdef double* weights = <double*>memset(new_weights(arena, size * width), 0, size * width * sizeof(double))
     for d in range(forward.size):
         for k in range(forward.count[d]):
             i = forward.first[d] + k
-            taps.weights[i * width + d - taps.first[i]] = forward.weights[d * forward.width + k]
+            weights[i * width + d - first[i]] = forward.weights[d * forward.width + k]
+    taps[0] = Taps(size, forward.size, width, first, count, weights, NULL, 0)
     return 0

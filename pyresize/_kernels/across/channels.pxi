@@ -54,8 +54,8 @@ cdef inline void channels_fixed_rows(const Across* across, const Rows* rows, int
                     pack_channels(rows.scratch, sources, channel, group, &format)
                 packed_to = max(packed_to, first + across.groups[x])
                 source.base = rows.scratch + first * 4 * VECTOR_BYTES
-                sum_four_rows(results, x * format.channels + channel, across.wide, PACKED, limbs, 0, across.groups[x],
-                              &source, fixed.weights + x * fixed.groups * GROUP, &fixed)
+                sum_four_rows(results, x * format.channels + channel, across.item_bytes, PACKED, limbs, 0,
+                              across.groups[x], &source, fixed.weights + x * fixed.groups * GROUP, &fixed)
 
 
 cdef void channels_fixed(const Step* step, const Rows* rows) noexcept nogil:

@@ -42,12 +42,15 @@ cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmet
 cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
                      Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil:
     cdef Across* across = <Across*>allocate(memory.kept, sizeof(Across))
-    cdef Py_ssize_t d, longest = 1
+    cdef Py_ssize_t d
+    cdef int32_t longest = 1
     for d in range(taps.size):
         longest = max(longest, taps.count[d])
     set_source(across, format)
     across.width = taps.size
-    across.wide = arithmetic != FIXED_BYTES
+    if arithmetic in (FIXED_WIDE, FIXED_HALVES):
+        step.to_dtype = PYRESIZE_INT32 if arithmetic == FIXED_WIDE else PYRESIZE_INT16
+    across.item_bytes = size_of(step.to_dtype)
     across.reads_far = not format.in_scratch and <double>total_rows * (across.span_stop - across.span_start) > FAR_BYTES
     step.table, step.batch = across, 4
     if format.channels * (8 if arithmetic == DOUBLE else 4) >= VECTOR_BYTES and not (

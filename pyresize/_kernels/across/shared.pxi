@@ -4,7 +4,7 @@ cdef struct Across:
     RowFormat source
     Py_ssize_t width  # of the result
     Py_ssize_t span_start, span_stop  # the bytes of a source row that may be read
-    bint wide  # integer sums stay int32
+    int item_bytes  # of each integer sum, as it is stored
     Fixed fixed
     Terms terms
     # windowed

@@ -45,13 +45,34 @@ cdef inline void transpose_pixels(char* packed, char** rows, Py_ssize_t offset, 
                 v_store(group + (2 * channels + i % channels) * VECTOR_BYTES, v_pack_u8(words[0], words[1]))
 
 
+cdef inline void transpose_four_times(char* packed, char** rows, Py_ssize_t offset, vec index,
+                                      int channels) noexcept nogil:
+    """As transpose_pixels does four times over, from a whole vector of each row."""
+    cdef vec[16] v
+    cdef int32_t start = 0
+    cdef int i, lane, words = 4 // channels * channels
+    for i in range(16):
+        v[i] = v_window(rows[i] + offset, &start, index)
+    transpose_square(v, 4)
+    for lane in range(4):
+        for i in range(words):
+            v_store(packed + (lane * words + i) * VECTOR_BYTES, v[lane * 4 + i])
+
+
 cdef inline void transpose_strip(const Across* across, char* packed, char** rows, Py_ssize_t x, Py_ssize_t stop,
-                                 vec index, Py_ssize_t lowest, int channels, int limbs) noexcept nogil:
+                                 vec index, vec wide_index, Py_ssize_t lowest, int channels, int limbs) noexcept nogil:
     cdef int pixels = 4 // channels * 4, i
     cdef bint reads_far = across.reads_far and GROUP == 2
     cdef Py_ssize_t step = across.source.pixel_step, offset = x * step + lowest, moved
     cdef Py_ssize_t first_offset = across.span_start, last_offset = across.span_stop - 16
     cdef vec moved_index
+    cdef Py_ssize_t back = min(3 * pixels * step, 0)
+    while (LOADS_WHOLE_VECTORS and x + 3 * pixels < stop
+           and first_offset <= offset + back <= across.span_stop - VECTOR_BYTES):
+        transpose_four_times(packed, rows, offset + back, wide_index, channels)
+        packed += pixels * channels * VECTOR_BYTES
+        x += 4 * pixels
+        offset += 4 * pixels * step
     while x < stop:
         moved, moved_index = offset, index
         if not first_offset <= offset <= last_offset:  # read the row's last bytes; the pixels beyond have no weight
@@ -114,9 +135,11 @@ cdef inline void transposed_fixed_rows(const Across* across, const Rows* rows, i
     cdef Py_ssize_t lowest = min((4 // channels * 4 - 1) * across.source.pixel_step, 0)
     lowest += min((channels - 1) * across.source.channel_step, 0)
     cdef vec index = channel_shuffle(&across.source, lowest, channels)
-    cdef char[VECTOR_BYTES] by_row
+    cdef Py_ssize_t lane_step = 4 // channels * 4 * across.source.pixel_step
+    cdef char[VECTOR_BYTES] by_row, lane_starts
     cdef int strip, i
     for i in range(VECTOR_BYTES):
+        lane_starts[i] = <char>(i // 16 * lane_step - min(3 * lane_step, 0))
         by_row[i] = i % GROUP * 16 // GROUP + i % 16 // GROUP
     cdef char* origin
     cdef char* sums = rows.scratch + across.sums_offset
@@ -126,8 +149,8 @@ cdef inline void transposed_fixed_rows(const Across* across, const Rows* rows, i
         take_rows(results, BYTE_STRIP, rows.result, strip * BYTE_STRIP, rows.count)
         for block in range(divide_up(across.width, across.block_pixels)):
             low, start, stop = across.block_ranges[2 * block], block_start(across, block), block_stop(across, block)
-            transpose_strip(across, rows.scratch, sources, low, across.block_ranges[2 * block + 1], index, lowest,
-                            channels, limbs)
+            transpose_strip(across, rows.scratch, sources, low, across.block_ranges[2 * block + 1], index,
+                            v_add8(index, v_load(lane_starts)), lowest, channels, limbs)
             origin = rows.scratch - low // GROUP * channels * group_vectors(limbs) * VECTOR_BYTES
             if GROUP == 2 and across.fixed.groups == 2:
                 sum_strip(across, sums, origin, start, stop, channels, limbs, 2)

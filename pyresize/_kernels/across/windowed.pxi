@@ -6,35 +6,55 @@ cdef int row_too_long(Py_ssize_t size) except -1 with gil:
     raise ValueError(f"resize: one output would read {size} bytes of a row, and the limit is 2**30")
 
 
-cdef inline void spread(unit_type* table, const unit_type* values, Py_ssize_t value_pitch, Py_ssize_t table_pitch,
-                        Py_ssize_t width, Py_ssize_t channels, unit_type* flat) noexcept nogil:
-    """Give each element of each vector its pixel's value."""
-    cdef Py_ssize_t d, c, vector, lanes = VECTOR_BYTES // sizeof(unit_type)
-    cdef unit_type value
-    if channels == 1:
-        for d in range(width):
-            flat[d] = values[d * value_pitch]
-    else:
-        for d in range(width):
-            value = values[d * value_pitch]
-            for c in range(4 if channels <= 4 else 16):  # a constant count; the next pixel overwrites the excess
-                flat[d * channels + c] = value
-    memset(flat + width * channels, 0, VECTOR_BYTES)
-    for vector in range(divide_up(width * channels, lanes)):
-        v_store(<char*>(table + vector * table_pitch),
-                v_load(<char*>(flat + inside(vector * lanes, lanes, width * channels))))
+cdef inline unit_type* new_columns(Memory* memory, const Across* across, Py_ssize_t count,
+                                   unit_type _bits) except NULL nogil:
+    """Each has a value for each output. A window may read past the last."""
+    cdef Py_ssize_t size = count * across.width * sizeof(unit_type)
+    cdef char* columns = <char*>allocate(memory.temporary, size + WINDOW_BYTES)
+    memset(columns + size, 0, WINDOW_BYTES)
+    return <unit_type*>columns
+
+
+cdef inline int spread(Memory* memory, Across* across, const unit_type* columns, Py_ssize_t count) except -1 nogil:
+    """The table of weights: for each vector of a row and each column, every element gets its pixel's value."""
+    cdef uint32_t lanes = VECTOR_BYTES // sizeof(unit_type), channels = <uint32_t>across.source.channels, element
+    cdef Py_ssize_t vector, column, width = across.width
+    cdef Unit unit = whole_item(sizeof(unit_type))
+    cdef unit_type[2 * LANES] pixel_of  # as the index of a window
+    cdef int32_t[SEGMENTS] starts
+    cdef char* indexes[4]
+    cdef vec index
+    cdef uint32_t i, segment
+    cdef char* table = <char*>allocate(memory.kept, across.windows.vectors * count * VECTOR_BYTES)
+    across.weights = table
+    for i in range(lanes + channels):
+        pixel_of[i] = <unit_type>(i // channels * sizeof(unit_type) * unit.ones + unit.pattern)
+    for vector in range(across.windows.vectors):
+        for segment in range(SEGMENTS):
+            element = <uint32_t>inside(vector * lanes, lanes, width * channels) + segment * lanes // SEGMENTS
+            starts[segment] = <int32_t>min(element // channels, width) * sizeof(unit_type)
+            indexes[segment] = <char*>(pixel_of + element % channels)
+        index = v_load(indexes[0]) if SEGMENTS == 1 else v_load_lanes(indexes, 1, 0)
+        for column in range(count):
+            v_store(table, v_window(<const char*>(columns + column * width), starts, index))
+            table += VECTOR_BYTES
+        if width * channels < lanes:  # the elements past the row's end weigh nothing
+            for column in range(count):
+                memset(<unit_type*>across.weights + column * lanes + width * channels, 0,
+                       (lanes - width * channels) * sizeof(unit_type))
+    return 0
 
 
 cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
-    cdef Py_ssize_t group, pitch = across.steps * across.fixed.limbs * LANES
-    cdef uint32_t* flat = <uint32_t*>allocate(memory.temporary, across.width * across.source.channels * 4 + 128)
-    cdef int limb
-    across.weights = <char*>allocate(memory.kept, across.windows.vectors * pitch * 4)
+    cdef Py_ssize_t group, d, width = across.width, pitch = across.steps * GROUP
+    cdef int limb, limbs = across.fixed.limbs
+    cdef uint32_t* columns = new_columns(memory, across, across.steps * limbs, <uint32_t>0)
+    cdef const int32_t* weights = across.fixed.weights
     for group in range(across.steps):
-        for limb in range(across.fixed.limbs):
-            spread(<uint32_t*>across.weights + (group * across.fixed.limbs + limb) * LANES,
-                   <const uint32_t*>across.fixed.weights + group * GROUP + limb, across.steps * GROUP, pitch,
-                   across.width, across.source.channels, flat)
+        for limb in range(limbs):
+            for d in range(width):
+                columns[(group * limbs + limb) * width + d] = weights[d * pitch + group * GROUP + limb]
+    spread(memory, across, columns, across.steps * limbs)
     cdef char* top = across.weights + VECTOR_BYTES
     cdef vec words
     if GROUP == 2 == across.fixed.limbs:
@@ -48,20 +68,22 @@ cdef int spread_fixed(Memory* memory, Across* across) except -1 nogil:
 cdef int spread_real(Memory* memory, Across* across, const Taps* table, const Py_ssize_t* starts,
                      real _type, unit_type _bits) except -1 nogil:
     cdef Taps taps = table[0]
-    cdef Py_ssize_t d, k, tap, lanes = VECTOR_BYTES // sizeof(real)
-    cdef real* column = <real*>allocate(memory.temporary, taps.size * sizeof(real))
-    cdef void* flat = allocate(memory.temporary, (taps.size * across.source.channels + 32) * sizeof(real))
-    cdef real weight
-    across.weights = <char*>allocate(memory.kept, across.windows.vectors * across.steps * VECTOR_BYTES)
-    for k in range(across.steps):
+    cdef Py_ssize_t d, k, lead, steps = across.steps
+    cdef real* columns = <real*>new_columns(memory, across, steps, _bits)
+    cdef real weight, zero = 0
+    # Adding -0.0 changes no sum, not even its sign; an output with no taps is +0.0.
+    for k in range(steps):
         for d in range(taps.size):
-            tap = k - (taps.first[d] - starts[d])
-            weight = <real>taps.weights[d * taps.width + tap] if 0 <= tap < taps.count[d] else 0
-            # Adding -0.0 changes no sum, not even its sign; an output with no taps is +0.0.
-            column[d] = -0.0 if weight == 0 and taps.count[d] else weight
-        spread(<unit_type*>across.weights + k * lanes, <const unit_type*>column, 1, across.steps * lanes,
-               taps.size, across.source.channels, <unit_type*>flat)
-    return 0
+            columns[k * taps.size + d] = <real>taps.weights[d * taps.width + k]
+        for d in range(taps.size):
+            weight = columns[k * taps.size + d]
+            columns[k * taps.size + d] = -zero if (weight == 0) & (taps.count[d] > 0) else weight
+    for d in range(taps.size):
+        lead = taps.first[d] - starts[d]
+        if lead and taps.count[d]:
+            for k in range(steps - 1, -1, -1):
+                columns[k * taps.size + d] = columns[(k - lead) * taps.size + d] if k >= lead else -zero
+    return spread(memory, across, <const unit_type*>columns, steps)
 
 
 cdef void list_window_starts(Py_ssize_t* starts, int32_t* offsets, Taps taps, RowFormat format, Py_ssize_t padded,
@@ -142,16 +164,15 @@ cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int
     cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = unrolled if unrolled else across.steps
     cdef Py_ssize_t last = max(across.width * across.source.channels - LANES, 0)
     cdef const int32_t* weights
-    cdef bint wide = across.wide
-    cdef int row
+    cdef int row, item_bytes = across.item_bytes
     for row in range(0, rows.count, 4):
         take_rows(sources, 4, rows.source, row, rows.count)
         take_rows(results, 4, rows.result, row, rows.count)
         source.base, source.starts = across.windows.index, across.windows.starts
         weights = <const int32_t*>across.weights
         for vector in range(vectors):
-            sum_four_rows(results, min(vector * LANES, last), wide, WINDOWED, limbs, unrolled, steps, &source, weights,
-                          &fixed)
+            sum_four_rows(results, min(vector * LANES, last), item_bytes, WINDOWED, limbs, unrolled, steps, &source,
+                          weights, &fixed)
             source.base += windows * VECTOR_BYTES
             source.starts += windows * SEGMENTS
             weights += steps * limbs * LANES

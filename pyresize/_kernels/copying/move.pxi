@@ -40,6 +40,11 @@ cdef int try_permuting(Memory* memory, Step* step, Block block, Py_ssize_t total
     cdef Stretch stretch
     cdef Py_ssize_t size = block.cell_bytes
     cdef int table_level = 0 if block.table else -1
+    # Where a lane holds one cell at most, transposing wins.
+    if not block.table and size >= 4 and magnitude(block.loops[2].source_step) >= 16 and (
+        can_transpose(block.loops[2], block.loops[1], size) or can_transpose(block.loops[2], block.loops[0], size)
+    ):
+        return 0
     if block.table and 1 < block.loops[1].count and block.loops[1].result_step < block.loops[2].result_step:
         block.loops[1], block.loops[2] = block.loops[2], block.loops[1]
         table_level = 1

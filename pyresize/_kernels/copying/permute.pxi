@@ -3,7 +3,7 @@
 cdef enum:
     PERIOD_BYTES = 512  # the table of a long, regular stretch covers about this much, and is used again and again
     NO_SAMPLE = 0x7fffffff  # an offset that no window covers
-    TOGETHER = 4  # rows that share each read of a table, where a window has several starts
+    TOGETHER = 4  # rows that share each read of a table
 
 # The bytes that one period of a stretch may read, from its source on.
 cdef struct Readable:
@@ -18,6 +18,11 @@ cdef struct Permuter:
     Windows windows
     char* fill  # a vector for each of the windows', with 0 wherever they have a sample
     Py_ssize_t steady, advance  # the first vectors differ only in that their windows move on, by this much each
+
+
+cdef inline bint shares_table(const Permuter* permuter) noexcept nogil:
+    """That pays where a window has several starts, or the table crowds the first cache."""
+    return SEGMENTS > 1 or permuter.windows.vectors * permuter.windows.count * VECTOR_BYTES > 8192
 
 
 cdef Py_ssize_t list_offsets(int32_t* offsets, const Stretch* stretch, Py_ssize_t unit_bytes) noexcept nogil:
@@ -186,7 +191,7 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     find_steady(&permuter)
     step.table = memcpy(allocate(memory.kept, sizeof(Permuter)), &permuter, sizeof(Permuter))
     step.run, step.quick = move_permuted, windows.count == 1 and (SEGMENTS == 1 or permuter.steady > 0)
-    step.batch = TOGETHER if SEGMENTS > 1 and not permuter.steady else 1
+    step.batch = TOGETHER if shares_table(&permuter) and not permuter.steady else 1
     return 1
 
 
@@ -270,7 +275,7 @@ cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint f
         for vector in range(permuter.windows.vectors):
             permute_column(&permuter, rows, vector, fills)
         return
-    while SEGMENTS > 1 and row + TOGETHER <= rows.count:
+    while shares_table(&permuter) and row + TOGETHER <= rows.count:
         permute_together(&permuter, &rows, row, TOGETHER, count, fills)
         row += TOGETHER
     while row < rows.count:

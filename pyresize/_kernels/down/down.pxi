@@ -62,35 +62,44 @@ cdef void down_bytes(const Down* down, const DownRows* rows) noexcept nogil:
         down_bytes_with(down, rows, 2)
 
 
+cdef inline void blend_wide(char* result, Py_ssize_t size, char** taps, const int32_t* weights, int shift, int unrolled,
+                            Py_ssize_t count) noexcept nogil:
+    cdef char* near_taps[4]
+    cdef int32_t[4] near_weights
+    cdef Py_ssize_t k, at, offset = 0
+    cdef vec[4] sums
+    cdef int i
+    for i in range(unrolled):
+        near_taps[i], near_weights[i] = taps[i], weights[i]
+    if unrolled:
+        taps, weights = near_taps, near_weights
+    while offset < size:
+        at = inside(offset, VECTOR_BYTES, size)
+        for i in range(4):
+            sums[i] = v_set32(1 << (shift - 1))
+        for k in range(count):
+            for i in range(4):
+                sums[i] = v_add32(sums[i], v_mul32(v_load(taps[k] + at * 4 + i * VECTOR_BYTES), v_set32(weights[k])))
+        for i in range(4):
+            sums[i] = v_sra32(sums[i], shift)
+        store_within(result, at, v_order_packed(pack_bytes(sums)), size)
+        offset += VECTOR_BYTES
+
+
 cdef void down_wide(const Down* down, const DownRows* rows) noexcept nogil:
     cdef const Fixed* fixed = <const Fixed*>down.table
     cdef char** taps = <char**>rows.scratch
-    cdef Py_ssize_t d, k, count, offset, at, size = rows.elements
-    cdef vec[4] sums
-    cdef vec weight
-    cdef int row, i, shift = fixed.shift
+    cdef Py_ssize_t d, k, count
+    cdef int row
     for row in range(rows.count):
         d = rows.start + row
         count = down.count[d]
         for k in range(count):
             taps[k] = ring_row(rows, down.position[d] + k)
-        offset = 0
-        while offset < size:
-            at = inside(offset, VECTOR_BYTES, size)
-            for i in range(4):
-                sums[i] = v_set32(1 << (shift - 1))
-            for k in range(count):
-                weight = v_set32(fixed.weights[d * down.width + k])
-                for i in range(4):
-                    sums[i] = v_add32(sums[i], v_mul32(v_load(taps[k] + at * 4 + i * VECTOR_BYTES), weight))
-            for i in range(4):
-                sums[i] = v_sra32(sums[i], shift)
-            store_within(rows.result[row], at, v_order_packed(pack_bytes(sums)), size)
-            offset += VECTOR_BYTES
-
-
-cdef inline vec high_halves(const char* row, vec weight) noexcept nogil:
-    return v_mulhi16(v_pack_i16(v_load(row), v_load(row + VECTOR_BYTES)), weight)
+        if count == 4:
+            blend_wide(rows.result[row], rows.elements, taps, fixed.weights + d * down.width, fixed.shift, 4, 4)
+        else:
+            blend_wide(rows.result[row], rows.elements, taps, fixed.weights + d * down.width, fixed.shift, 0, count)
 
 
 cdef void down_halves(const Down* down, const DownRows* rows) noexcept nogil:
@@ -112,10 +121,10 @@ cdef void down_halves(const Down* down, const DownRows* rows) noexcept nogil:
         while offset < size:
             at = inside(offset, VECTOR_BYTES, size)
             for i in range(2):
-                sums[i] = v_add16(high_halves(upper + at * 4 + i * 2 * VECTOR_BYTES, upper_weight),
-                                  high_halves(lower + at * 4 + i * 2 * VECTOR_BYTES, lower_weight))
+                sums[i] = v_add16(v_mulhi16(v_load(upper + at * 2 + i * VECTOR_BYTES), upper_weight),
+                                  v_mulhi16(v_load(lower + at * 2 + i * VECTOR_BYTES), lower_weight))
                 sums[i] = v_scale16(sums[i], v_set32(0x20002000))  # a quarter
-            store_within(result, at, v_order_packed(v_pack_u8(sums[0], sums[1])), size)
+            store_within(result, at, v_order_halves(v_pack_u8(sums[0], sums[1])), size)
             offset += VECTOR_BYTES
 
 
@@ -175,16 +184,84 @@ cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t
         x += lanes
 
 
+cdef inline void blend_together(char** results, int n, const DownRows* rows, const Py_ssize_t* positions,
+                                const real* weights, int count, bint writes_far) noexcept nogil:
+    """`n` outputs that weigh the same `count` rows, which are read once. Both numbers are constants."""
+    cdef char* near_results[4]
+    cdef const char* sources[4]
+    cdef real[8] near_weights
+    cdef vec[4] taps
+    cdef vec total
+    cdef Py_ssize_t at = 0, size = rows.elements * sizeof(real)
+    cdef Py_ssize_t ahead = 1024 if size >= 4096 else 2 * n * (results[1] - results[0])
+    cdef int i, k
+    for k in range(count):
+        sources[k] = ring_row(rows, positions[k])
+    for i in range(n):
+        near_results[i] = results[i]
+    for i in range(n * count):
+        near_weights[i] = weights[i]
+    while at < size:
+        at = min(at, size - VECTOR_BYTES)
+        for k in range(count):
+            taps[k] = v_load_once(sources[k] + at)
+        for i in range(n):
+            total = v_mul_real(taps[0], v_set_real(near_weights[i * count]), <real>0)
+            for k in range(1, count):
+                total = v_add_real(total, v_mul_real(taps[k], v_set_real(near_weights[i * count + k]), <real>0),
+                                   <real>0)
+            if writes_far:
+                v_prefetch(<size_t>near_results[i] + at + ahead)
+            v_store(near_results[i] + at, total)
+        at += VECTOR_BYTES
+
+
+cdef inline bint reads_alike(const Terms* terms, Py_ssize_t d, int n, int count) noexcept nogil:
+    """Whether `n` outputs from d on have the same `count` samples."""
+    cdef const Py_ssize_t* positions = terms.offsets + terms.begin[d]
+    cdef int i
+    for i in range(1, n + 1):
+        if terms.begin[d + i] != terms.begin[d] + i * count:
+            return False
+    for i in range(count, n * count):
+        if positions[i] != positions[i - count]:
+            return False
+    return True
+
+
+cdef inline int blend_alike(const Down* down, const Terms* terms, const DownRows* rows, int row,
+                            real _type) noexcept nogil:
+    """Enlarging makes several outputs from the same rows. Returns how many it has made, from `row` on."""
+    cdef Py_ssize_t d = rows.start + row
+    cdef const real* weights = <const real*>terms.weights + terms.begin[d]
+    cdef const Py_ssize_t* positions = terms.offsets + terms.begin[d]
+    if row + 4 <= rows.count and reads_alike(terms, d, 4, 2):
+        blend_together(rows.result + row, 4, rows, positions, weights, 2, down.writes_far)
+        return 4
+    if row + 2 <= rows.count and reads_alike(terms, d, 2, 2):
+        blend_together(rows.result + row, 2, rows, positions, weights, 2, down.writes_far)
+        return 2
+    if row + 2 <= rows.count and reads_alike(terms, d, 2, 4):
+        blend_together(rows.result + row, 2, rows, positions, weights, 4, down.writes_far)
+        return 2
+    return 0
+
+
 cdef inline void down_real(const Down* down, DownRows rows, int given, int wanted, real _type) noexcept nogil:
     cdef Terms terms = (<const Terms*>down.table)[0]
-    cdef Py_ssize_t begin, count, end = terms.begin[rows.start]
+    cdef Py_ssize_t begin, count, end
     cdef const real* weights
     cdef const Py_ssize_t* positions
     cdef char* result
     cdef bint ties_away = down.ties_away, is_far = down.fresh_rows or down.writes_far
-    cdef int row
-    for row in range(rows.count):
-        begin, end = end, terms.begin[rows.start + row + 1]
+    cdef bint may_share = given == wanted == dtype_of(_type) and rows.elements * sizeof(real) >= VECTOR_BYTES
+    cdef int row = 0, made
+    while row < rows.count:
+        made = blend_alike(down, &terms, &rows, row, _type) if may_share else 0
+        if made:
+            row += made
+            continue
+        begin, end = terms.begin[rows.start + row], terms.begin[rows.start + row + 1]
         count, weights = end - begin, <const real*>terms.weights + begin
         result, positions = rows.result[row], terms.offsets + begin
         if is_far and not is_narrow(given):
@@ -195,6 +272,7 @@ cdef inline void down_real(const Down* down, DownRows rows, int given, int wante
             blend_real(result, &rows, positions, weights, 4, 4, given, wanted, ties_away, NULL)
         else:
             blend_real(result, &rows, positions, weights, 0, count, given, wanted, ties_away, NULL)
+        row += 1
 
 
 cdef void down_from_narrow(const Down* down, const DownRows* rows) noexcept nogil:

@@ -235,10 +235,10 @@ cdef inline vec sum_bytes(Fetch kind, int limbs, int unrolled, Py_ssize_t groups
     return v_pack_u8(words[0], words[1])
 
 
-cdef inline void sum_four_rows(char** rows, Py_ssize_t element, bint wide, Fetch kind, int limbs, int unrolled,
-                               Py_ssize_t groups, const Fetcher* source, const int32_t* weights,
+cdef inline void sum_four_rows(char** rows, Py_ssize_t element, int item_bytes, Fetch kind, int limbs,
+                               int unrolled, Py_ssize_t groups, const Fetcher* source, const int32_t* weights,
                                const Fixed* fixed) noexcept nogil:
-    """Stores a vector of elements in each row: as int32 if `wide`, which has weights of 16 bits, else as bytes."""
+    """Stores a vector of elements in each row. Items wider than a byte come from weights of 16 bits."""
     cdef vec[4] sums
     cdef int i
     if limbs * LIMB_BITS > 16:
@@ -246,8 +246,11 @@ cdef inline void sum_four_rows(char** rows, Py_ssize_t element, bint wide, Fetch
                                                                  fixed)))
         return
     sum_fixed(sums, kind, 4, limbs, unrolled, groups, source, weights, fixed)
-    if wide:
+    if item_bytes == 4:
         for i in range(4):
             v_store(rows[i] + element * 4, sums[i])
+    elif item_bytes == 2:
+        for i in range(4):
+            v_store_u16(rows[i] + element * 2, sums[i])
     else:
         v_store_quarters(rows, element, v_order_packed(pack_bytes(sums)))

@@ -13,7 +13,7 @@ cdef inline void copy_cell(char* result, const char* source, Py_ssize_t size, in
         memcpy(result, source, piece)
         if not exact:
             memcpy(result + size - piece, source + size - piece, piece)
-    elif size > 16384:
+    elif size > 2048:
         memcpy(result, source, size)
     else:
         v_store(result, v_load(source))

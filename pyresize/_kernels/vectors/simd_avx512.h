@@ -20,7 +20,8 @@ OP vec v_load_part(const char *p, ptrdiff_t n) { return _mm512_maskz_loadu_epi8(
 OP void v_store_part(char *p, vec v, ptrdiff_t n) { _mm512_mask_storeu_epi8(p, (1ULL << n) - 1, v); }
 OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { return _mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_mask_broadcast_i32x4(_mm512_castsi128_si512(LANE(r[0] + at)), 0xf0, LANE(r[s] + at)), 0xf00, LANE(r[2 * s] + at)), 0xf000, LANE(r[3 * s] + at)); }
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { PUT_LANE(r[0] + at, v, 0); PUT_LANE(r[s] + at, v, 1); PUT_LANE(r[2 * s] + at, v, 2); PUT_LANE(r[3 * s] + at, v, 3); }
-OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { v_store_lanes(r, 1, at, v); }
+/* volatile, or GCC parks the addresses in vector registers, from which they come more slowly than from memory */
+OP void v_store_quarters(char *volatile *r, ptrdiff_t at, vec v) { PUT_LANE(r[0] + at, v, 0); PUT_LANE(r[1] + at, v, 1); PUT_LANE(r[2] + at, v, 2); PUT_LANE(r[3] + at, v, 3); }
 OP vec v_load_u8(const char *p) { return _mm512_cvtepu8_epi32(LANE(p)); }
 OP vec v_load_u16(const char *p) { return _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)p)); }
 OP void v_store_u8(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm512_cvtepi32_epi8(v)); }
@@ -41,9 +42,12 @@ OP vec v_low32(vec a, vec b) { return _mm512_unpacklo_epi32(a, b); }
 OP vec v_high32(vec a, vec b) { return _mm512_unpackhi_epi32(a, b); }
 OP vec v_low64(vec a, vec b) { return _mm512_unpacklo_epi64(a, b); }
 OP vec v_high64(vec a, vec b) { return _mm512_unpackhi_epi64(a, b); }
+OP vec v_even_lanes(vec a, vec b) { return _mm512_shuffle_i32x4(a, b, 0x88); }
+OP vec v_odd_lanes(vec a, vec b) { return _mm512_shuffle_i32x4(a, b, 0xdd); }
 OP vec v_pack_i16(vec a, vec b) { return _mm512_packs_epi32(a, b); }
 OP vec v_pack_u8(vec a, vec b) { return _mm512_packus_epi16(a, b); }
 OP vec v_order_packed(vec v) { return _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), v); }
+OP vec v_order_halves(vec v) { return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), v); }
 
 #if defined(__GNUC__) && !defined(__clang__) /* with the intrinsic, GCC copies each sum twice and loads the taps again */
 OP vec v_dot(vec sum, vec taps, vec limbs) { __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(taps), "v"(limbs)); return sum; }

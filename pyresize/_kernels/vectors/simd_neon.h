@@ -51,6 +51,9 @@ OP vec v_high64(vec a, vec b) { return VL(vzip2q_s64(L(a), L(b))); }
 OP vec v_pack_i16(vec a, vec b) { return VH(vqmovn_high_s32(vqmovn_s32(I(a)), I(b))); }
 OP vec v_pack_u8(vec a, vec b) { return vqmovun_high_s16(vqmovun_s16(H(a)), H(b)); }
 OP vec v_order_packed(vec v) { return v; }
+OP vec v_order_halves(vec v) { return v; }
+OP vec v_even_lanes(vec a, vec b) { (void)b; return a; }
+OP vec v_odd_lanes(vec a, vec b) { (void)a; return b; }
 
 OP vec v_and(vec a, vec b) { return vandq_u8(a, b); }
 OP vec v_add8(vec a, vec b) { return vaddq_u8(a, b); }

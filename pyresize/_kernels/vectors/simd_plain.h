@@ -48,6 +48,9 @@ OP vec v_high64(vec a, vec b) { ZIP(l, 1); }
 static vec v_pack_i16(vec a, vec b) { EACH(h, (int16_t)CLAMP((k < 4 ? a.i : b.i)[k & 3], -32768, 32767)); }
 static vec v_pack_u8(vec a, vec b) { EACH(b, (uint8_t)CLAMP((k < 8 ? a.h : b.h)[k & 7], 0, 255)); }
 OP vec v_order_packed(vec v) { return v; }
+OP vec v_order_halves(vec v) { return v; }
+OP vec v_even_lanes(vec a, vec b) { (void)b; return a; }
+OP vec v_odd_lanes(vec a, vec b) { (void)a; return b; }
 
 static vec v_dot(vec sum, vec taps, vec limbs) { EACH(u, sum.u[k] + (uint32_t)(taps.h[2 * k] * limbs.h[2 * k] + taps.h[2 * k + 1] * limbs.h[2 * k + 1])); }
 static vec v_dot16(vec sum, vec taps, vec limbs) { EACH(h, (int16_t)(sum.h[k] + taps.b[2 * k] * (int8_t)limbs.b[2 * k] + taps.b[2 * k + 1] * (int8_t)limbs.b[2 * k + 1])); }

@@ -1,5 +1,12 @@
 # Transposing squares of 16 bytes a side, one in each lane of the vectors.
 
+cdef enum:
+    # With four lanes, whole vectors of a row are quicker to load and then to sort than a lane at a time.
+    LOADS_WHOLE_VECTORS = VECTOR_BYTES // 64
+
+cdef uint32_t[LANES] FIRST_BYTES  # the shuffle that keeps the first byte of each 32 bits
+FIRST_BYTES[:] = [0x80808000 + 4 * (lane % 4) for lane in range(LANES)]
+
 
 cdef inline vec interleaved(vec a, vec b, int item_bytes, bint high) noexcept nogil:
     if item_bytes == 1:
@@ -22,12 +29,33 @@ cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
             v[i] = interleaved(before[i // 2], before[i // 2 + side // 2], item_bytes, i & 1)
 
 
+cdef inline void transpose_square(vec* v, int item_bytes) noexcept nogil:
+    """Of as many vectors as each has items, where they have four lanes."""
+    cdef vec[4] halves
+    cdef int side = 16 // item_bytes, i
+    for i in range(4):
+        transpose_lanes(v + i * side, item_bytes)
+    for i in range(side):
+        halves[0], halves[1] = v_even_lanes(v[i], v[side + i]), v_odd_lanes(v[i], v[side + i])
+        halves[2] = v_even_lanes(v[2 * side + i], v[3 * side + i])
+        halves[3] = v_odd_lanes(v[2 * side + i], v[3 * side + i])
+        v[i], v[2 * side + i] = v_even_lanes(halves[0], halves[2]), v_odd_lanes(halves[0], halves[2])
+        v[side + i], v[3 * side + i] = v_even_lanes(halves[1], halves[3]), v_odd_lanes(halves[1], halves[3])
+
+
 cdef inline void rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t readable,
                                int item_bytes) noexcept nogil:
-    """Vector e gets item e of each row. A unrolled more may be written, but no item from `readable` on is read."""
-    cdef vec[4] v
+    """Vector e gets item e of each row. A few more may be written, but no item from `readable` on is read."""
+    cdef vec[16] v
     cdef int side = 16 // item_bytes, i
     cdef Py_ssize_t at
+    while LOADS_WHOLE_VECTORS and start + 4 * side <= min(stop, readable):
+        for i in range(4 * side):
+            v[i] = v_load(rows[i] + start * item_bytes)
+        transpose_square(v, item_bytes)
+        for i in range(4 * side):
+            v_store(vectors + (start + i) * VECTOR_BYTES, v[i])
+        start += 4 * side
     while start < stop:
         at = min(start, readable - side)
         for i in range(side):
@@ -38,12 +66,37 @@ cdef inline void rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_
         start += side
 
 
+cdef inline void byte_rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_ssize_t stop,
+                                    Py_ssize_t readable) noexcept nogil:
+    """The same from uint8 to float32, sixteen items at a time."""
+    cdef vec[4] v
+    cdef vec first_bytes = v_load(<const char*>FIRST_BYTES)
+    cdef Py_ssize_t at
+    cdef int i
+    while start < stop:
+        at = min(start, readable - 16)
+        for i in range(4):
+            v[i] = v_load_lanes(rows + i, 4, at)
+        transpose_lanes(v, 4)
+        for i in range(16):
+            v_store(vectors + (at + i) * VECTOR_BYTES,
+                    v_to_f32(v_shuffle(v[i // 4], v_add32(first_bytes, v_set32(i % 4)))))
+        start += 16
+
+
 cdef inline void lanes_to_rows(char** rows, Py_ssize_t start, const char* vectors, Py_ssize_t count,
                                int item_bytes) noexcept nogil:
     """Vector e becomes item start + e of each row. At least 16 bytes of a row are written."""
-    cdef vec[4] v
+    cdef vec[16] v
     cdef int side = 16 // item_bytes, i
     cdef Py_ssize_t at = 0
+    while LOADS_WHOLE_VECTORS and at + 4 * side <= count:
+        for i in range(4 * side):
+            v[i] = v_load(vectors + (at + i) * VECTOR_BYTES)
+        transpose_square(v, item_bytes)
+        for i in range(4 * side):
+            v_store(rows[i] + (start + at) * item_bytes, v[i])
+        at += 4 * side
     while at < count:
         at = inside(at, side, count)
         for i in range(side):
@@ -52,12 +105,6 @@ cdef inline void lanes_to_rows(char** rows, Py_ssize_t start, const char* vector
         for i in range(side):
             v_store_lanes(rows + i, side, (start + at) * item_bytes, v[i])
         at += side
-
-
-cdef inline bint can_transpose(Loop in_result, Loop in_source, Py_ssize_t cell_bytes) noexcept nogil:
-    """Whether one loop is dense in the result and the other in the source, and both fill a square."""
-    return (cell_bytes in (1, 2, 4, 8) and in_result.result_step == cell_bytes == in_source.source_step
-            and min(in_result.count, in_source.count) * cell_bytes >= 16)
 
 
 cdef inline void transpose_block(Block block, char* result, char* source, int item_bytes) noexcept nogil:
@@ -76,6 +123,9 @@ cdef inline void transpose_block(Block block, char* result, char* source, int it
             across = min(j * side, shorter.count - side)
             for k in range(side):
                 v[k] = v_load_lanes(sources, 1, across * shorter.source_step + k * block.loops[2].source_step)
+            for k in range(side):  # there are too many streams for the CPU's own prefetcher
+                v_prefetch(256 + <size_t>(results[0] + (across + k) * shorter.result_step if result_is_long
+                                          else sources[0] + (across + k) * shorter.source_step))
             transpose_lanes(v, item_bytes)
             for k in range(side):
                 v_store_lanes(results, 1, across * shorter.result_step + k * block.loops[1].result_step, v[k])
