@@ -42,6 +42,7 @@ CALLS = {  # the op, and its input's shape and dtype
     "tiles": (pr.Resize((40, 90_000), layout="HWC"), (30, 20_000, 3), "uint8"),
     "slabs": (pr.Resize((20, 90, 90), layout="DHW"), (30, 70, 70), "float32"),
     "stage": (pr.Patches(3, padding="same", layout="CHW"), (3, 40, 40), "float32"),
+    "groups of planes": (pr.Fold((6, 6), layout="NHWC"), (40, 4, 4, 3, 3, 1), "float32"),
     "in blocks": (pr.Resize(1, mode="area", axes=0), (100_000,), "float32"),
 }
 

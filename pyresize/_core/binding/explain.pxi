@@ -40,6 +40,7 @@ cdef tuple warp_lines(const Kernels* kernels, const Warp* job, Py_ssize_t units)
 cdef tuple describe_job(const Kernels* kernels, const Job* job):
     """A title, and the lines under it."""
     cdef const Staged* staged = <const Staged*>job.work
+    cdef const Grouped* grouped = <const Grouped*>job.work
     cdef const LongPass* long_pass = <const LongPass*>job.work
     if job.run == run_resample:
         return f"compute {job.units} rows", resample_lines(kernels, <const Resample*>job.work)
@@ -50,6 +51,10 @@ cdef tuple describe_job(const Kernels* kernels, const Job* job):
         return f"add into {job.units} rows", []
     if job.run == run_staged:
         return f"stage {job.units} bands", job_lines(kernels, &staged.fetch) + job_lines(kernels, &staged.spread)
+    if job.run == run_grouped:
+        return f"fold {job.units} groups of planes", (
+            job_lines(kernels, &grouped.fetch) + job_lines(kernels, &grouped.add) + job_lines(kernels, &grouped.spread)
+        )
     if job.run == run_long_pass:
         return (f"sum {job.units} windows of up to {long_pass.footprints.width} taps, in blocks of {long_pass.block}",
                 job_lines(kernels, &long_pass.fetch) + job_lines(kernels, &long_pass.finish))

@@ -13,6 +13,8 @@ cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patch
             invalid("patches: axis {} of the result has size {}, unlike the source's", axis, patches.shape[axis])
     if is_empty(patches) or is_empty(image):
         return 0 if request.adds else plan_fill(planner, patches, request.fill)
+    if request.adds and plan_small_folds(planner, image[0], patches[0], request):
+        return 0
     if not request.adds and should_stage(image, patches[0], request):
         return plan_staged(planner, image[0], patches[0], request)
     return plan_windows_of(planner, image, patches, request)
