@@ -65,11 +65,12 @@ include "scenes/nodata.pxi"
 include "scenes/votes.pxi"
 include "scenes/blocks.pxi"
 include "scenes/argmax.pxi"
+include "scenes/tiles.pxi"
 
 cdef Kernels table = Kernels(
     vector_bytes=VECTOR_BYTES,
     costs=&costs,
-    scenes=SceneKernels(add_valid, divide_valid, vote, add_rows, average_blocks, find_largest),
+    scenes=SceneKernels(add_valid, divide_valid, vote, add_rows, average_blocks, find_largest, blend_tile),
     form_of=form_of,
     weigh_taps=weigh_taps,
     space_evenly=space_evenly,

@@ -1,4 +1,4 @@
-# What `_core` and a target's kernels know of each other, for no-data, labels, blocks and argmax.
+# What `_core` and a target's kernels know of each other, for no-data, labels, blocks, argmax and tiles.
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from pyresize.c_api cimport PYRESIZE_FLOAT32, PYRESIZE_FLOAT64, PYRESIZE_INT16, PYRESIZE_UINT8, PYRESIZE_UINT16
@@ -47,6 +47,19 @@ cdef struct Scores:
     Py_ssize_t classes, class_step, pixels, pixel_step, result_step
     int dtype, result_bytes
 
+cdef struct Slab:  # dense rows along three axes; all 0 where there is none
+    char* first
+    Py_ssize_t shape[4]
+    Py_ssize_t steps[3]
+
+# Axis by axis from the last, a tile adds what the one before left for its start, and leaves what is beyond `finished`
+# for the next. These two may be the same memory.
+cdef struct Tile:
+    Slab values, weights, totals, finished  # the finished sums are divided by any totals
+    Slab earlier[4]
+    Slab later[4]
+    bint is_double
+
 cdef struct SceneKernels:
     # Adds the valid samples' weighted values to `sums`, and their weights to the row `pitch` bytes after it, two
     # whole vectors at a time. The rows have the sums' dtype, or one of those in `sums_dtype_of`.
@@ -63,6 +76,7 @@ cdef struct SceneKernels:
     void (*average_blocks)(char* result, const char* sums, const Blocks* blocks, int dtype,
                            bint as_bytes) noexcept nogil
     void (*find_largest)(char* result, const char* scores, const Scores* format) noexcept nogil
+    void (*blend_tile)(const Tile* tile, char* scratch) noexcept nogil  # which holds a row
 
 
 cdef inline uint32_t block_multiplier(Py_ssize_t samples) noexcept nogil:

@@ -11,6 +11,7 @@ from monai.inferers import sliding_window_inference
 
 import pyresize as pr
 
+from ..memory import GuardedBuffer
 from ..support import assert_close, assert_same, cases, length, noise, pick
 
 
@@ -54,6 +55,19 @@ def test_the_identity_gives_the_scene(rng, dtype):
     x = noise(rng, (37, 50), dtype)
     assert np.array_equal(pr.tiled(lambda batch: batch, x, (16, 16), overlap=5, blend=rng.random((16, 16)) + 0.1), x)
     assert np.array_equal(pr.tiled(lambda batch: batch[:, ::2, ::2], x[1:], (16, 16), overlap=4), x[1::2, ::2])
+
+
+def test_any_rank_and_any_out_between_guard_pages(target):
+    guarded = GuardedBuffer()
+    for rng in cases("tiled out", 60):
+        spatial = "DHW"[-int(rng.integers(1, 4)) :]
+        place = int(rng.integers(len(spatial) + 1))
+        layout = spatial[:place] + pick(rng, ("", "C", "C")) + spatial[place:]
+        x = noise(rng, [length(rng, 4 if letter == "C" else 20) for letter in layout], pick(rng, ("f4", "f8")))
+        out = np.zeros(x.shape, pick(rng, ("f4", "f8", x.dtype)), pick(rng, "CCCF"))
+        out = guarded.holding(np.flip(out) if rng.random() < 0.2 else out, pick(rng, ("start", "end")))
+        tile, overlap = [length(rng, 12, 3) for _ in spatial], pick(rng, (0, 1, 0.5, 0.8))
+        assert_close(pr.tiled(lambda batch: batch, x, tile, overlap=overlap, layout=layout, out=out), x, 2e-6, layout)
 
 
 def test_a_small_scene_is_padded():
@@ -124,6 +138,8 @@ def test_a_wrong_result_names_its_tile():
         {"out": np.zeros((20, 20))},
         {"out": np.zeros((20, 20)), "argmax": True},
         {"out": [0]},
+        {"out": np.broadcast_to(0.0, (20, 20, 3))},
+        {"scene": np.zeros((4,) * 4), "tile": (2,) * 4},
         {"progress": lambda batches: batches[:1]},
         {"scene": np.ma.zeros((20, 20, 3))},
         {"function": lambda batch: {"scores": batch}},

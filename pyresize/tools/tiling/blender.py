@@ -1,8 +1,7 @@
-"""The weighted mean of overlapping tiles. A tile hands the sums that later ones add to on, and the rest is finished."""
+"""The weighted mean of overlapping tiles. A tile hands on the sums that later ones add to, and the rest is finished."""
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -10,17 +9,66 @@ from typing import Any
 import numpy as np
 
 from pyresize._base.checks import Array, DType
+from pyresize._core import native
 from pyresize.functions import resize
 from pyresize.ops.argmax import ArgMax
 from pyresize.ops.gradients import sum_dtype
-from pyresize.tools.tiling.grid import TileAxis
+from pyresize.tools.tiling.grid import Span, TileAxis
 
 Position = tuple[int, ...]  # of a tile, along each axis
+MOST_TOTALS = 32
 
 
 def with_channels(entries: Sequence[Any], channel_axis: int, channels: Any = slice(None)) -> tuple[Any, ...]:
     """A shape or an index of the spatial axes, as one of all axes. `channel_axis` is -1 if there is none."""
     return tuple(entries) if channel_axis < 0 else (*entries[:channel_axis], channels, *entries[channel_axis:])
+
+
+class Sums:
+    """It takes tiles of `shape`, in C order of their positions."""
+
+    def __init__(self, shape: tuple[int, ...], channel_axis: int, window: Array) -> None:
+        self.shape, self.channel_axis, self.window = shape, channel_axis, window
+        self.channels_last = channel_axis == window.ndim
+        self.numbers = [number for number in range(len(shape)) if number != channel_axis]
+        self.weights = self._spread(window)
+        self.handed_on: dict[tuple[int, Position], Array] = {}  # by the axis, and the tile that adds it
+        self.known_totals: dict[object, Array] = {}
+
+    def _spread(self, weights: Array) -> Array:
+        """For all channels, in rows like a tile's."""
+        weights = weights.reshape(with_channels(weights.shape, self.channel_axis, 1))
+        return weights.repeat(self.shape[-1], -1) if self.channels_last else weights
+
+    def totals(self, spans: Sequence[Span]) -> Array:
+        """The sum of the weights in a tile's finished pixels. Most tiles have the same."""
+        key = tuple([(span.lags, span.finished) for span in spans])
+        if key not in self.known_totals:
+            totals = np.zeros([span.finished for span in spans], self.window.dtype)
+            parts = [[slice(lag, lag + span.finished) for lag in span.lags] for span in spans]
+            for covering in map(self.window.__getitem__, itertools.product(*parts)):
+                totals[tuple(map(slice, covering.shape))] += covering
+            if len(self.known_totals) == MOST_TOTALS:
+                self.known_totals.clear()
+            self.known_totals[key] = self._spread(totals)
+        return self.known_totals[key]
+
+    def add(self, position: Position, spans: Sequence[Span], tile: Array, totals: Array | None, out: Array) -> None:
+        """`out` gets the finished pixels, divided by any `totals`."""
+        earlier: list[Array | None] = [None] * len(self.shape)
+        later, shape = earlier.copy(), list(self.shape)
+        for axis in reversed(range(len(spans))):
+            number, finished = self.numbers[axis], spans[axis].finished
+            earlier[number] = rest = self.handed_on.pop((axis, position), None)
+            shape[number] -= finished
+            if shape[number]:
+                if rest is None or rest.shape != tuple(shape):  # else its memory serves, as fresh pages are slow
+                    rest = np.empty(shape, self.window.dtype)
+                following = (*position[:axis], position[axis] + 1, *position[axis + 1 :])
+                self.handed_on[axis, following] = later[number] = rest
+            shape[number] = finished
+        values = np.ascontiguousarray(tile, self.window.dtype)
+        native.blend_tile(values, self.weights, earlier, later, totals, out, self.channels_last)
 
 
 class Blender:
@@ -29,92 +77,61 @@ class Blender:
     def __init__(
         self, axes: Sequence[TileAxis], channel_axis: int, window: Array, first: Array, argmax: bool, out: Any
     ) -> None:
-        self.axes, self.channel_axis = axes, channel_axis
-        self.sums = np.empty(first.shape, sum_dtype(first.dtype))
-        self.window = resize(window, [axis.length for axis in axes], mode="nearest-exact", like="torch")
-        self.weights = self._spread(self.window)
-        self.handed_on: dict[tuple[int, Position], Array] = {}  # by the axis, and the tile that adds it
-        self.totals = functools.lru_cache(64)(self._totals)
-        self.out_channel_axis = -1 if argmax else channel_axis
-        shape = with_channels([axis.size for axis in axes], self.out_channel_axis, first.shape[channel_axis])
-        dtype = np.min_scalar_type(first.shape[channel_axis] - 1) if argmax else first.dtype
-        self.out = np.empty(shape, dtype) if out is None else out
-        self.dtype = self._checked_dtype(shape, first.shape[channel_axis] if argmax else 0)
-        self.argmax = ArgMax(channel_axis, dtype=self.dtype.newbyteorder("=")) if argmax else None
+        self.spans, self.channel_axis = [axis.spans() for axis in axes], channel_axis
+        self.spare = np.empty(first.shape, sum_dtype(first.dtype))
+        window, lengths = window.astype(self.spare.dtype), tuple([axis.length for axis in axes])
+        if lengths != window.shape:
+            window = resize(window, lengths, mode="nearest-exact", like="torch")
+        self.sums = Sums(first.shape, channel_axis, np.ascontiguousarray(window))
+        self.out_channel_axis, channels = -1 if argmax else channel_axis, first.shape[channel_axis]
+        shape = with_channels([axis.size for axis in axes], self.out_channel_axis, channels)
+        self.out = np.empty(shape, np.min_scalar_type(channels - 1) if argmax else first.dtype) if out is None else out
+        self.dtype = self._checked_dtype(shape, channels if argmax else 0).newbyteorder("=")
+        self.argmax = ArgMax(channel_axis, dtype=self.dtype) if argmax else None
+        self.writes_in_place = isinstance(self.out, np.ndarray) and self.out.dtype.isnative
+        is_padded = any(axis.size < axis.length for axis in axes)
+        is_dense = not self.writes_in_place or self.out.flags.c_contiguous
+        self.needs_spare = argmax or is_padded or not is_dense or self.dtype != self.spare.dtype
         self.band: Array
 
     def _checked_dtype(self, shape: tuple[int, ...], classes: int) -> DType:
         dtype: DType = np.dtype(self.out.dtype)
         if tuple(self.out.shape) != shape:
             raise ValueError(f"tiled: out has shape {tuple(self.out.shape)}, but the result has shape {shape}")
+        if isinstance(self.out, np.ndarray) and not self.out.flags.writeable:
+            raise ValueError("tiled: out is read-only; give a writable array")
         if classes and (dtype.kind not in "iu" or classes - 1 > np.iinfo(dtype).max):
             raise TypeError(f"tiled: out has dtype {dtype}, but must hold the labels of {classes} classes")
         if dtype.kind not in "iuf":
             raise TypeError(f"tiled: out has dtype {dtype}, but must hold integers or floats")
         return dtype
 
-    def _spread(self, weights: Array) -> Array:
-        """For all channels. NumPy is slow to broadcast along a short last axis."""
-        weights = weights.astype(self.sums.dtype).reshape(with_channels(weights.shape, self.channel_axis, 1))
-        return weights.repeat(self.sums.shape[-1], -1) if self.channel_axis == len(self.axes) else weights
-
-    def _totals(self, lags: tuple[tuple[int, ...], ...], finished: tuple[int, ...]) -> Array:
-        """The sum of the weights in a tile's finished pixels. Most tiles have the same."""
-        totals = np.zeros(finished)
-        for lag in itertools.product(*lags):
-            covering = self.window[tuple([slice(low, low + count) for low, count in zip(lag, finished, strict=True)])]
-            totals[tuple(map(slice, covering.shape))] += covering
-        return self._spread(totals)
-
-    def _finished_sums(self, position: Position, result: Array) -> Array:
-        sums = np.multiply(result, self.weights, out=self.sums, casting="unsafe")
-        for number in reversed(range(len(self.axes))):
-            earlier = self.handed_on.pop((number, position), None)
-            if earlier is not None:
-                sums[tuple(map(slice, earlier.shape))] += earlier
-            axis, index = self.axes[number], position[number]
-            if index + 1 < len(axis.starts):
-                before = (slice(None),) * (number + (0 <= self.channel_axis <= number))
-                following = (*position[:number], index + 1, *position[number + 1 :])
-                rest = sums[(*before, slice(axis.finished(index), None))]
-                if earlier is None or earlier.shape != rest.shape:  # else its memory serves, as fresh pages are slow
-                    earlier = np.empty(rest.shape, rest.dtype)
-                earlier[...] = rest
-                self.handed_on[number, following] = earlier
-                sums = sums[(*before, slice(axis.finished(index)))]
-        return sums
-
     def add(self, position: Position, result: Array) -> None:
-        sums = self._finished_sums(position, result)
-        finished = tuple(map(TileAxis.finished, self.axes, position))
-        placed, kept = zip(*map(TileAxis.inside, self.axes, position, finished), strict=True)
-        rows = with_channels([placed[0], *[slice(None)] * len(placed[1:])], self.out_channel_axis)
+        spans = [each[index] for each, index in zip(self.spans, position, strict=True)]
         if not any(position[1:]):
-            self.band = self._band(rows)
-        target = self.band[with_channels([slice(None), *placed[1:]], self.out_channel_axis)]
-        kept = with_channels(kept, self.channel_axis)
-        if self.argmax:
-            self.argmax(sums[kept], out=target)
+            self._begin_band(spans[0].placed)
+        target = self.band[with_channels([slice(None), *[span.placed for span in spans[1:]]], self.out_channel_axis)]
+        totals = None if self.argmax else self.sums.totals(spans)
+        if self.needs_spare:
+            finished = self.spare[with_channels([slice(span.finished) for span in spans], self.channel_axis)]
+            self.sums.add(position, spans, result, totals, finished)
+            self._store(finished[with_channels([span.kept for span in spans], self.channel_axis)], target)
         else:
-            _divide(sums[kept], self.totals(tuple(map(TileAxis.lags, self.axes, position)), finished)[kept], target)
-        is_last = all(index + 1 == len(axis.starts) for axis, index in zip(self.axes[1:], position[1:], strict=True))
-        if is_last and not self._writes_in_place():
-            self.out[rows] = self.band
+            self.sums.add(position, spans, result, totals, target)
+        if not self.writes_in_place and all(span.is_last for span in spans[1:]):
+            self.out[self.rows] = self.band
 
-    def _writes_in_place(self) -> bool:
-        return isinstance(self.out, np.ndarray) and self.dtype.isnative
-
-    def _band(self, rows: tuple[slice, ...]) -> Array:
+    def _begin_band(self, rows: slice) -> None:
         """A chunked store gets whole bands, as it would read and write a chunk again for each tile in it."""
-        if self._writes_in_place():
-            return np.asarray(self.out[rows])
-        shape = [len(range(size)[span]) for size, span in zip(self.out.shape, rows, strict=True)]
-        return np.empty(shape, self.dtype.newbyteorder("="))
+        self.rows = with_channels([rows, *[slice(None)] * (len(self.spans) - 1)], self.out_channel_axis)
+        shape = [len(range(size)[span]) for size, span in zip(self.out.shape, self.rows, strict=True)]
+        self.band = np.asarray(self.out)[self.rows] if self.writes_in_place else np.empty(shape, self.dtype)
 
-
-def _divide(sums: Array, totals: Array, out: Array) -> None:
-    if out.dtype.kind == "f":
-        np.divide(sums, totals, out=out)
-    else:
-        limits = np.iinfo(out.dtype)
-        out[...] = np.rint(np.divide(sums, totals, dtype=np.float64)).clip(limits.min, limits.max)
+    def _store(self, values: Array, target: Array) -> None:
+        if self.argmax:
+            self.argmax(values, out=target)
+        elif target.dtype.kind == "f":
+            target[...] = values
+        else:
+            limits = np.iinfo(target.dtype)
+            target[...] = np.rint(values, dtype=np.float64).clip(limits.min, limits.max)

@@ -15,6 +15,16 @@ from pyresize._base.checks import Array
 LEAST_GAUSSIAN_WEIGHT = 1e-3  # as in MONAI
 
 
+class Span(NamedTuple):
+    """One tile along one axis."""
+
+    finished: int  # how many of its pixels no later tile covers
+    placed: slice  # where those of them that are not padding lie in the scene
+    kept: slice  # and in the tile
+    lags: tuple[int, ...]  # how much earlier each tile starts that reaches into it, itself included
+    is_last: bool
+
+
 class TileAxis(NamedTuple):
     """Tiles of `length` along an axis of `size`. If that is shorter than a tile, the one start is negative."""
 
@@ -43,16 +53,15 @@ class TileAxis(NamedTuple):
         low, high = max(start, 0), min(start + stop, self.size)
         return slice(low, high), slice(low - start, high - start)
 
-    def finished(self, index: int) -> int:
-        """How many of a tile's pixels no later tile covers."""
-        return self.starts[index + 1] - self.starts[index] if index + 1 < len(self.starts) else self.length
-
-    def lags(self, index: int) -> tuple[int, ...]:
-        """How much earlier than this tile each one starts that reaches into it, itself included."""
-        start = self.starts[index]
-        return tuple(
-            [start - other for other in self.starts[bisect.bisect(self.starts, start - self.length) : index + 1]]
-        )
+    def spans(self) -> list[Span]:
+        spans = []
+        for index, start in enumerate(self.starts):
+            is_last = index + 1 == len(self.starts)
+            finished = self.length if is_last else self.starts[index + 1] - start
+            reaching = self.starts[bisect.bisect(self.starts, start - self.length) : index + 1]
+            lags = tuple([start - other for other in reaching])
+            spans.append(Span(finished, *self.inside(index, finished), lags, is_last))
+        return spans
 
 
 def checked_overlaps(overlap: Any, tile: Sequence[int]) -> list[float]:

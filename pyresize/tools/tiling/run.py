@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from pyresize._base.checks import Array
 from pyresize._inputs import as_array, has_mask, is_tensor
 from pyresize.tools.tiling.blender import Blender, Position, with_channels
 from pyresize.tools.tiling.grid import TileAxis, checked_overlaps, window_of
+
+QUICK_BYTES = 1 << 20
 
 
 def _channel_axis(layout: str | None, tile: tuple[int, ...], shape: tuple[int, ...]) -> int:
@@ -43,7 +46,7 @@ class _Tiles:
         self.axes = list(map(TileAxis.covering, sizes, tile, checked_overlaps(overlap, tile)))
         self.shape = with_channels(tile, self.channel_axis, shape[self.channel_axis])
         self.count = math.prod([len(axis.starts) for axis in self.axes])
-        self.positions = itertools.product(*[range(len(axis.starts)) for axis in self.axes])
+        self.inside = [[axis.inside(index, axis.length) for index in range(len(axis.starts))] for axis in self.axes]
         self.is_padded = any(axis.size < axis.length for axis in self.axes)
         items = checks.fill_items(
             "tiled: fill", fill, scene.dtype, shape[self.channel_axis] if self.channel_axis >= 0 else 1
@@ -51,17 +54,29 @@ class _Tiles:
         values = np.frombuffer(items or bytes(scene.dtype.itemsize), scene.dtype)
         self.fill = values.reshape(with_channels([1] * len(tile), self.channel_axis, -1))
 
-    def begin_reading(self, count: int, reader: ThreadPoolExecutor) -> Future[tuple[list[Position], Array]]:
-        """The next ones. Their memory is taken on this thread, which frees it, so that the allocator reuses it."""
-        positions = list(itertools.islice(self.positions, count))
-        batch = np.empty((len(positions), *self.shape), self.scene.dtype.newbyteorder("="))
-        return reader.submit(self._read, positions, batch)
+    def batches(self, size: int) -> Generator[tuple[list[Position], Array]]:
+        """The next one is read while the caller works on this one, unless that is quicker than waking a thread."""
+        blanks = self._blank_batches(size)
+        if type(self.scene) is np.ndarray and size * math.prod(self.shape) * self.scene.itemsize < QUICK_BYTES:
+            yield from itertools.starmap(self._read, blanks)
+            return
+        with ThreadPoolExecutor(1, "pyresize-tiles") as reader:
+            coming = (reader.submit(self._read, *blank) for blank in blanks)
+            for current, _ in itertools.pairwise(itertools.chain(coming, [None])):
+                assert current
+                yield current.result()
+
+    def _blank_batches(self, size: int) -> Iterator[tuple[list[Position], Array]]:
+        """Their memory is taken on the thread that frees it, so that the allocator uses it again."""
+        every = itertools.product(*[range(len(axis.starts)) for axis in self.axes])
+        while positions := list(itertools.islice(every, size)):
+            yield positions, np.empty((len(positions), *self.shape), self.scene.dtype.newbyteorder("="))
 
     def _read(self, positions: list[Position], batch: Array) -> tuple[list[Position], Array]:
         if self.is_padded:
             batch[...] = self.fill
         for tile, position in zip(batch, positions, strict=True):
-            spans = [axis.inside(index, axis.length) for axis, index in zip(self.axes, position, strict=True)]
+            spans = [each[index] for each, index in zip(self.inside, position, strict=True)]
             taken, placed = (with_channels(index, self.channel_axis) for index in zip(*spans, strict=True))
             tile[placed] = as_array(self.scene[taken], "tiled: scene")
         return positions, batch
@@ -123,6 +138,8 @@ def tiled(
     if not callable(function):
         raise TypeError(f"tiled: function must be callable, not {type(function).__name__}")
     tile, batch_size = checks.each("tiled: tile", tile, checks.count), checks.count("tiled: batch_size", batch_size)
+    if len(tile) > 3:
+        raise ValueError(f"tiled: tile is {tile}, but may have at most 3 axes")
     layout, fill = layouts.check_layout("tiled: layout", layout), checks.fill_value("tiled: fill", fill)
     tiles = _Tiles(_sliceable(scene, "tiled: scene"), tile, overlap, layout, fill)
     if checks.flag("tiled: argmax", argmax) and tiles.channel_axis < 0:
@@ -130,12 +147,9 @@ def tiled(
     if not (out is None or is_tensor(out) or (_sliceable(out, "tiled: out") is out and hasattr(out, "__setitem__"))):
         raise TypeError(f"tiled: out must be an array that slices can be assigned to, not {type(out).__name__}")
     window, blender = window_of(blend, tile), None
-    batches = range(math.ceil(tiles.count / batch_size))
-    with ThreadPoolExecutor(1, "pyresize-tiles") as reader:
-        coming = tiles.begin_reading(batch_size, reader)
-        for _ in batches if progress is None else progress(batches):
-            positions, batch = coming.result()
-            coming = tiles.begin_reading(batch_size, reader)
+    turns = range(math.ceil(tiles.count / batch_size))
+    with contextlib.closing(tiles.batches(batch_size)) as batches:
+        for _, (positions, batch) in zip(turns if progress is None else progress(turns), batches, strict=False):
             results = as_array(function(batch), "tiled: the function's result")
             if results.dtype.kind not in "biuf":
                 raise TypeError(f"tiled: the function gave dtype {results.dtype}, but must give an array of numbers")
@@ -150,6 +164,7 @@ def tiled(
                 raise tiles.wrong_result(positions, results, f"{blender.sums.shape} for each tile, as it did before")
             for position, result in zip(positions, results, strict=True):
                 blender.add(position, result)
-    if blender is None or next(tiles.positions, None) or coming.result()[0]:
+        is_cut_short = next(batches, None)
+    if blender is None or is_cut_short:
         raise ValueError("tiled: progress must yield every item of the iterable that it is given")
     return blender.out if out is None else out
