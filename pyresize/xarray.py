@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import xarray as xr
 
-import pyresize
+from pyresize import functions
 from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize.ops.resize import Resize
@@ -91,8 +91,10 @@ def _resized(variable: xr.Variable, dims: list[Hashable], options: dict[str, Any
     arguments: dict[str, Any] = _in_order(options, own) | {"axes": [variable.dims.index(dim) for dim in own]}
     if variable.chunks is None:
         arguments.pop("chunks", None)
-    function = pyresize.resize if variable.chunks is None else pyresize.dask.resize
-    return xr.Variable(variable.dims, function(variable.data, **arguments), variable.attrs)
+        return xr.Variable(variable.dims, functions.resize(variable.data, **arguments), variable.attrs)
+    from pyresize import dask  # which only chunked data needs installed
+
+    return xr.Variable(variable.dims, dask.resize(variable.data, **arguments), variable.attrs)
 
 
 def _moved(coordinate: xr.Variable, places: dict[Hashable, Array]) -> xr.Variable:
