@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import bisect
 import itertools
+import math
 
 from pyresize._base.checks import Array
-from pyresize._base.regions import Region, index_of, narrowed, whole
+from pyresize._base.regions import Region, index_of, narrowed, shape_of, whole
 from pyresize._inputs import Blocks
 from pyresize.ops.bound import Bound
+
+FEW_BYTES = 1 << 20  # they are copied in less time than finding the pieces takes
 
 
 def _pieces(bound: Bound, edges: list[int]) -> list[Region]:
@@ -20,6 +23,8 @@ def _pieces(bound: Bound, edges: list[int]) -> list[Region]:
 
     for axis, size in enumerate(bound.result.shape):
         first, last = rows_read(0), rows_read(size - 1)
+        if first[1] - first[0] > edges[0]:  # as for a turn: each piece would copy whole blocks
+            break
         if first != last:
             rising = range(size) if first < last else range(size)[::-1]
             cuts = {0, size}
@@ -34,7 +39,9 @@ def _pieces(bound: Bound, edges: list[int]) -> list[Region]:
 def run_on_blocks(bound: Bound, x: Blocks, out: Array, threads: int) -> None:
     if not out.size:
         return
-    for region in _pieces(bound, x.edges[1:-1]):
+    everything = whole(bound.result.shape)
+    is_small = math.prod(shape_of(bound.needs(everything))) * x.dtype.itemsize < FEW_BYTES
+    for region in [everything] if is_small else _pieces(bound, x.edges[1:-1]):
         needs, part = bound.part(region)
         source, result = x[index_of(needs)], out[index_of(region)]
         part.plan(source, result).run(source, result, threads)

@@ -186,3 +186,13 @@ def test_scipys_map_coordinates_with_points_of_any_shape(mode):
         points = np.round([rng.uniform(-2 * n, 3 * n, shape) for n in x.shape], pick(rng, (0, 1, 9)))
         points = points.astype(pick(rng, ("float32", "float64", "int64")))
         expect(scipy.ndimage.map_coordinates(x, points, **theirs), pr.sample, x, points, **ours)
+
+
+@pytest.mark.parametrize("size", [(60, 90), (900, 700)])
+def test_an_image_that_pillow_keeps_in_several_blocks(size, rng):
+    x = np.tile(noise(rng, (350, 300, 3), "uint8"), (10, 5, 1))
+    image, points = Image.fromarray(x), 1500 * noise(rng, (*size, 2), "float32") + np.float32([0, 2000])
+    assert_same(pr.sample(image, points, like="opencv"), pr.sample(x, points, like="opencv"))
+    for slope in (0.01, 5):
+        matrix = [1, 0.1, 5, slope, 2, 2700 - slope * size[1] / 2]
+        assert_same(pr.warp(image, matrix, size, like="pillow"), pr.warp(x, matrix, size, like="pillow"))

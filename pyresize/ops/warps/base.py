@@ -11,9 +11,11 @@ from pyresize._base.checks import Array
 from pyresize._base.forms import NO_FACTS, Form
 from pyresize._base.spec import Spec
 from pyresize._core import native
-from pyresize._inputs import Known, read
+from pyresize._inputs import Blocks, Known, read
 from pyresize.ops.base import Op, store
+from pyresize.ops.bound import Bound
 from pyresize.ops.gradients import LinearOp
+from pyresize.ops.warps.coordinates import Outline
 from pyresize.ops.warps.options import Options
 from pyresize.ops.warps.warped import WarpPlan
 
@@ -46,18 +48,33 @@ class WarpingOp(LinearOp):
 class AnyCoordinates(WarpingOp):
     """For all coordinates of some layout, which come with each call. It is quick to make, and is no value."""
 
-    def __init__(self, options: Options, rank: int) -> None:
-        self.__dict__.update(options=options, _rank=rank, _name=options.name, _key=native.Key(object(), ()))
+    _outline: Outline
+
+    def __init__(self, options: Options, rank: int, outline: Outline) -> None:
+        key = native.Key(object(), ())
+        self.__dict__.update(options=options, _rank=rank, _outline=outline, _name=options.name, _key=key)
 
     def __repr__(self) -> str:
         return "the call"
+
+    def bind_at(self, form: Form, coordinates: Array | Outline) -> Bound:
+        """`bind`, with the coordinates or their layout."""
+        raise NotImplementedError
+
+    def bind(self, form: Form) -> Bound:
+        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
+        return self.bind_at(form, self._outline)
 
     def run_with(self, x: Any, coordinates: Array, out: Array | None, threads: int | None) -> Array:
         """The call. Other coordinates need no new plan."""
         facts = NO_FACTS
         if type(x) is not np.ndarray:
             pixels, facts = read(x, f"{self._name}: x", self.options.colours)
-            x = np.asarray(pixels)
+            if type(pixels) is Blocks:  # only what is read of them is copied
+                return self.run_once(
+                    self.bind_at(Form(pixels.shape, pixels.dtype, facts), coordinates), pixels, out, threads
+                )
+            x = pixels
         if isinstance(out, np.ndarray):
             if np.may_share_memory(coordinates, out):
                 return store(self._name, self.run_with(Known(x, facts), coordinates, None, threads), out)

@@ -89,17 +89,16 @@ class AnyMap(AnyCoordinates):
     """For maps with this layout. `options` are the arguments of `Options`."""
 
     reading: Reading
-    _outline: Outline
 
     def __init__(self, shape: Shape, strides: tuple[int, ...], dtype: DType, *options: Any) -> None:
         checked = _options(*options)
         reading = _reading(checked.library, shape)
-        super().__init__(checked, reading.rank)
-        self.__dict__.update(reading=reading, _outline=Outline(shape, strides, dtype))
+        super().__init__(checked, reading.rank, Outline(shape, strides, dtype))
+        self.__dict__["reading"] = reading
 
-    def bind(self, form: Form) -> Bound:
-        """Check an input, whose sizes may be symbols, and work out all that follows from it."""
-        return _sampled(self.options, form, self.reading, self._outline)
+    def bind_at(self, form: Form, coordinates: Array | Outline) -> Bound:
+        """`bind`, with the map or its layout."""
+        return _sampled(self.options, form, self.reading, coordinates)
 
 
 _any_map = OpCache(AnyMap).get

@@ -93,12 +93,13 @@ class AnyMatrices(AnyCoordinates):
     """For matrices of this shape. `options` are the arguments of `Options`."""
 
     _size: tuple[int, ...] | None
-    _matrices: Outline
 
     def __init__(self, shape: tuple[int, ...], size: Sequence[int] | None, *options: Any) -> None:
-        super().__init__(Options("warp", *options), shape[-1] - 1)
-        self.__dict__.update(_size=_check_size(size, self._rank), _matrices=Outline(shape))
+        super().__init__(Options("warp", *options), shape[-1] - 1, Outline(shape))
+        self.__dict__["_size"] = _check_size(size, self._rank)
 
-    def bind(self, form: Form) -> Warped:
-        """Check an input, and work out all that follows from it."""
-        return _warped(self.options, form, self._size, self._matrices)
+    def bind_at(self, form: Form, coordinates: Array | Outline) -> Warped:
+        """`bind`, with the matrices or their shape."""
+        if not isinstance(coordinates, Outline):
+            self.options.library.check(coordinates, self.options.inverse)
+        return _warped(self.options, form, self._size, coordinates)
