@@ -45,6 +45,8 @@ class _Epoch:
         self._thread: threading.Thread | None = None
         self._running = self.has_ended = False
         self._process = os.getpid()
+        self._looping_thread: int | None = None
+        self._is_loop_closed = False  # by another thread, so that asking for a batch must not undo it
 
     def _gather_items(self) -> None:
         while self._source is not None and len(self._items) < self._options.batch_size:
@@ -84,6 +86,8 @@ class _Epoch:
         pool.join()
 
     def _resume(self) -> None:
+        if self._is_loop_closed:
+            return
         self._stop.clear()
         if not self._running and self._has_room():
             earlier, thread = self._thread, threading.Thread(target=self._produce, name="pyresize", daemon=True)
@@ -104,7 +108,7 @@ class _Epoch:
         with self._changed:
             self._resume()
             while not (self._ready or self.has_ended):
-                if self._stop.is_set():  # by another thread
+                if self._stop.is_set() or self._is_loop_closed:  # by another thread
                     raise StopIteration
                 self._changed.wait()
             entry = self._ready.popleft() if self._ready else StopIteration()
@@ -113,9 +117,13 @@ class _Epoch:
             raise entry
         return entry
 
+    def set_looping_thread(self, thread: int | None) -> None:
+        self._looping_thread, self._is_loop_closed = thread, False
+
     def pause(self) -> None:
         if os.getpid() != self._process:  # its locks may be held for ever
             return
+        self._is_loop_closed = self._looping_thread not in (None, threading.get_ident())
         self._stop.set()
         with self._changed:
             self._changed.notify_all()
@@ -156,6 +164,7 @@ class Stream:
                 self._batcher, self._source, job._replace(seed=seed, epoch=job.epoch + 1), self._options
             )
         self._was_looped, is_again = True, self._is_spent and self._gave_batches
+        self._ahead.set_looping_thread(threading.get_ident())
         try:
             while True:
                 try:
@@ -165,6 +174,7 @@ class Stream:
                 is_again = False
                 yield batch
         finally:
+            self._ahead.set_looping_thread(None)
             self.close()
         if is_again and self._ahead.has_ended:
             raise RuntimeError(
@@ -172,7 +182,7 @@ class Stream:
             )
 
     def close(self) -> None:
-        """Stop the threads. Asking for another batch starts them again."""
+        """Stop the threads, and end another thread's loop. Asking for another batch starts them again."""
         self._ahead.pause()
 
     def __enter__(self) -> Self:

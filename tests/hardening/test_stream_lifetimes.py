@@ -54,6 +54,17 @@ def test_close_from_another_thread_ends_a_loop_that_waits():
     assert len(batches) <= 2
 
 
+def test_close_from_another_thread_ends_a_loop_that_is_between_batches():
+    stream, count = PIPELINE.stream([IMAGE] * 20, 1, prefetch=2), 0
+    for _ in stream:
+        if (count := count + 1) == 1:
+            closer = threading.Thread(target=stream.close)
+            closer.start()
+            closer.join()
+    assert count <= 3
+    assert len(list(stream)) == 20
+
+
 def test_a_stream_works_in_a_thread_that_outlives_the_main_one():
     code = """
 def consume():
