@@ -236,6 +236,8 @@ class RandomCrop(RandomOp):
         widths, offset = self._window(form.shape, axes, dice)
         window = Crop.unchecked(self.size, tuple(offset), axes)
         if not any(map(any, widths)):
+            if self._pad.fill != 0:
+                self._typical.bind(form)  # a fill that it refuses must not pass for the larger images
             return [window]
         return self._pad.replace(widths=widths, layout=self.layout, axes=None if self.layout else axes), window
 

@@ -161,3 +161,14 @@ def test_a_pipeline_that_has_seen_other_images_gives_what_its_draw_gives():
             except ValueError:  # nothing is left to extend
                 continue
             assert_same(pipeline(x, seed=seed), expected, repr(pipeline))
+
+
+def test_a_fill_that_does_not_fit_is_refused_though_no_padding_is_needed():
+    with pytest.raises(ValueError, match="fill is 300"):
+        pr.RandomCrop((4, 4), pad_if_needed=True, fill=300)(np.zeros((9, 9), np.uint8))
+
+
+def test_huge_angles_are_drawn_or_refused():
+    assert pr.RandomAffine(1e300, shear=1e300)(np.zeros((9, 9), np.uint8), seed=0).shape == (9, 9)
+    with pytest.raises(ValueError, match="random affine: degrees"):
+        pr.RandomAffine(1e308)

@@ -21,7 +21,7 @@ cdef class Dice:
         return value ^ value >> 31
 
     def uniform(self, double low=0, double high=1) -> float:
-        return low + (high - low) * (self.bits() >> 11) * 2.0**-53
+        return low + (high - low) * ((self.bits() >> 11) * 2.0**-53)
 
     def below(self, stop) -> int:
         return <object>self.bits() * stop >> 64

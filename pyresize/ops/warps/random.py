@@ -28,6 +28,8 @@ def _intervals(where: str, values: Any, counts: tuple[int, ...] = (2,)) -> Inter
     )
     if len(ends) not in counts or any(low > high for low, high in zip(ends[::2], ends[1::2], strict=True)):
         raise ValueError(f"{where} is {values!r}, but must be a number from 0 up, or (least, most)")
+    if not math.isfinite(max(ends) - min(ends)):
+        raise ValueError(f"{where} is {values!r}, a range too wide to compute with")
     return ends
 
 
