@@ -5,7 +5,7 @@ import pytest
 
 import pyresize as pr
 
-from ..calls import every_call
+from ..calls import CALLS, every_call
 from ..memory import VIEWS
 from ..support import assert_same, noise
 
@@ -182,8 +182,8 @@ def test_a_wrong_out_is_refused_and_untouched(rng, call, spoil):
     assert out.tobytes() == before
 
 
-@every_call
-def test_a_masked_array_is_refused(rng, call):
+@pytest.mark.parametrize("call", [call for call in CALLS if "resize" not in call.name], ids=lambda call: call.name)
+def test_a_masked_array_is_refused_except_by_resize(rng, call):
     x = call.input(rng)
     call.run(x)
     with pytest.raises((ValueError, TypeError), match="mask"):
