@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from pyresize.ops.conventions import LIKES
+
 PACKAGE = Path(__file__).parents[1] / "pyresize"
 COMMENTS_AND_STRINGS = re.compile(r'""".*?"""|"[^"\n]*"|#[^\n]*', re.DOTALL)
 DEFINITION = re.compile(
@@ -51,3 +53,11 @@ def test_an_included_file_uses_only_names_from_earlier_ones(root):
     assert len(files) > 15
     assert later_names_used(files) == set()
     assert later_names_used(files[::-1])
+
+
+def test_only_a_librarys_file_names_it():
+    """PYRESIZE_PILLOW is also where the enum starts."""
+    names = "|".join(re.sub(r"\W", "_", like).upper() for like in LIKES[1:])
+    shared = [path for path in PACKAGE.rglob("*.pxi") if path.parent.name not in ("libraries", "warps")]
+    assert len(shared) > 30
+    assert [path.name for path in shared if re.search(rf"PYRESIZE_({names})\b", path.read_text())] == []

@@ -1,25 +1,11 @@
 """What the table of libraries promises, beside the comparisons with each library."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import pyresize as pr
-from pyresize.ops.conventions import LIKES
 
 from ..support import noise
-
-CORE = Path(__file__).parents[2] / "pyresize" / "_core"
-
-
-def test_only_a_librarys_file_names_it():
-    """PYRESIZE_PILLOW is also where the enum starts."""
-    names = "|".join(re.sub(r"\W", "_", like).upper() for like in LIKES[1:])
-    shared = [path for path in CORE.parent.rglob("*.pxi") if path.parent.name not in ("libraries", "warps")]
-    assert len(shared) > 30
-    assert [path.name for path in shared if re.search(rf"PYRESIZE_({names})\b", path.read_text())] == []
 
 
 @pytest.mark.parametrize(
