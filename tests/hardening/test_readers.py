@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 
 import pyresize as pr
 
-from ..random_calls import NONSENSE
+from ..random_arguments import NONSENSE
 from ..support import noise
 
 ROUNDS = int(os.environ.get("ROUNDS", "1"))
