@@ -1,9 +1,10 @@
 # Each target sets up what it needs in .venv; PYTHON names the interpreter to start from.
 PYTHON ?= python3
+FREE_THREADED_PYTHON ?= python3.14t
 BIN := .venv/bin
 NATIVE := $(shell find pyresize include -name '*.pyx' -o -name '*.px[di]' -o -name '*.h') setup.py
 
-.PHONY: demo test lint record bench sweep wheel sanitize aarch64
+.PHONY: demo test lint record bench sweep wheel sanitize aarch64 free-threaded
 
 demo: .venv/built .venv/has-examples
 	$(BIN)/python examples/resize_photo.py $(if $(PHOTO),"$(PHOTO)")
@@ -38,6 +39,9 @@ sanitize: .venv/built .venv/has-test
 
 aarch64: .venv/has-build
 	PYTHON=$(abspath $(BIN))/python wheels/aarch64.sh $(ARGS)
+
+free-threaded:
+	PYTHON=$(FREE_THREADED_PYTHON) tests/free_threaded.sh $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
