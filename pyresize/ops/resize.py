@@ -172,13 +172,16 @@ class Resize(LinearOp):
             _code("resize: edge", edge, conventions.EDGES),
             math.nan if cubic_a is None else self.cubic_a,
         )
+        may_clip = clip or like in CLIPPING
         self._derive(
             _options=options,
             _library=library,
             _entries=self._count_entries(),
             _extrapolates=coordinates == "tf_crop_and_resize",
             colours=colours_to_move(layout, self.fill) if self._only_moves() else Colours.VALUES,
-            is_plain=mode in library.modes and nodata is reducing_gap is None and not self.clips_any([self.mode]),
+            is_plain=nodata is reducing_gap is None
+            and mode in library.modes
+            and not (may_clip and self.clips_any([mode])),
         )
         self._check_together()
 

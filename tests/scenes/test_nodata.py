@@ -120,6 +120,10 @@ def test_the_clip_is_to_the_valid_range():
     assert (result[result != -1].min(), result.max(), result[-1]) == (5, 9, -1)
 
 
+def test_geometry_from_a_shape_does_not_take_the_raster_for_bytes():
+    assert pr.Pipeline([pr.Resize((9, 8), nodata=np.nan)]).geometry((20, 20, 3)).size == (9, 8)
+
+
 def test_a_long_axis_goes_in_pieces(rng):
     x, holes = with_holes(rng, noise(rng, (600_000,), "float32"), np.nan)
     with np.errstate(invalid="ignore"):

@@ -6,7 +6,7 @@ from PIL import Image
 
 import pyresize as pr
 
-from ..support import assert_close, cases, expect, length, noise, pick
+from ..support import ON_ARM, assert_close, cases, expect, length, noise, pick
 
 FILTERS = {"linear": "BILINEAR", "cubic": "BICUBIC", "lanczos": "LANCZOS", "box": "BOX", "hamming": "HAMMING"}
 FILTERS |= {"nearest": "NEAREST", "mks2013": "MKS2013", "mks2021": "MKS2021"}
@@ -35,8 +35,8 @@ def test_pillows_bytes(kind):
         corners = box and (box[1][0], box[0][0], box[1][1], box[0][1])
         image = Image.fromarray(x)
         expected = np.asarray(image.resize(size[::-1], Image.Resampling[FILTERS[mode]], corners, gap))
-        # Pillow adds some of a block's floats in float32.
-        tolerance = 5e-7 if kind == "F" else None
+        # Pillow adds some of a block's floats in float32, and its Arm builds fuse operations.
+        tolerance = {"F": 5e-7, "I": 2 if ON_ARM else None}.get(kind)
         expect(expected, pr.resize, image, size, mode=mode, box=box, reducing_gap=gap, tolerance=tolerance)
 
 

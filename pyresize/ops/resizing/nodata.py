@@ -25,7 +25,10 @@ TIE_NUDGES = {4: 1 + 1e-6, 8: 1 + 1e-14}
 
 def item_of(nodata: float, dtype: DType) -> Array:
     """An array of that one item, or the error that it does not fit."""
-    return np.frombuffer(checks.fill_items("resize: nodata", nodata, dtype, 1) or bytes(dtype.itemsize), dtype)
+    try:
+        return np.frombuffer(checks.fill_items("resize: nodata", nodata, dtype, 1) or bytes(dtype.itemsize), dtype)
+    except ValueError as error:  # it is the dtype that is wrong, and a pipeline's geometry then tries floats
+        raise TypeError(str(error)) from None
 
 
 def is_nodata(x: Array, nodata: float) -> Array:
