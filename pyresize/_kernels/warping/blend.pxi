@@ -104,7 +104,7 @@ cdef inline reals summed_corners(Channel channel, const reals* weights, Blend bl
     cdef int i
     for i in range(1 << rank):
         value = converted(tap_of(channel, i & 1, i >> 1, _type), weights[0])
-        x, y, z = weights[i & 1], weights[4 + (i >> 1 & 1)], weights[8 + (i >> 2)]
+        x, y, z = weights[i & 1], weights[4 + (i >> 1 & 1)], weights[4 * (rank - 1) + (i >> 2)]
         if blend == PRODUCTS and rank == 2:
             total = times_plus(value, times(y, x), total) if i else times(value, times(y, x))
             continue
