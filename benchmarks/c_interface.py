@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from pyresize import get_include
 from pyresize._core import native
 
 from .jobs import Array
@@ -18,7 +19,7 @@ from .jobs import Array
 
 def _read_enums() -> dict[str, dict[str, int]]:
     """The header's enums: for "like", {"PILLOW": 512, ...}."""
-    header = re.sub(r"/\*.*?\*/", "", (Path(__file__).parents[1] / "include/pyresize.h").read_text(), flags=re.DOTALL)
+    header = re.sub(r"/\*.*?\*/", "", Path(get_include(), "pyresize.h").read_text(), flags=re.DOTALL)
     enums: dict[str, dict[str, int]] = {}
     for body, kind in re.findall(r"typedef enum \{(.*?)\} pyresize_(\w+);", header, re.DOTALL):
         enums[kind], value = {}, -1

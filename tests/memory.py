@@ -2,8 +2,17 @@
 
 import ctypes
 import mmap
+import sys
 
 import numpy as np
+
+
+def _forbid(start, size):
+    if sys.platform == "win32":
+        no_access = 1
+        assert ctypes.windll.kernel32.VirtualProtect(start, size, no_access, ctypes.byref(ctypes.c_ulong()))
+    else:
+        assert ctypes.CDLL(None).mprotect(start, size, 0) == 0
 
 
 class GuardedBuffer:
@@ -12,10 +21,8 @@ class GuardedBuffer:
     def __init__(self, size=1 << 22):
         page = mmap.PAGESIZE
         whole = np.frombuffer(mmap.mmap(-1, size + 2 * page), np.uint8)
-        mprotect = ctypes.CDLL(None).mprotect
-        mprotect.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
         for offset in (0, page + size):
-            assert mprotect(whole.ctypes.data + offset, page, 0) == 0
+            _forbid(ctypes.c_void_p(whole.ctypes.data + offset), ctypes.c_size_t(page))
         self.bytes = whole[page:-page]
 
     def holding(self, x, side):

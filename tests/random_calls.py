@@ -47,7 +47,7 @@ def guarded_buffer(role):
 def placed(rng, x, role):
     """Often next to a guard page: the sanitizer sees neither masked loads nor assembly."""
     span = sum(size * abs(stride) for size, stride in zip(x.shape, x.strides, strict=True))
-    if sys.platform == "win32" or not x.size or span > GUARDED_BYTES or rng.random() < 0.5:
+    if not x.size or span > GUARDED_BYTES or rng.random() < 0.5:
         return x
     return guarded_buffer(role).holding(x, rng.choice(["start", "end"]))
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import sys
 
 import numpy as np
 import pytest
@@ -12,8 +11,6 @@ import pyresize as pr
 from ..calls import every_call
 from ..memory import VIEWS, GuardedBuffer
 from ..support import MODES, NUMBERS, PAD_MODES, assert_same, cases, describe, length, noise, pick, resized_lengths
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 
 CHANNELS = (1, 1, 2, 3, 3, 3, 4, 5, 16, 17)
 

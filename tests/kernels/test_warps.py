@@ -1,7 +1,6 @@
 """The sampler, with no library beside it."""
 
 import functools
-import sys
 
 import numpy as np
 import pytest
@@ -84,7 +83,6 @@ def guarded():
     return GuardedBuffer(), GuardedBuffer(), GuardedBuffer()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 @every_like
 def test_any_view_has_the_same_bytes_and_touches_nothing_outside(like, target, guarded):
     for rng in cases(("views", like), 150):
@@ -102,7 +100,6 @@ def test_any_view_has_the_same_bytes_and_touches_nothing_outside(like, target, g
 WILD = np.array([np.nan, np.inf, -np.inf, 3e38, -3e38, 2.0**31, -(2.0**31), 2.0**22, 1e9, 0, 0.5, 1])
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 @pytest.mark.parametrize("like", ["opencv", "torch", "scipy"])
 @pytest.mark.parametrize("mode", MODES)
 def test_wild_coordinates_read_the_fill_or_the_image(like, mode, guarded):
@@ -124,7 +121,6 @@ def test_wild_coordinates_read_the_fill_or_the_image(like, mode, guarded):
             assert (np.isclose(result, 9, atol=0.1) | (result == 5)).all()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 @every_like
 def test_wild_matrices_and_horizons_give_one_result_on_every_target(like, guarded):
     for rng in cases(("wild matrices", like), 80):
