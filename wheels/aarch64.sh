@@ -17,13 +17,13 @@ if [ ! -d "$work/site" ]; then
     "${apt[@]}" install --download-only --no-install-recommends python3.11 libpython3.11-dev libstdc++6
     for package in "$work"/archives/*.deb; do dpkg-deb -x "$package" "$root"; done
     "$python" -m pip install -q --target "$work/site" --only-binary :all: --python-version 3.11 \
-        --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy pytest hypothesis
+        --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy pillow pytest hypothesis
 fi
 
 _PYTHON_HOST_PLATFORM=linux-aarch64 CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" \
     CPPFLAGS="-I$root/usr/include/python3.11 -idirafter $root/usr/include" \
     "$python" setup.py -q build --build-lib "$work/tree" --build-temp "$work/objects"
-cp -r tests benchmarks "$work/tree"
+cp -r tests benchmarks include "$work/tree"
 cd "$work/tree"
 PYTHONPATH=$work/site PYTHONHOME=$root/usr qemu-aarch64 -cpu neoverse-n1 -L "$root" "$root/usr/bin/python3.11" -c '
 import sys, pytest, pyresize
