@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t
 
 from pyresize._core.requests cimport Axis, Options, ResizeRequest
 from pyresize._kernels.arena cimport Arena
-from pyresize._kernels.interface cimport Arithmetic, Filter, Taps
+from pyresize._kernels.interface cimport Arithmetic, Cell, Filter, Taps
 
 cdef enum SizeRounding:  # of the size times the scale
     SIZE_WHOLE_PART  # forgiving rounding noise; for the libraries that take no scale
@@ -52,8 +52,13 @@ cdef struct Library:
     # For the ONNX exporter: why a Resize node cannot give this, and why it only comes close. Each may be None.
     tuple (*onnx_gaps)(str mode, dict options)
 
+cdef struct Progress:  # how far a library has come in adding up its step, so that the next piece can go on from there
+    Py_ssize_t index
+    double position
+
 cdef struct Convention:
     const Library* library
+    Progress* progress  # NULL unless an axis is planned in pieces
     Options options  # with every default filled in
     bint is_own  # the library has this combination of options, so its own formulas apply
     bint nearest
@@ -70,9 +75,6 @@ cdef struct Convention:
     bint round_between  # each pass rounds to value_dtype
     bint stays_single  # even where float32 sums drift
     bint sums_blocks  # it adds up whole blocks of integers, and scales each sum once
-
-cdef struct Cell:  # the stretch of the source that an output averages
-    double low, high, divisor
 
 # The taps of an axis, without the table: output d reads count[d] samples from first[d] on, which may be outside.
 cdef struct Footprints:

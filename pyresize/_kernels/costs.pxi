@@ -27,6 +27,7 @@ cdef Costs costs = Costs(
     odd_cell=2,
     transposed_byte=1.5 / 16,
     permuted_plan=200,
+    permuted_unit=2.5,
     permuted_period=3,
     padded_row=20,
     padded_run_byte=0.03,

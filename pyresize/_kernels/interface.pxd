@@ -44,6 +44,9 @@ cdef struct Filter:
     double radius, cubic_a
     bint library_sine  # the last bit of a weight can show in the result
 
+cdef struct Cell:  # the stretch of the source that an output averages
+    double low, high, divisor
+
 cdef struct Range:
     Py_ssize_t start, stop
 
@@ -66,7 +69,7 @@ cdef struct Step:
     Py_ssize_t scratch_bytes
     int batch  # the multiple of rows that it prefers
     bint quick  # about as fast as a plain copy
-    bint takes_bytes  # it can also read dense uint8 rows for its float32 ones, if `from_dtype` is changed
+    bint widens  # it can also read dense rows of a `from_dtype` that is_widened_across
     bint overruns  # its rows are shorter than what it stores at once, so its result must be in scratch memory
     Py_ssize_t elements, channels
     int from_dtype, to_dtype
@@ -136,7 +139,7 @@ cdef struct Costs:
     double windowed_window, windowed_third_window, windowed_table, windowed_vector
     double transposed_sample, transposed_spare_taps, transposed_tap, transposed_lone_tap, transposed_vector
     # Copies, in cycles.
-    double whole_cell, odd_cell, transposed_byte, permuted_plan, permuted_period
+    double whole_cell, odd_cell, transposed_byte, permuted_plan, permuted_unit, permuted_period
     double padded_row, padded_run_byte, padded_cell
     # Whole jobs, in nanoseconds.
     double moved_byte, single_tap, double_tap, copied_byte, copied_block
@@ -152,6 +155,7 @@ cdef struct Kernels:
     # Weigh each window by the filter of (sample - centre + offset) * squeeze, which `single` rounds to float32.
     void (*weigh_taps)(Taps* taps, Filter filter, const double* centres, double offset, double squeeze,
                        bint single) noexcept nogil
+    void (*weigh_cells)(Taps* taps, const Cell* cells) noexcept nogil  # by how much of each sample is covered
     # places[d] is (first + d) * step + shift, which `single` rounds to float32.
     void (*space_evenly)(double* places, int count, double first, double step, double shift, bint single) noexcept nogil
     void (*place_nearest)(Taps* taps, const double* places) noexcept nogil  # the floor of each, within the axis
@@ -208,6 +212,10 @@ cdef inline bint converts_in_place(int dtype, int sums_dtype) noexcept nogil:
     if sums_dtype == PYRESIZE_FLOAT64:
         return dtype == PYRESIZE_FLOAT32
     return sums_dtype == PYRESIZE_FLOAT32 and is_narrow(dtype)
+
+
+cdef inline bint is_widened_across(int dtype, int sums_dtype) noexcept nogil:
+    return converts_in_place(dtype, sums_dtype) and dtype in (PYRESIZE_UINT8, PYRESIZE_FLOAT32)
 
 
 cdef inline void set_window(const Taps* taps, Py_ssize_t d, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:

@@ -73,6 +73,7 @@ cdef Kernels table = Kernels(
     scenes=SceneKernels(add_valid, divide_valid, vote, add_rows, average_blocks, find_largest, blend_tile),
     form_of=form_of,
     weigh_taps=weigh_taps,
+    weigh_cells=weigh_cells,
     space_evenly=space_evenly,
     place_nearest=place_nearest,
     place_from=place_from,

@@ -7,6 +7,11 @@ cdef inline double round_even(double value) noexcept nogil:
     return (value + 6755399441055744.0) - 6755399441055744.0
 
 
+cdef inline double ceil_real(double value) noexcept nogil:
+    cdef double whole = round_even(value)
+    return whole + (1.0 if whole < value else 0.0)
+
+
 cdef inline Py_ssize_t floor_index(double value) noexcept nogil:
     cdef Py_ssize_t index = <Py_ssize_t>value
     return index - (value < index)

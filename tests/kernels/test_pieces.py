@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import pyresize as pr
@@ -22,3 +23,13 @@ def test_a_long_axis_in_pieces_has_the_bytes_of_the_whole(monkeypatch, like, mod
     clear_caches()
     for x, options, whole in calls:
         assert_same(pr.Resize(**options)(x), whole, f"{x.dtype} {x.shape} {options}")
+
+
+@pytest.mark.parametrize("like", ["pillow", "opencv", "torch", "onnx", "scipy"])
+@pytest.mark.parametrize("mode", ["nearest", "linear", "area"])
+def test_a_long_signal_has_the_bytes_of_its_short_parts(like, mode):
+    """The core plans the whole in pieces, and each part at once."""
+    x = np.random.default_rng(0).random((9001, 2), np.float32)
+    op = pr.Resize(20_011, like=like, mode=mode, layout="WC")
+    crops = [pr.Crop([min(5000, 20_011 - start)], offset=[start], layout="WC") for start in range(0, 20_011, 5000)]
+    assert_same(op(x), np.concatenate([pr.Pipeline([op, crop])(x) for crop in crops]))

@@ -172,7 +172,7 @@ cdef int opencv_place_nearest(Arena* arena, Footprints* footprints, const Axis* 
     cdef double step = opencv_step(axis)
     if footprints.convention.options.mode == PYRESIZE_NEAREST_EXACT:
         step = <double>axis.source_size / axis.size
-        accumulate(positions, axis, step * 0.5, step)
+        accumulate(footprints, axis, step * 0.5, step)
     else:
         space_outputs(positions, axis, 0, step, 0, False)
     return end_nearest(footprints)

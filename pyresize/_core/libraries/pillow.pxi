@@ -53,7 +53,7 @@ cdef int pillow_place(Arena* arena, Footprints* footprints, const Axis* axis, bi
     if convention.value_dtype == PYRESIZE_UINT16:
         space_outputs(positions, axis, 0.5, step, start, False)
     else:
-        accumulate(positions, axis, step * 0.5 + start, step)
+        accumulate(footprints, axis, step * 0.5 + start, step)
     return end_nearest(footprints)
 
 

@@ -69,13 +69,12 @@ cdef int torch_place_nearest(Arena* arena, Footprints* footprints, Axis axis, do
 
 
 cdef int torch_place_cells(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:
-    cdef double source_size = axis.source_size, low, high
-    cdef Cell* cells = begin_cells(arena, footprints, source_size / axis.size)
-    cdef Py_ssize_t d
-    for d in range(axis.count):
-        low = floor_index(output_index(axis, d) * source_size / axis.size)
-        high = ceil_index(output_index(axis, d + 1) * source_size / axis.size)
-        cells[d] = Cell(low, high, high - low)
+    cdef double source_size = axis.source_size, size = axis.size, first = axis.start, low, high
+    cdef Cell* cells = begin_cells(arena, footprints, source_size / size)
+    cdef int d
+    for d in range(<int>axis.count):
+        low, high = -ceil_real(-(first + d) * source_size / size), ceil_real((first + d + 1) * source_size / size)
+        cells[d].low, cells[d].high, cells[d].divisor = low, high, high - low
     return end_cells(footprints)
 
 

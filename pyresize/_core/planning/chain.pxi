@@ -147,11 +147,11 @@ cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype)
     return add_conversion(builder, dtype, False)
 
 
-cdef bint ends_in_bytes_to_floats(const ChainBuilder* builder) noexcept nogil:
+cdef bint ends_in_widening(const ChainBuilder* builder) noexcept nogil:
     if builder.chain.count == 0:
         return False
     cdef const Step* last = &builder.links[builder.chain.count - 1].step
-    return last.run == builder.planner.kernels.convert and last.from_dtype == PYRESIZE_UINT8
+    return last.run == builder.planner.kernels.convert and is_widened_across(last.from_dtype, last.to_dtype)
 
 
 cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmetic,
@@ -162,9 +162,9 @@ cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmet
                                            builder.total_rows):
         add_copy(builder)
     builder.format.width = taps.size
-    if step.takes_bytes and ends_in_bytes_to_floats(builder):
+    if step.widens and ends_in_widening(builder):
         builder.chain.count -= 1
-        step.from_dtype = PYRESIZE_UINT8
+        step.from_dtype = builder.links[builder.chain.count].step.from_dtype
     append(builder, step)
     return 0
 

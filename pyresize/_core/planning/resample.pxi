@@ -20,6 +20,7 @@ cdef struct Resampling:
     Arithmetic arithmetic
     int value_dtype, work_dtype, resized_dtype
     bint vertical_first, round_between, ties_away, alpha, headroom
+    bint copies  # each output is a sample, so the taps need no weights
     bint leaves_sums, takes_sums  # it is only the first, or only the last, of a resize's passes
     double factor, divisor  # for the finished sums
     const Scaling* scaling
@@ -357,7 +358,9 @@ cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const
     cdef double ratio = 1, rows = 16
     if roles.horizontal != NULL:
         ratio = <double>roles.horizontal.taps.source_size / roles.pixels.count
-        if not problem.vertical_first and problem.source.dtype == problem.work_dtype:
+        if not problem.vertical_first and (
+            problem.source.dtype == problem.work_dtype or is_widened_across(problem.source.dtype, problem.work_dtype)
+        ):
             ratio /= 16  # the source's rows are probably read in place
     elif not job.level_count:
         pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24

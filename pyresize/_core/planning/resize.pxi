@@ -1,5 +1,8 @@
 # From a request to jobs: resize, its gradient, and normalize, which is a resize of no axis.
 
+cdef enum:
+    PIECE_OUTPUTS = 4096
+
 
 cdef int check_resize(const ResizeRequest* request, const Layout* source, const Layout* result) except -1 nogil:
     cdef const Axis* axis
@@ -111,7 +114,10 @@ cdef int add_pass(Planner* planner, Resampling* problem, Layout* source, Layout*
         low, high = long_range(&footprints, 0, footprints.size)
         taps[0] = Taps(footprints.size, high - low, footprints.width, NULL, NULL, NULL, NULL, 0)
     else:
-        build_taps(planner.memory.temporary, taps, &footprints, axis)
+        if problem.copies and not coordinates_fall(convention, axis):
+            taps[0] = windows_of(&footprints)
+        else:
+            build_taps(planner.memory.temporary, taps, &footprints, axis)
         if coordinates_fall(convention, axis):  # the rings need them to rise
             reverse_outputs(taps)
             flip_axis(source if gradient else result, axis.index)
@@ -202,12 +208,104 @@ cdef void choose_sums(Resampling* problem, const Convention* convention, const R
         scale_block_sums(problem, request)
 
 
+cdef int plan_passes(Planner* planner, Layout source, Layout result, const ResizeRequest* request,
+                     const Convention* convention, bint copies) except -1 nogil:
+    cdef Layout* outputs = &source if request.gradient else &result
+    cdef Resampling problem
+    cdef Axis axis
+    cdef int i
+    cdef bint[MAX_DIMS] is_passed
+    cdef int[MAX_DIMS] passed
+    memset(is_passed, 0, sizeof(is_passed))
+    problem.pass_count = problem.plain.count = 0
+    problem.copies = copies
+    problem.long_index, problem.leaves_sums, problem.takes_sums = -1, False, False
+    for i in range(request.axis_count):
+        axis = request.axes[i]
+        if has_pass(convention, request, i):
+            fill_extrapolated(planner, outputs, convention, &axis, request)
+            if axis.count == 0:
+                return plan_fill(planner, &result, Fill(NULL, -1)) if request.gradient else 0
+            is_passed[axis.index], passed[problem.pass_count] = True, i
+            add_pass(planner, &problem, &source, &result, convention, &axis, is_vertical(request, i), request.gradient)
+        elif 0 <= axis.start - axis.origin <= source.shape[axis.index] - axis.count:
+            narrow_axis(&source, axis.index, axis.start - axis.origin, axis.start - axis.origin + axis.count)
+        else:
+            invalid("resize: the samples of axis {} were not all given", axis.index)
+    if needs_both_passes(convention) and problem.pass_count == 1:
+        add_unit_pass(planner, &problem, not is_vertical(request, 0))
+
+    problem.alpha = request.alpha and problem.pass_count and not convention.nearest
+    cdef int channel_axis = request.channel_axis if problem.alpha or is_per_channel(request.scaling) else -1
+    for i in range(result.rank):
+        if not is_passed[i]:
+            add_loop(&problem.plain, Loop(result.shape[i], result.strides[i], source.strides[i], i == channel_axis))
+    if copies:
+        return plan_gather(planner, &problem, &source, &result)
+    problem.source, problem.source_offset = source.item, source.offset
+    problem.result, problem.result_offset = result.item, result.offset
+    problem.resized_dtype, problem.scaling = request.resized_dtype, request.scaling
+    choose_sums(&problem, convention, request, passed)
+    planner.plan.may_overflow = problem.pass_count and not convention.nearest and (
+        source.item.dtype == problem.work_dtype != PYRESIZE_UINT8 or source.item.dtype == PYRESIZE_BFLOAT16
+    )
+    problem.headroom = request.headroom and planner.plan.may_overflow
+    if problem.long_index >= 0:
+        plan_long_pass(planner, &problem)
+    elif not plan_small_planes(planner, &problem):
+        plan_resampling(planner, &problem)
+    return 0
+
+
+cdef int long_signal(const Convention* convention, const ResizeRequest* request) noexcept nogil:
+    """The place of the only axis that changes, if its tables are better made in pieces; else -1."""
+    cdef int i, found = -1
+    for i in range(request.axis_count):
+        if has_pass(convention, request, i):
+            if found >= 0:
+                return -1
+            found = i
+    if (found < 0 or request.axes[found].count < 2 * PIECE_OUTPUTS or request.gradient
+            or convention.fraction_bits == BITS_FOR_INT16
+            or convention.options.coordinates == PYRESIZE_TF_CROP_AND_RESIZE):
+        return -1
+    return found
+
+
+cdef int plan_in_pieces(Planner* planner, const Layout* source, const Layout* result, ResizeRequest request,
+                        Convention convention, bint copies, int place) except -1 nogil:
+    """What planning a piece needs stays in the cache, and is used again for the next."""
+    cdef Axis whole = request.axes[place]
+    cdef Axis* axis = &request.axes[place]
+    cdef Progress progress = Progress(0, 0)
+    cdef Arena temporary = Arena(NULL, 0)
+    cdef Planner inner = planner[0]
+    cdef Footprints first
+    cdef Layout outputs
+    cdef Py_ssize_t start = 0
+    axis.count, convention.progress, inner.memory.temporary = 1, &progress, &temporary
+    check_table_size(whole.count, 1)
+    place_windows(planner.memory.temporary, &first, &convention, axis, is_vertical(&request, place))
+    check_table_size(whole.count, first.width)
+    progress.index = 0
+    while start < whole.count:
+        axis.start, axis.count = whole.start + start, whole.count - start
+        if axis.count >= 2 * PIECE_OUTPUTS:
+            axis.count = PIECE_OUTPUTS
+        outputs = result[0]
+        narrow_axis(&outputs, axis.index, start, start + axis.count)
+        try:
+            plan_passes(&inner, source[0], outputs, &request, &convention, copies)
+        finally:
+            release(&temporary)
+        start += axis.count
+    return 0
+
+
 cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeRequest* request) except -1 nogil:
     """The request's axes get their counts from the layouts."""
     cdef Layout* outputs = &source if request.gradient else &result
     cdef Convention convention
-    cdef Resampling problem
-    cdef Axis axis
     cdef int i
     for i in range(request.axis_count):
         request.axes[i].count = outputs.shape[request.axes[i].index]
@@ -222,47 +320,10 @@ cdef int plan_resize(Planner* planner, Layout source, Layout result, ResizeReque
         return 0
     if convention.sums_blocks and plan_cut_blocks(planner, &source, &result, request):
         return 0
-
-    cdef bint[MAX_DIMS] is_passed
-    cdef int[MAX_DIMS] passed
-    memset(is_passed, 0, sizeof(is_passed))
-    problem.pass_count = problem.plain.count = 0
-    problem.long_index, problem.leaves_sums, problem.takes_sums = -1, False, False
-    for i in range(request.axis_count):
-        axis = request.axes[i]
-        if has_pass(&convention, request, i):
-            fill_extrapolated(planner, outputs, &convention, &axis, request)
-            if axis.count == 0:
-                return plan_fill(planner, &result, Fill(NULL, -1)) if request.gradient else 0
-            is_passed[axis.index], passed[problem.pass_count] = True, i
-            add_pass(planner, &problem, &source, &result, &convention, &axis, is_vertical(request, i), request.gradient)
-        elif 0 <= axis.start - axis.origin <= source.shape[axis.index] - axis.count:
-            narrow_axis(&source, axis.index, axis.start - axis.origin, axis.start - axis.origin + axis.count)
-        else:
-            invalid("resize: the samples of axis {} were not all given", axis.index)
-    if needs_both_passes(&convention) and problem.pass_count == 1:
-        add_unit_pass(planner, &problem, not is_vertical(request, 0))
-
-    problem.alpha = request.alpha and problem.pass_count and not convention.nearest
-    cdef int channel_axis = request.channel_axis if problem.alpha or is_per_channel(request.scaling) else -1
-    for i in range(result.rank):
-        if not is_passed[i]:
-            add_loop(&problem.plain, Loop(result.shape[i], result.strides[i], source.strides[i], i == channel_axis))
-    if copies:
-        return plan_gather(planner, &problem, &source, &result)
-    problem.source, problem.source_offset = source.item, source.offset
-    problem.result, problem.result_offset = result.item, result.offset
-    problem.resized_dtype, problem.scaling = request.resized_dtype, request.scaling
-    choose_sums(&problem, &convention, request, passed)
-    planner.plan.may_overflow = problem.pass_count and not convention.nearest and (
-        source.item.dtype == problem.work_dtype != PYRESIZE_UINT8 or source.item.dtype == PYRESIZE_BFLOAT16
-    )
-    problem.headroom = request.headroom and planner.plan.may_overflow
-    if problem.long_index >= 0:
-        plan_long_pass(planner, &problem)
-    elif not plan_small_planes(planner, &problem):
-        plan_resampling(planner, &problem)
-    return 0
+    cdef int place = long_signal(&convention, request)
+    if place >= 0:
+        return plan_in_pieces(planner, &source, &result, request[0], convention, copies, place)
+    return plan_passes(planner, source, result, request, &convention, copies)
 
 
 cdef (Py_ssize_t, Py_ssize_t) range_read(Arena* arena, const Convention* convention, Axis axis, bint vertical,

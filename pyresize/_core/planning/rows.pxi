@@ -162,8 +162,13 @@ cdef int add_table_shard(RowBuilder* row, const Mapped* axis) except -1 nogil:
     cdef Py_ssize_t* table = <Py_ssize_t*>allocate(row.planner.memory.kept, count * sizeof(Py_ssize_t))
     cdef Block block = row.cell
     cdef bint flipped = axis.position.result_step < 0  # written forwards, so that the result can be dense
-    for i in range(count):
-        table[count - 1 - i if flipped else i] = mapped_index(axis, axis.start + i)
+    if axis.mode == TABLE:
+        memcpy(table, axis.table, count * sizeof(Py_ssize_t))
+    else:
+        for i in range(count):
+            table[i] = mapped_index(axis, axis.start + i)
+    if flipped:
+        reverse_rows(table, count, 1)
     block.loops[1], block.table = block.loops[2], table
     block.loops[2] = Loop(count, magnitude(axis.position.result_step), axis.step, 0)
     block.result_offset = (count - 1) * axis.position.result_step if flipped else 0

@@ -17,8 +17,10 @@ cdef int find_dense(const Mapping* mapping, Py_ssize_t size) noexcept nogil:
     return -1
 
 
-cdef Py_ssize_t* tabulate(Arena* arena, const Mapped* axis) except NULL nogil:
+cdef const Py_ssize_t* tabulate(Arena* arena, const Mapped* axis) except NULL nogil:
     cdef Py_ssize_t i
+    if axis.mode == TABLE:
+        return axis.table
     cdef Py_ssize_t* table = <Py_ssize_t*>allocate(arena, axis.position.count * sizeof(Py_ssize_t))
     for i in range(axis.position.count):
         table[i] = mapped_index(axis, axis.start + i * axis.position.source_step)

@@ -76,14 +76,20 @@ cdef double* begin_nearest(Arena* arena, Footprints* footprints) except NULL nog
     return footprints.centres
 
 
-cdef void accumulate(double* positions, const Axis* axis, double position, double step) noexcept nogil:
+cdef void accumulate(const Footprints* footprints, const Axis* axis, double position, double step) noexcept nogil:
     """Add the step again and again from the whole result's first output on, keeping the error that this gathers."""
-    cdef Py_ssize_t d
-    for d in range(axis.start):
+    cdef Progress* progress = footprints.convention.progress
+    cdef double* positions = footprints.centres
+    cdef Py_ssize_t d, done = 0
+    if progress != NULL and 0 < progress.index <= axis.start:
+        done, position = progress.index, progress.position
+    for d in range(done, axis.start):
         position += step
     for d in range(axis.count):
         positions[d] = position
         position += step
+    if progress != NULL:
+        progress[0] = Progress(axis.start + axis.count, position)
 
 
 cdef int end_nearest(const Footprints* footprints) noexcept nogil:
@@ -145,14 +151,7 @@ cdef int end_centred(const Footprints* footprints, double reach) noexcept nogil:
 # The samples that a cell covers, each weighed by how much of it is covered.
 
 cdef void weigh_by_overlap(Taps* taps, const Footprints* footprints, Py_ssize_t output) noexcept nogil:
-    cdef Py_ssize_t d, k, first, width = taps.width
-    cdef double* row
-    cdef Cell cell
-    for d in range(taps.size):
-        cell, first, row = footprints.cells[output + d], taps.first[d], taps.weights + d * width
-        cell.high, cell.divisor = max(cell.high, cell.low + 1e-9), max(cell.divisor, 1e-9)
-        for k in range(width):
-            row[k] = max(min(cell.high, first + k + 1) - max(cell.low, first + k), 0) / cell.divisor
+    chosen_kernels.weigh_cells(taps, footprints.cells + output)
 
 
 cdef Cell* begin_cells(Arena* arena, Footprints* footprints, double longest) except NULL nogil:

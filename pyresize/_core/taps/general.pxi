@@ -28,10 +28,14 @@ cdef inline double snapped(double x, double tolerance) noexcept nogil:
     return nearest_half if fabs(x - nearest_half) <= tolerance else x
 
 
+cdef inline float runtime_scale(const Axis* axis) noexcept nogil:
+    return axis.scale if axis.scale else <float>axis.size / <float>box_extent(axis)
+
+
 cdef double runtime_coordinate(int coordinates, const Axis* axis, float d) noexcept nogil:
     """ONNX Runtime's coordinates, which it rounds to float32 at every step."""
     cdef float extent = box_extent(axis), size = axis.size, one = 1, half = 0.5, last = axis.source_size - 1
-    cdef float scale = axis.scale if axis.scale else size / extent, first_fraction = 0, last_fraction = 1
+    cdef float scale = runtime_scale(axis), first_fraction = 0, last_fraction = 1
     cdef double start = axis.box_start if axis.boxed else 0
     if coordinates == PYRESIZE_TF_CROP_AND_RESIZE and last:
         if axis.boxed:
@@ -52,12 +56,6 @@ cdef double runtime_coordinate(int coordinates, const Axis* axis, float d) noexc
     return start + ((d + half) / scale - half)
 
 
-cdef inline double runtime_position(int nearest_mode, double x) noexcept nogil:
-    if nearest_mode in (PYRESIZE_FLOOR_FLOAT32, PYRESIZE_CEIL_FLOAT32):
-        return x if nearest_mode == PYRESIZE_FLOOR_FLOAT32 else ceil_index(x)
-    return x + 0.5 + (1e-6 if nearest_mode == PYRESIZE_ROUND_PREFER_CEIL_FLOAT32 else -1e-6)  # so near is a tie
-
-
 cdef inline bint picks_as_runtime(const Convention* convention) noexcept nogil:
     return convention.options.nearest_mode >= PYRESIZE_ROUND_PREFER_FLOOR_FLOAT32
 
@@ -74,21 +72,42 @@ cdef inline bint is_extrapolated(const Convention* convention, const Axis* axis,
             and not 0 <= general_coordinate(convention, axis, d) <= axis.source_size - 1)
 
 
-cdef inline double general_position(const Convention* convention, const Axis* axis, double d) noexcept nogil:
-    """A number whose floor is the nearest sample."""
+cdef void list_coordinates(double* places, Convention convention, Axis axis) noexcept nogil:
+    """The usual ones have loops of their own, which can be vectorised."""
+    cdef double first = axis.start, denominator = axis.scale if axis.scale else axis.size
+    cdef float half = 0.5, scale = runtime_scale(&axis)
+    cdef int d, count = <int>axis.count
+    if axis.boxed or convention.options.coordinates != PYRESIZE_HALF_PIXEL:
+        for d in range(count):
+            places[d] = general_coordinate(&convention, &axis, first + d)
+    elif picks_as_runtime(&convention):
+        for d in range(count):
+            places[d] = (<float>(first + d) + half) / scale - half
+    else:
+        space_outputs(places, &axis, 0.5, 1 if axis.scale else axis.source_size, 0, False)
+        for d in range(count):
+            places[d] = places[d] / denominator - 0.5
+
+
+cdef void list_positions(double* places, Convention convention, Axis axis) noexcept nogil:
+    """Numbers whose floors are the nearest samples."""
     cdef int rounding = convention.options.nearest_mode
-    cdef double x, scale
+    cdef double start = axis.box_start if axis.boxed else 0, scale = as_float32(runtime_scale(&axis))
+    cdef double half = 0.5 if rounding == PYRESIZE_ROUND_PREFER_FLOOR else 0, slack = 0
+    cdef Py_ssize_t d
     if rounding == PYRESIZE_PYTORCH:
-        scale = as_float32(axis.scale if axis.scale else as_float32(axis.size) / as_float32(box_extent(axis)))
-        return as_float32(as_float32(d) / scale) + (axis.box_start if axis.boxed else 0)
-    x = general_coordinate(convention, axis, d)
-    if picks_as_runtime(convention):
-        return runtime_position(rounding, x)
-    if rounding == PYRESIZE_ROUND_PREFER_FLOOR:
-        return ceil_index(x - 0.5)
-    if rounding == PYRESIZE_ROUND_PREFER_CEIL:
-        return x + 0.5
-    return x if rounding == PYRESIZE_FLOOR else ceil_index(x)
+        for d in range(axis.count):
+            places[d] = as_float32(as_float32(output_index(&axis, d)) / scale) + start
+        return
+    list_coordinates(places, convention, axis)
+    if rounding in (PYRESIZE_ROUND_PREFER_FLOOR, PYRESIZE_CEIL, PYRESIZE_CEIL_FLOAT32):
+        for d in range(axis.count):
+            places[d] = ceil_real(places[d] - half)
+    elif rounding not in (PYRESIZE_FLOOR, PYRESIZE_FLOOR_FLOAT32):
+        if picks_as_runtime(&convention):  # so near is a tie
+            slack = 1e-6 if rounding == PYRESIZE_ROUND_PREFER_CEIL_FLOAT32 else -1e-6
+        for d in range(axis.count):
+            places[d] = places[d] + 0.5 + slack
 
 
 cdef int place_general_cells(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:
@@ -108,15 +127,11 @@ cdef int place_general_cells(Arena* arena, Footprints* footprints, const Axis* a
 
 
 cdef int place_general(Arena* arena, Footprints* footprints, const Axis* given, bint _vertical) except -1 nogil:
-    cdef Convention convention = footprints.convention  # the compiler takes the branches on a copy out of the loops
+    cdef Convention convention = footprints.convention
     cdef Axis axis = given[0]
-    cdef double* places
     cdef double extent, squeeze = 1
-    cdef Py_ssize_t d
     if convention.nearest:
-        places = begin_nearest(arena, footprints)
-        for d in range(axis.count):
-            places[d] = general_position(&convention, &axis, output_index(&axis, d))
+        list_positions(begin_nearest(arena, footprints), convention, axis)
         return end_nearest(footprints)
     if convention.options.mode == PYRESIZE_AREA:
         return place_general_cells(arena, footprints, given)
@@ -125,7 +140,5 @@ cdef int place_general(Arena* arena, Footprints* footprints, const Axis* given, 
         if convention.options.coordinates == PYRESIZE_TF_CROP_AND_RESIZE:
             extent = axis.source_size
         squeeze = min(axis.scale if axis.scale else axis.size / extent, 1)
-    places = begin_sampled(arena, footprints, squeeze)
-    for d in range(axis.count):
-        places[d] = general_coordinate(&convention, &axis, output_index(&axis, d))
+    list_coordinates(begin_sampled(arena, footprints, squeeze), convention, axis)
     return end_sampled(footprints)

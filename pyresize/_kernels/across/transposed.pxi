@@ -33,10 +33,11 @@ cdef int plan_transposed(Memory* memory, Step* step, const Taps* taps, RowFormat
         pixel_step = -pixel_bytes if format.pixel_step < 0 else pixel_bytes
         if arithmetic == SINGLE:
             plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_step, <any_f32>0)
-            step.run, step.takes_bytes = transposed_single, format.width * channels >= 16
+            step.run = transposed_single
         else:
             plan_terms(memory.kept, &across.terms, taps, taps.first, pixel_step, <any_f64>0)
             step.run = transposed_double
+        step.widens = format.width * channels >= 16
     step.batch = strip_rows(arithmetic)
     step.overruns = taps.size * channels * format.item_bytes < 16
 
@@ -75,7 +76,7 @@ cdef inline void sum_block(char* stored, size_t origin, Terms terms, Py_ssize_t 
         stored += channels * VECTOR_BYTES
 
 
-cdef inline void transposed_real(const Across* across, const Rows* rows, bint from_bytes, real _type) noexcept nogil:
+cdef inline void transposed_real(const Across* across, const Rows* rows, bint widens, real _type) noexcept nogil:
     cdef char* sources[LANES]
     cdef char* results[LANES]
     cdef int lanes = VECTOR_BYTES // sizeof(real), side = 16 // sizeof(real), strip, i
@@ -97,9 +98,12 @@ cdef inline void transposed_real(const Across* across, const Rows* rows, bint fr
             element, high = across.block_ranges[2 * block] * channels, across.block_ranges[2 * block + 1] * channels
             if mirrored:
                 element, high = width * channels - high, width * channels - element
-            if from_bytes:
+            if widens and real is any_f32:
                 origin = rows.scratch - inside(element, 16, width * channels) * VECTOR_BYTES
                 byte_rows_to_lanes(origin, sources, element, high, width * channels)
+            elif widens:
+                origin = rows.scratch - inside(element, lanes, width * channels) * VECTOR_BYTES
+                single_rows_to_lanes(origin, sources, element, high, width * channels)
             else:
                 origin = rows.scratch - inside(element, side, readable) * VECTOR_BYTES
                 rows_to_lanes(origin, sources, element, high, readable, sizeof(real))
@@ -120,8 +124,8 @@ cdef inline void transposed_real(const Across* across, const Rows* rows, bint fr
 
 
 cdef void transposed_single(const Step* step, const Rows* rows) noexcept nogil:
-    transposed_real(<const Across*>step.table, rows, step.from_dtype == PYRESIZE_UINT8, <any_f32>0)
+    transposed_real(<const Across*>step.table, rows, step.from_dtype != step.to_dtype, <any_f32>0)
 
 
 cdef void transposed_double(const Step* step, const Rows* rows) noexcept nogil:
-    transposed_real(<const Across*>step.table, rows, False, <any_f64>0)
+    transposed_real(<const Across*>step.table, rows, step.from_dtype != step.to_dtype, <any_f64>0)

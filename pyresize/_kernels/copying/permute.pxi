@@ -25,6 +25,14 @@ cdef inline bint shares_table(const Permuter* permuter) noexcept nogil:
     return SEGMENTS > 1 or permuter.windows.vectors * permuter.windows.count * VECTOR_BYTES > 8192
 
 
+cdef inline void list_table_offsets(int32_t* offsets, Dim dim) noexcept nogil:
+    cdef Py_ssize_t turn
+    cdef int32_t index
+    for turn in range(dim.loop.count):
+        index = <int32_t>dim.table[turn]
+        offsets[turn] = <int32_t>NO_SAMPLE if index < 0 else index * <int32_t>dim.loop.source_step
+
+
 cdef Py_ssize_t list_offsets(int32_t* offsets, const Stretch* stretch, Py_ssize_t unit_bytes) noexcept nogil:
     """Where each unit comes from; returns how many there are."""
     cdef Py_ssize_t i, turn, index, units = stretch.cell_bytes // unit_bytes
@@ -35,6 +43,10 @@ cdef Py_ssize_t list_offsets(int32_t* offsets, const Stretch* stretch, Py_ssize_
         offsets[i] = <int32_t>(i * unit_bytes)
     for level in range(stretch.count):
         dim = &stretch.dims[level]
+        if units == 1 and dim.table and dim.loop.source_step:
+            list_table_offsets(offsets, dim[0])
+            units = dim.loop.count
+            continue
         for turn in range(dim.loop.count - 1, -1, -1):  # the first turn overwrites what the others copy
             index = dim.table[turn] if dim.table else turn
             shift = <int32_t>(index * dim.loop.source_step)
@@ -107,7 +119,8 @@ cdef void find_steady(Permuter* permuter) noexcept nogil:
 
 cdef bint find_readable(Readable* readable, const Stretch* stretch) noexcept nogil:
     """Returns False if the stretch reads nothing, or reaches too far for offsets of 32 bits."""
-    cdef Py_ssize_t least, most, i
+    cdef Py_ssize_t least, most, signs, i
+    cdef size_t lowest
     cdef const Dim* dim
     cdef int level
     readable[0] = Readable(0, stretch.cell_bytes, False)
@@ -115,10 +128,10 @@ cdef bint find_readable(Readable* readable, const Stretch* stretch) noexcept nog
         dim = &stretch.dims[level]
         least, most = 0, dim.loop.count - 1
         if dim.table:
-            least, most = PY_SSIZE_T_MAX, 0
-            for i in range(dim.loop.count):
-                readable.has_fill |= dim.table[i] < 0
-                least, most = min(least, dim.table[i] if dim.table[i] >= 0 else least), max(most, dim.table[i])
+            lowest, signs, most = PY_SSIZE_T_MAX, 0, 0
+            for i in range(dim.loop.count):  # without its sign, the fill's -1 is the highest of all
+                lowest, most, signs = min(lowest, <size_t>dim.table[i]), max(most, dim.table[i]), signs | dim.table[i]
+            least, readable.has_fill = lowest, readable.has_fill or signs < 0
         if least > most or <double>most * magnitude(dim.loop.source_step) > 1 << 27:
             return False
         readable.low += min(least * dim.loop.source_step, most * dim.loop.source_step)
@@ -147,7 +160,7 @@ cdef int affordable_windows(const Permuter* permuter, const Stretch* stretch, Py
         if can_transpose(stretch.dims[0].loop, other, stretch.cell_bytes):
             rival_cycles = min(rival_cycles, costs.transposed_byte)
     cdef double runs = <double>total_rows * permuter.periods.count * around[1].count * around[2].count
-    cdef double planning = (permuter.size // unit_bytes + costs.permuted_plan) / max(runs, 1e-9)
+    cdef double planning = (permuter.size // unit_bytes * costs.permuted_unit + costs.permuted_plan) / max(runs, 1e-9)
     cdef double spare_cycles = rival_cycles * permuter.size - planning - costs.permuted_period
     # A vector costs about a cycle, and one more for each segment of each window.
     return <int>max(min((spare_cycles / divide_up(permuter.size, VECTOR_BYTES) - 1) / SEGMENTS, 64), 0)
@@ -170,13 +183,13 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     cdef Readable readable
     permuter.block, permuter.fill = around[0], NULL
     take_period(&permuter, &stretch)
-    if permuter.size < VECTOR_BYTES or not find_readable(&readable, &stretch):
+    cdef int unit_bytes = <int>min(stretch.cell_bytes & -stretch.cell_bytes, 8)
+    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles)
+    if permuter.size < VECTOR_BYTES or most_windows < 1 or not find_readable(&readable, &stretch):
         return 0
     if readable_bytes:
         widen_readable(&readable, &permuter, readable_bytes)
-    cdef int unit_bytes = <int>min(stretch.cell_bytes & -stretch.cell_bytes, 8)
-    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles)
-    if readable.high - readable.low < WINDOW_BYTES or most_windows < 1:
+    if readable.high - readable.low < WINDOW_BYTES:
         return 0
 
     cdef Py_ssize_t vectors = divide_up(permuter.size, VECTOR_BYTES), units = VECTOR_BYTES // unit_bytes

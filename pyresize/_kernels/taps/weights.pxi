@@ -109,6 +109,31 @@ cdef void weigh_taps(Taps* taps, Filter filter, const double* centres, double of
     apply_filter(filter, taps.weights, taps.size * taps.width)
 
 
+cdef inline double overlap(Cell cell, double sample) noexcept nogil:
+    cdef double least = 1e-9, covered = min(max(cell.high, cell.low + least), sample + 1) - max(cell.low, sample)
+    return (covered if covered > 0 else 0.0) / max(cell.divisor, least)
+
+
+cdef inline void weigh_few_cells(Taps taps, const Cell* cells, int width) noexcept nogil:
+    cdef Py_ssize_t d
+    cdef double first
+    cdef Cell cell
+    cdef int k
+    for d in range(taps.size):
+        cell, first = Cell(cells[d].low, cells[d].high, cells[d].divisor), vector_real(taps.first[d])
+        for k in range(width):
+            taps.weights[d * width + k] = overlap(cell, first + k)
+
+
+cdef void weigh_cells(Taps* taps, const Cell* cells) noexcept nogil:
+    if taps.width == 2:
+        weigh_few_cells(taps[0], cells, 2)
+    elif taps.width == 3:
+        weigh_few_cells(taps[0], cells, 3)
+    else:
+        weigh_few_cells(taps[0], cells, <int>taps.width)
+
+
 cdef inline void divide_rows(double* weights, Py_ssize_t rows, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t d, k
     cdef double total

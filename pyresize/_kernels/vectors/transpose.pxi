@@ -30,17 +30,18 @@ cdef inline void transpose_lanes(vec* v, int item_bytes) noexcept nogil:
 
 
 cdef inline void transpose_square(vec* v, int item_bytes) noexcept nogil:
-    """Of as many vectors as each has items, where they have four lanes."""
-    cdef vec[4] halves
-    cdef int side = 16 // item_bytes, i
-    for i in range(4):
-        transpose_lanes(v + i * side, item_bytes)
+    """Of as many vectors as each has items."""
+    cdef vec[4] before
+    cdef int side = 16 // item_bytes, lanes = VECTOR_BYTES // 16, i, lane, _round
+    for lane in range(lanes):
+        transpose_lanes(v + lane * side, item_bytes)
     for i in range(side):
-        halves[0], halves[1] = v_even_lanes(v[i], v[side + i]), v_odd_lanes(v[i], v[side + i])
-        halves[2] = v_even_lanes(v[2 * side + i], v[3 * side + i])
-        halves[3] = v_odd_lanes(v[2 * side + i], v[3 * side + i])
-        v[i], v[2 * side + i] = v_even_lanes(halves[0], halves[2]), v_odd_lanes(halves[0], halves[2])
-        v[side + i], v[3 * side + i] = v_even_lanes(halves[1], halves[3]), v_odd_lanes(halves[1], halves[3])
+        for _round in range(lanes // 2):
+            for lane in range(lanes):
+                before[lane] = v[lane * side + i]
+            for lane in range(lanes // 2):
+                v[lane * side + i] = v_even_lanes(before[2 * lane], before[2 * lane + 1])
+                v[(lanes // 2 + lane) * side + i] = v_odd_lanes(before[2 * lane], before[2 * lane + 1])
 
 
 cdef inline void rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t readable,
@@ -82,6 +83,22 @@ cdef inline void byte_rows_to_lanes(char* vectors, char** rows, Py_ssize_t start
             v_store(vectors + (at + i) * VECTOR_BYTES,
                     v_to_f32(v_shuffle(v[i // 4], v_add32(first_bytes, v_set32(i % 4)))))
         start += 16
+
+
+cdef inline void single_rows_to_lanes(char* vectors, char** rows, Py_ssize_t start, Py_ssize_t stop,
+                                      Py_ssize_t readable) noexcept nogil:
+    """The same from float32 to float64, a vector of items at a time."""
+    cdef vec[8] v
+    cdef int count = VECTOR_BYTES // 8, i
+    cdef Py_ssize_t at
+    while start < stop:
+        at = min(start, readable - count)
+        for i in range(count):
+            v[i] = v_load_f32(rows[i] + at * 4)
+        transpose_square(v, 8)
+        for i in range(count):
+            v_store(vectors + (at + i) * VECTOR_BYTES, v[i])
+        start += count
 
 
 cdef inline void lanes_to_rows(char** rows, Py_ssize_t start, const char* vectors, Py_ssize_t count,
