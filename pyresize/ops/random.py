@@ -92,10 +92,10 @@ def drawn(ops: Sequence[PlannedOp | RandomOp], form: Form, dice: Dice | None) ->
     return steps
 
 
-def _interval(where: str, values: Any) -> tuple[float, ...]:
+def _interval(where: str, values: Any, least: float = 0) -> tuple[float, ...]:
     interval = checks.each(where, values, checks.finite)
-    if len(interval) != 2 or not 0 <= interval[0] <= interval[1]:
-        raise ValueError(f"{where} is {values!r}, but must be (least, most), from 0 up")
+    if len(interval) != 2 or not least <= interval[0] <= interval[1] <= checks.MAX_LENGTH:
+        raise ValueError(f"{where} is {values!r}, but must be (least, most), from {least:.2g} to 2**40")
     return interval
 
 
@@ -129,7 +129,7 @@ class RandomResizedCrop(RandomOp):
         self._set(
             size=resize.size,
             scale=_interval(f"{self._name}: scale", scale),
-            ratio=checks.each(f"{self._name}: ratio", _interval(f"{self._name}: ratio", ratio), checks.positive),
+            ratio=_interval(f"{self._name}: ratio", ratio, 2**-40),
             mode=resize.mode,
             like=resize.like,
             antialias=resize.antialias,

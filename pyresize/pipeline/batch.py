@@ -141,9 +141,13 @@ class Batcher:
         return Made(collate.joined(taken, [item.number for item in items], workers), values) if taken else None
 
     def _joined(self, *column: Any) -> Any:
-        if isinstance(column[0], Companion):
-            return column[0].joined(column, self._collate == "pad")
-        return trees.collate(*column)
+        if not any(isinstance(leaf, Companion) for leaf in column):
+            return trees.collate(*column)
+        if len(kinds := {type(leaf).__name__ for leaf in column}) > 1:
+            raise ValueError(
+                f"batch: the items must be nested alike, but have {' and '.join(sorted(kinds))} in one place"
+            )
+        return column[0].joined(column, self._collate == "pad")
 
     def finish(self, made: Made, threads: int | None) -> Any:
         """Run the stages that take the batch, and put the items' other leaves beside their result."""

@@ -25,7 +25,11 @@ def leaves(value: Any) -> list[Any]:
 
 
 def first_leaf(value: Any) -> Any:
-    return leaves(value)[0] if is_tree(value) else value
+    if not is_tree(value):
+        return value
+    if not (found := leaves(value)):
+        raise ValueError(f"Pipeline: an input is {value!r}, with no image in it")
+    return found[0]
 
 
 def map_leaves(function: Callable[..., Any], *values: Any) -> Any:

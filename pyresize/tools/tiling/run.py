@@ -40,6 +40,8 @@ class _Tiles:
     def __init__(self, scene: Any, tile: tuple[int, ...], overlap: Any, layout: str | None, fill: Any) -> None:
         shape = tuple(scene.shape)
         self.scene, self.channel_axis = scene, _channel_axis(layout, tile, shape)
+        if scene.dtype.hasobject:
+            raise TypeError(f"tiled: scene has dtype {scene.dtype}, but must hold numbers")
         if 0 in shape:
             raise ValueError(f"tiled: scene has shape {shape}, with no pixels")
         sizes = [size for axis, size in enumerate(shape) if axis != self.channel_axis]
@@ -137,6 +139,8 @@ def tiled(
     """
     if not callable(function):
         raise TypeError(f"tiled: function must be callable, not {type(function).__name__}")
+    if not (progress is None or callable(progress)):
+        raise TypeError(f"tiled: progress must be None or a function such as tqdm, not {progress!r}")
     tile, batch_size = checks.each("tiled: tile", tile, checks.count), checks.count("tiled: batch_size", batch_size)
     if len(tile) > 3:
         raise ValueError(f"tiled: tile is {tile}, but may have at most 3 axes")
