@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pyresize import cpu_target
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -21,7 +23,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     built = shutil.ignore_patterns(".*", "build", "dist", "*.so", "*.egg-info")
     shutil.copytree(ROOT, folder / "checkout", ignore=built)
-    # Optimising the kernels again would take a minute, and is not what these tests are about.
+    # Optimising the kernels of every target again would take minutes, and is not what these tests are about.
     run(
         sys.executable,
         "-m",
@@ -30,6 +32,7 @@ def site(tmp_path_factory):
         "-o",
         folder,
         cwd=folder / "checkout",
+        PYRESIZE_BUILD_TARGETS=cpu_target(),
         PYRESIZE_CFLAGS="-O1",
         PYTHONPATH="",
     )

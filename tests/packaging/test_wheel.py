@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tarfile
 
 import pytest
 
@@ -14,6 +15,21 @@ def test_the_wheel_ships_its_header_and_types(site, python):
     assert python("import pyresize; print(pyresize.get_include())") == str(site / "pyresize" / "include")
     for name in ("include/pyresize.h", "c_api.pxd", "py.typed", "_core/native.pyi"):
         assert (site / "pyresize" / name).is_file()
+
+
+def files_in(folder, *suffixes):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.suffix in suffixes}
+
+
+def test_the_wheel_has_every_module(site):
+    assert files_in(site / "pyresize", ".py") == files_in(ROOT / "pyresize", ".py")
+
+
+def test_the_sdist_has_the_sources_of_every_target(site):
+    [sdist] = site.parent.glob("*.tar.gz")
+    with tarfile.open(sdist) as archive:
+        shipped = {name.partition("/pyresize/")[2] for name in archive.getnames()}
+    assert files_in(ROOT / "pyresize", ".py", ".pyi", ".pyx", ".pxi", ".pxd", ".h") <= shipped
 
 
 def test_the_example_extensions_give_pythons_results(python):
