@@ -4,7 +4,7 @@ FREE_THREADED_PYTHON ?= python3.14t
 BIN := .venv/bin
 NATIVE := $(shell find pyresize include -name '*.pyx' -o -name '*.px[di]' -o -name '*.h') setup.py
 
-.PHONY: demo test lint record bench sweep wheel sanitize aarch64 free-threaded
+.PHONY: demo test lint record bench sweep wheel sanitize sanitize-short aarch64 free-threaded
 
 demo: .venv/built .venv/has-examples
 	$(BIN)/python examples/resize_photo.py $(if $(PHOTO),"$(PHOTO)")
@@ -36,6 +36,9 @@ wheel: .venv/has-wheels
 
 sanitize: .venv/built .venv/has-test
 	PYTHON=$(abspath $(BIN))/python tests/sanitize.sh $(ARGS)
+
+sanitize-short: .venv/built .venv/has-examples
+	PYTHON=$(abspath $(BIN))/python tests/sanitize.sh --short
 
 aarch64: .venv/has-build
 	PYTHON=$(abspath $(BIN))/python wheels/aarch64.sh $(ARGS)
