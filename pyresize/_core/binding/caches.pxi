@@ -42,7 +42,7 @@ cdef class Cache:
 
     @cython.critical_section
     cdef void clear(self):
-        self.keys.clear()
+        del self.keys[:]
         self.nbytes, self.clearings = 0, self.clearings + 1
         self.entries.clear()
 
