@@ -23,7 +23,7 @@ fi
 _PYTHON_HOST_PLATFORM=linux-aarch64 CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" \
     CPPFLAGS="-I$root/usr/include/python3.11 -idirafter $root/usr/include" \
     "$python" setup.py -q build --build-lib "$work/tree" --build-temp "$work/objects"
-cp -r tests benchmarks include "$work/tree"
+cp -r tests benchmarks "$work/tree"
 cd "$work/tree"
 PYTHONPATH=$work/site PYTHONHOME=$root/usr qemu-aarch64 -cpu neoverse-n1 -L "$root" "$root/usr/bin/python3.11" -c '
 import sys, pytest, pyresize
