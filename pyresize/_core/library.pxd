@@ -29,6 +29,13 @@ cdef enum PassOrder:
 cdef enum:
     BITS_FOR_INT16 = -1  # as fraction_bits: the most that leave the whole axis's largest weight in int16
 
+cdef enum:  # what some libraries do beyond their taps, which pyresize.ops.resizing puts together
+    CLIPS = 1  # to the input's range, after a filter that can overshoot
+    BLURS_NEAREST = 2  # floats by default, and integers if asked
+    KEEPS_SPACING = 4  # `spacing` sets the coordinates too, and not only the size
+    REDUCES = 8  # it has a `reducing_gap`
+    REDUCES_ALPHA = 16  # even for an image with alpha
+
 # Each file of libraries/ fills one of these.
 cdef struct Library:
     const char* name
@@ -41,6 +48,7 @@ cdef struct Library:
     bint has_box
     bint bytes_need_whole_axis  # its uint8 weights cannot be worked out for a piece of an axis alone
     bint is_onnx  # an ONNX Resize is its very definition
+    unsigned habits  # flags from above
     # Its own options for this mode, taking from `given` those that its users can set.
     Options (*defaults)(Options given) noexcept nogil
     # Changes what `choose_convention` has preset: the arithmetic, the rounding, the filter, the order of the passes.

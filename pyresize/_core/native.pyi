@@ -30,6 +30,11 @@ class LibraryRow:
     scales_every_axis: bool
     keeps_named_axes: bool
     bytes_need_whole_axis: bool
+    clips: bool
+    blurs_nearest: bool
+    keeps_spacing: bool
+    reduces: bool
+    reduces_alpha: bool
     is_onnx: bool
     def __init__(self, code: int) -> None: ...
     def has_mode(self, mode: int) -> bool: ...

@@ -36,7 +36,7 @@ class _Precedent:
     """An input that made one pass. Datasets bring the same outline in a new size on every call."""
 
     def __init__(self, ops: Sequence[PlannedOp | RandomOp], form: Form) -> None:
-        bounds = bind_each([op._typical if isinstance(op, RandomOp) else op for op in ops], form)
+        bounds = bind_each([op.typical if isinstance(op, RandomOp) else op for op in ops], form)
         self.outline, self.result = _outline(form), bounds[-1].result
         self.channel = layouts.channel_axis(self.result.facts.layout, len(self.result.shape))
         self.steps = [

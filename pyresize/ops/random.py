@@ -37,10 +37,10 @@ class Step(NamedTuple):
 class RandomOp(Op):
     """It only chooses plain ops. In a graph, or called with no seed, it draws anew each time."""
 
-    _typical: PlannedOp  # it reads an input as the drawn ops do, and gives a result of the same form
+    typical: PlannedOp  # it reads an input as the drawn ops do, and gives a result of the same form
 
     def _like(self, typical: PlannedOp) -> None:
-        self._derive(_typical=typical, colours=typical.colours)
+        self._derive(typical=typical, colours=typical.colours)
 
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """The plain ops for an input of this form."""
@@ -60,15 +60,15 @@ class RandomOp(Op):
 
     def infer(self, spec: Spec) -> Spec:
         """The spec of the result of any draw."""
-        return self._typical.infer(spec)
+        return self.typical.infer(spec)
 
     def infer_form(self, form: Form) -> Form:
         """That of the result of any draw."""
-        return self._typical.infer_form(form)
+        return self.typical.infer_form(form)
 
     def infer_unknown(self, dtype: DType | None) -> Form | DType | None:
         """What is known of the result when nothing is known of the input, or only its dtype."""
-        return self._typical.infer_unknown(dtype)
+        return self.typical.infer_unknown(dtype)
 
     def is_identity(self, spec: Spec) -> bool:
         """Never, for all draws."""
@@ -76,7 +76,7 @@ class RandomOp(Op):
 
     def image_axes(self, form: Form) -> Sequence[int] | None:
         """The axes of this input that the op takes for its image, if it chooses any."""
-        return self._typical.image_axes(form)
+        return self.typical.image_axes(form)
 
 
 def drawn(ops: Sequence[PlannedOp | RandomOp], form: Form, dice: Dice | None) -> list[Step]:
@@ -152,9 +152,9 @@ class RandomResizedCrop(RandomOp):
 
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """A Crop and a Resize."""
-        axes = tuple(self._typical.image_axes(form) or ())
+        axes = tuple(self.typical.image_axes(form) or ())
         size, offset = self._part(form.shape[axes[0]], form.shape[axes[1]], dice)
-        return Crop.unchecked(size, offset, axes), self._typical
+        return Crop.unchecked(size, offset, axes), self.typical
 
     def again(self, bound: Any, fused: FusedPass, dice: Dice) -> FusedPass | None:
         """That pass followed by a draw."""
@@ -232,12 +232,12 @@ class RandomCrop(RandomOp):
 
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """A Crop, after a Pad if there is padding."""
-        axes = tuple(self._typical.image_axes(form) or ())
+        axes = tuple(self.typical.image_axes(form) or ())
         widths, offset = self._window(form.shape, axes, dice)
         window = Crop.unchecked(self.size, tuple(offset), axes)
         if not any(map(any, widths)):
             if self._pad.fill != 0:
-                self._typical.bind(form)  # a fill that it refuses must not pass for the larger images
+                self.typical.bind(form)  # a fill that it refuses must not pass for the larger images
             return [window]
         return self._pad.replace(widths=widths, layout=self.layout, axes=None if self.layout else axes), window
 
@@ -259,9 +259,9 @@ class RandomFlip(RandomOp):
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """A Flip, or an Identity."""
         if dice.uniform() < self.p:
-            return [self._typical]
+            return [self.typical]
         if form.facts.layout is None:
-            self._typical.bind(form)  # an input that it refuses must not pass half of the time
+            self.typical.bind(form)  # an input that it refuses must not pass half of the time
         return [_NO_FLIP]
 
     def again(self, bound: Framed, fused: FusedPass, dice: Dice) -> FusedPass | None:

@@ -24,7 +24,7 @@ from pyresize.ops.bound import Bound, Fusible, Mapping
 from pyresize.ops.gradients import LinearOp, transposed
 from pyresize.ops.resizing import arguments
 from pyresize.ops.resizing.choice import chosen
-from pyresize.ops.resizing.habits import BLURRING_NEAREST, CLIPPING, KEEPING_SPACING, MOVING, NEAREST, WITHOUT_LOBES
+from pyresize.ops.resizing.modes import MOVING, NEAREST, WITHOUT_LOBES
 
 Size = int | Sequence[int] | SizeRule
 Ranges = Sequence[Sequence[float]] | Sequence[float]
@@ -160,7 +160,7 @@ class Resize(LinearOp):
             spacing=None if spacing is None else arguments.checked_spacing(spacing),
             nodata=None if nodata is None else arguments.checked_nodata(nodata),
             clip=None if clip is None else checks.flag("resize: clip", clip),
-            reducing_gap=None if reducing_gap is None else arguments.checked_gap(reducing_gap, library.name),
+            reducing_gap=None if reducing_gap is None else arguments.checked_gap(reducing_gap, library),
         )
         options = (
             library.code,
@@ -172,7 +172,7 @@ class Resize(LinearOp):
             _code("resize: edge", edge, conventions.EDGES),
             math.nan if cubic_a is None else self.cubic_a,
         )
-        may_clip = clip or like in CLIPPING
+        may_clip = clip or library.clips
         self._derive(
             _options=options,
             _library=library,
@@ -196,13 +196,13 @@ class Resize(LinearOp):
 
     def clips_any(self, modes: Iterable[object]) -> bool:
         """Whether a resize in these modes is clipped to its input's range."""
-        by_default = self.like in CLIPPING and self.coordinates != "tf_crop_and_resize"
+        by_default = conventions.LIBRARIES[self.like].clips and self.coordinates != "tf_crop_and_resize"
         return (by_default if self.clip is None else self.clip) and not WITHOUT_LOBES.issuperset(modes)
 
     def blurs_nearest(self, dtype: DType) -> bool:
         """Whether mode="nearest" blurs an input of this dtype before it picks."""
         is_asked = checks.is_float(dtype) if self.antialias is None else self.antialias and checks.is_numeric(dtype)
-        return is_asked and self.like in BLURRING_NEAREST
+        return is_asked and self._library.blurs_nearest
 
     def options_for(self, mode: str) -> tuple[int, int, int, int, int, int, int, float]:
         """As the core takes them."""
@@ -322,7 +322,7 @@ class Resize(LinearOp):
             raise ValueError(
                 f"resize: {self._given_size()} takes the sizes {tuple(extents)} to {tuple(sizes)}; 1 is the least"
             )
-        if self.spacing and self.like not in KEEPING_SPACING:
+        if self.spacing and not self._library.keeps_spacing:
             return sizes, [0.0] * len(axes)
         return sizes, list(map(self._library.kept_scale, scales))
 
@@ -366,7 +366,7 @@ class Resize(LinearOp):
         numbers = [number for number in resized if number in axes]
         if len(numbers) < len(resized):  # its arguments have entries for the channels too
             options = {"size": [bound.result.shape[number] for number in numbers]}
-        if self.like in BLURRING_NEAREST:
+        if self._library.blurs_nearest:
             options["antialias"] = False
         if self.modes <= NEAREST:
             options |= {"mode": self.mode, "coordinates": self.coordinates, "nearest_mode": self.nearest_mode}

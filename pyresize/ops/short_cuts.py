@@ -10,7 +10,6 @@ from pyresize._base.forms import Form
 from pyresize._core import native
 from pyresize._inputs import is_pil_image, read
 from pyresize.ops import conventions, frames
-from pyresize.ops.resizing.habits import CLIPPING
 
 
 def _plain_image(x: object, layout: object) -> tuple[Array | None, str | None]:
@@ -26,7 +25,7 @@ _RESIZES = {
     (like, name): (library.code, conventions.MODES.index(mode))
     for like, library in conventions.LIBRARIES.items()
     for name, mode in (*zip(library.modes, library.modes, strict=True), *conventions.MODE_ALIASES.items())
-    if like not in CLIPPING
+    if not library.clips
 }
 _PADS = {mode: code for code, mode in enumerate(frames.MODES)}
 short_cuts = native.ShortCuts(_RESIZES, _PADS, layouts.USUAL, _plain_image, Form)

@@ -87,7 +87,7 @@ class OpStage(Stage):
         plain = [op for op in ops if isinstance(op, PlannedOp)]
         self.is_random = len(plain) < len(ops)
         self.op = None if self.is_random else plain[0] if len(plain) == 1 else Chain(plain)
-        self._binder, self._last = Binder(ops), ops[-1]._typical if isinstance(ops[-1], RandomOp) else ops[-1]
+        self._binder, self._last = Binder(ops), ops[-1].typical if isinstance(ops[-1], RandomOp) else ops[-1]
         self.label = repr(ops[0]) if len(ops) == 1 else f"fused[{', '.join(map(repr, ops))}]"
         # The first to state a layout states it for those before it too.
         stating = next((op for op in ops if op.layout or op.rearranges), ops[0])

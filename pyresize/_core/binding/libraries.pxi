@@ -39,6 +39,7 @@ cdef class LibraryRow:
     cdef readonly int code
     cdef readonly str name, size_rounding
     cdef readonly bint channels_first, scales_every_axis, keeps_named_axes, bytes_need_whole_axis, is_onnx
+    cdef readonly bint clips, blurs_nearest, keeps_spacing, reduces, reduces_alpha
 
     def __cinit__(self, int code):
         if not 0 <= code < library_count:
@@ -49,6 +50,9 @@ cdef class LibraryRow:
         self.channels_first, self.scales_every_axis = library.channels_first, library.scales_every_axis
         self.keeps_named_axes, self.is_onnx = library.keeps_named_axes, library.is_onnx
         self.bytes_need_whole_axis = library.bytes_need_whole_axis
+        self.clips, self.blurs_nearest = library.habits & CLIPS, library.habits & BLURS_NEAREST
+        self.keeps_spacing = library.habits & KEEPS_SPACING
+        self.reduces, self.reduces_alpha = library.habits & REDUCES, library.habits & REDUCES_ALPHA
 
     def has_mode(self, int mode) -> bool:
         return has_mode(self.library, PYRESIZE_LINEAR + mode)

@@ -49,6 +49,7 @@ add_library(PYRESIZE_ITK, Library(
     has_box=False,
     bytes_need_whole_axis=False,
     is_onnx=False,
+    habits=KEEPS_SPACING,
     defaults=itk_defaults,
     choose=itk_choose,
     place=itk_place,

@@ -28,6 +28,7 @@ add_library(PYRESIZE_ONNX, Library(
     has_box=False,
     bytes_need_whole_axis=False,
     is_onnx=True,
+    habits=0,
     defaults=onnx_defaults,
     choose=keep_preset,
     place=place_general,

@@ -201,6 +201,7 @@ add_library(PYRESIZE_OPENCV, Library(
     has_box=False,
     bytes_need_whole_axis=False,
     is_onnx=False,
+    habits=0,
     defaults=opencv_defaults,
     choose=opencv_choose,
     place=opencv_place,

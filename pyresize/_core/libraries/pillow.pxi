@@ -74,6 +74,7 @@ add_library(PYRESIZE_PILLOW, Library(
     has_box=True,
     bytes_need_whole_axis=False,
     is_onnx=False,
+    habits=REDUCES | REDUCES_ALPHA,
     defaults=pillow_defaults,
     choose=pillow_choose,
     place=pillow_place,

@@ -54,6 +54,7 @@ add_library(PYRESIZE_SCIPY, Library(
     has_box=False,
     bytes_need_whole_axis=False,
     is_onnx=False,
+    habits=0,
     defaults=scipy_defaults,
     choose=scipy_choose,
     place=scipy_place,

@@ -133,6 +133,7 @@ add_library(PYRESIZE_SKIMAGE, Library(
     has_box=False,
     bytes_need_whole_axis=False,
     is_onnx=False,
+    habits=CLIPS | BLURS_NEAREST,
     defaults=skimage_defaults,
     choose=skimage_choose,
     place=skimage_place,

@@ -94,6 +94,7 @@ add_library(PYRESIZE_TENSORFLOW, Library(
     has_box=False,
     bytes_need_whole_axis=False,
     is_onnx=False,
+    habits=0,
     defaults=tensorflow_defaults,
     choose=keep_preset,
     place=tensorflow_place,

@@ -127,6 +127,7 @@ add_library(PYRESIZE_TORCH, Library(
     has_box=False,
     bytes_need_whole_axis=True,
     is_onnx=False,
+    habits=0,
     defaults=torch_defaults,
     choose=torch_choose,
     place=torch_place,

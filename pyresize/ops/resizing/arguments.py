@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pyresize._base import checks
 from pyresize._base.checks import DType
 from pyresize.ops import conventions
-from pyresize.ops.resizing.habits import MOVING, NEAREST, REDUCING
+from pyresize.ops.resizing.modes import MOVING, NEAREST
 
 if TYPE_CHECKING:
     from pyresize.ops.resize import Resize
@@ -54,11 +54,12 @@ def checked_nodata(nodata: Any) -> float:
     return math.nan if value != value else value
 
 
-def checked_gap(gap: Any, like: str) -> float:
+def checked_gap(gap: Any, library: conventions.Library) -> float:
     if checks.finite("resize: reducing_gap", gap) < 1:
         raise ValueError(f"resize: reducing_gap is {gap!r}, but must be 1 or more; 2 and 3 are usual")
-    if like not in REDUCING:
-        raise ValueError(f"resize: like={like!r} has no reducing_gap; it needs one of {', '.join(map(repr, REDUCING))}")
+    if not library.reduces:
+        others = ", ".join([repr(like) for like, other in conventions.LIBRARIES.items() if other.reduces])
+        raise ValueError(f"resize: like={library.name!r} has no reducing_gap; it needs one of {others}")
     return float(gap)
 
 

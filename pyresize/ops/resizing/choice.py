@@ -10,8 +10,8 @@ from pyresize._base.forms import Form
 from pyresize._base.regions import whole
 from pyresize.ops.bound import Bound
 from pyresize.ops.resizing.clipped import Clipped
-from pyresize.ops.resizing.habits import NEAREST
 from pyresize.ops.resizing.labels import Voted
+from pyresize.ops.resizing.modes import NEAREST
 from pyresize.ops.resizing.nodata import Reweighed, item_of
 from pyresize.ops.resizing.reduced import reduced
 from pyresize.ops.resizing.stages import mode_by_mode, slice_by_slice

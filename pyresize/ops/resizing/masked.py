@@ -10,7 +10,7 @@ import numpy as np
 from pyresize._base.checks import Array, DType
 from pyresize._base.forms import Form
 from pyresize._core import native
-from pyresize.ops.resizing.habits import NEAREST
+from pyresize.ops.resizing.modes import NEAREST
 from pyresize.ops.resizing.nodata import TIE_NUDGES, is_nodata, item_of, work_dtype_of
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyresize._base import checks
 from pyresize._base.checks import Array, DType
-from pyresize.ops.resizing.habits import WITHOUT_LOBES
+from pyresize.ops.resizing.modes import WITHOUT_LOBES
 from pyresize.ops.resizing.tapped import Tapped
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from pyresize._base.forms import Form
 from pyresize._base.regions import Region, index_of, narrowed, shape_of, whole
 from pyresize._core import native
 from pyresize.ops.bound import Bound, Copied, Mapping, Part, Passes
+from pyresize.ops.conventions import LIBRARIES
 from pyresize.ops.plans import InPieces, Piece
-from pyresize.ops.resizing.habits import REDUCING_ALPHA
 from pyresize.ops.resizing.nodata import Reweighed
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def reduced(plain: Resized, modes: dict[int, str], finish: Callable[[Resized], B
         raise ValueError(f"resize: reducing_gap is for one or two axes, but {len(axes)} are resized")
     is_bytes = plain.source.dtype == plain.result.dtype == np.uint8
     if any(type(size) is not int for size in plain.source.shape) or (
-        alpha >= 0 and not (is_bytes and op.like in REDUCING_ALPHA)
+        alpha >= 0 and not (is_bytes and LIBRARIES[op.like].reduces_alpha)
     ):
         return finish(plain)
     cuts = [_cut(axis, modes[axis.number], op.reducing_gap) for axis in axes]

@@ -51,7 +51,7 @@ class RandomRotation(RandomOp):
     _name = "random rotation"
     degrees: Interval
     expand: bool
-    _typical: Rotate
+    typical: Rotate
 
     def __init__(
         self,
@@ -72,15 +72,15 @@ class RandomRotation(RandomOp):
 
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """A Rotate."""
-        return [self._typical.turned(dice.uniform(*self.degrees))]
+        return [self.typical.turned(dice.uniform(*self.degrees))]
 
     def infer_form(self, form: Form) -> Form:
         """That of the result of any draw."""
         if not self.expand:
-            return self._typical.infer_form(form)
-        axes = self._typical.image_axes(form)
+            return self.typical.infer_form(form)
+        axes = self.typical.image_axes(form)
         shape = tuple([Symbol() if axis in axes else size for axis, size in enumerate(form.shape)])
-        return self._typical.infer_form(form.with_shape(shape))
+        return self.typical.infer_form(form.with_shape(shape))
 
     def infer(self, spec: Spec) -> Spec:
         """The spec of the result of any draw."""
@@ -105,7 +105,7 @@ class RandomAffine(RandomOp):
     scale: Interval | None
     shear: Interval | None
     center: Point | None
-    _typical: Rotate
+    typical: Rotate
 
     def __init__(
         self,
@@ -139,8 +139,8 @@ class RandomAffine(RandomOp):
 
     def draw(self, form: Form, dice: Dice) -> Sequence[PlannedOp]:
         """A Warp."""
-        options, shear = self._typical.options, (*(self.shear or ()), 0, 0, 0, 0)
-        height, width = sizes = [form.shape[axis] for axis in self._typical.image_axes(form)]
+        options, shear = self.typical.options, (*(self.shear or ()), 0, 0, 0, 0)
+        height, width = sizes = [form.shape[axis] for axis in self.typical.image_axes(form)]
         across, down = self.translate or (0, 0)
         numbers = affine_matrix(
             self.center or (width / 2, height / 2),
