@@ -60,13 +60,8 @@ cdef struct Library:
     # For the ONNX exporter: why a Resize node cannot give this, and why it only comes close. Each may be None.
     tuple (*onnx_gaps)(str mode, dict options)
 
-cdef struct Progress:  # how far a library has come in adding up its step, so that the next piece can go on from there
-    Py_ssize_t index
-    double position
-
 cdef struct Convention:
     const Library* library
-    Progress* progress  # NULL unless an axis is planned in pieces
     Options options  # with every default filled in
     bint is_own  # the library has this combination of options, so its own formulas apply
     bint nearest

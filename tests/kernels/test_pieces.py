@@ -33,3 +33,14 @@ def test_a_long_signal_has_the_bytes_of_its_short_parts(like, mode):
     op = pr.Resize(20_011, like=like, mode=mode, layout="WC")
     crops = [pr.Crop([min(5000, 20_011 - start)], offset=[start], layout="WC") for start in range(0, 20_011, 5000)]
     assert_same(op(x), np.concatenate([pr.Pipeline([op, crop])(x) for crop in crops]))
+
+
+@pytest.mark.parametrize(("like", "mode"), [("pillow", "nearest"), ("opencv", "nearest-exact")])
+def test_a_far_window_of_a_nearest_resize_has_the_error_that_the_steps_gather(like, mode):
+    for rng in cases(("far windows", like), 100):
+        source, size = rng.integers(1, 30, 2) * pick(rng, (1, 10, 300))
+        x, start = np.arange(source, dtype=np.int32), rng.integers(size)
+        op = pr.Resize([size], like=like, mode=mode)
+        assert_same(pr.Pipeline([op, pr.Crop([size - start], offset=[start])])(x), op(x)[start:])
+    far = pr.Pipeline([pr.Resize([2**40], like=like, mode=mode), pr.Crop([4], offset=[2**39 - 2])])
+    assert far(np.arange(4, dtype=np.int32)).tolist() == [1, 1, 2, 2]

@@ -277,17 +277,15 @@ cdef int plan_in_pieces(Planner* planner, const Layout* source, const Layout* re
     """What planning a piece needs stays in the cache, and is used again for the next."""
     cdef Axis whole = request.axes[place]
     cdef Axis* axis = &request.axes[place]
-    cdef Progress progress = Progress(0, 0)
     cdef Arena temporary = Arena(NULL, 0)
     cdef Planner inner = planner[0]
     cdef Footprints first
     cdef Layout outputs
     cdef Py_ssize_t start = 0
-    axis.count, convention.progress, inner.memory.temporary = 1, &progress, &temporary
+    axis.count, inner.memory.temporary = 1, &temporary
     check_table_size(whole.count, 1)
     place_windows(planner.memory.temporary, &first, &convention, axis, is_vertical(&request, place))
     check_table_size(whole.count, first.width)
-    progress.index = 0
     while start < whole.count:
         axis.start, axis.count = whole.start + start, whole.count - start
         if axis.count >= 2 * PIECE_OUTPUTS:

@@ -76,20 +76,30 @@ cdef double* begin_nearest(Arena* arena, Footprints* footprints) except NULL nog
     return footprints.centres
 
 
+cdef double after_steps(double position, double step, Py_ssize_t count) noexcept nogil:
+    """What so many rounded additions give. Between two powers of two, each after the first rounds the same way."""
+    cdef double stride, top
+    cdef Py_ssize_t alike
+    cdef int exponent
+    while count > 0 and step != 0:
+        frexp(position, &exponent)
+        top = ldexp(1, exponent) if position > 0 and step > 0 else -INFINITY
+        position, count = position + step, count - 1
+        if position + step < top:
+            stride = (position + step) - position
+            alike = <Py_ssize_t>min(<double>count, max((top - position) / stride - 2, 0)) if stride else count
+            position, count = position + alike * stride, count - alike
+    return position
+
+
 cdef void accumulate(const Footprints* footprints, const Axis* axis, double position, double step) noexcept nogil:
     """Add the step again and again from the whole result's first output on, keeping the error that this gathers."""
-    cdef Progress* progress = footprints.convention.progress
     cdef double* positions = footprints.centres
-    cdef Py_ssize_t d, done = 0
-    if progress != NULL and 0 < progress.index <= axis.start:
-        done, position = progress.index, progress.position
-    for d in range(done, axis.start):
-        position += step
+    cdef Py_ssize_t d
+    position = after_steps(position, step, axis.start)
     for d in range(axis.count):
         positions[d] = position
         position += step
-    if progress != NULL:
-        progress[0] = Progress(axis.start + axis.count, position)
 
 
 cdef int end_nearest(const Footprints* footprints) noexcept nogil:
