@@ -34,3 +34,11 @@ def test_rows_longer_than_a_block_of_columns(rng, call, channels):
     for name in TARGETS:
         with on_target(name):
             assert_same(call.run(x), expected, name)
+
+
+def test_a_sample_with_no_weight_gets_a_positive_zero(target):
+    """These windows end in weights of 0, and which form sums them depends on the target."""
+    resize = pr.Resize((7, 9), mode="mks2013", antialias=False, layout="HWC")
+    gradient = resize.grad(pr.Spec((6, 81, 4), "float64"))(np.ones((7, 9, 4)))
+    assert (gradient == 0).any()
+    assert not np.signbit(gradient[gradient == 0]).any()
