@@ -1,5 +1,6 @@
 """Every CPU target gives the same bytes."""
 
+import numpy as np
 import pytest
 
 import pyresize as pr

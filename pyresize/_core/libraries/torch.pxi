@@ -83,11 +83,14 @@ cdef int torch_place_sampled(Arena* arena, Footprints* footprints, Axis axis, do
     cdef bint single = footprints.convention.path & TORCH_SINGLE, cubic = options.mode == PYRESIZE_CUBIC
     cdef double half = 0.5 if options.coordinates == PYRESIZE_HALF_PIXEL else 0
     cdef double* coordinates = begin_sampled(arena, footprints, 1)
+    cdef double* rounded
     cdef Py_ssize_t d
     space_outputs(coordinates, &axis, half, step, -half, single)
     if not single:  # it finds the first tap in float32, whatever the precision
+        rounded = <double*>allocate(arena, axis.count * sizeof(double))
+        space_outputs(rounded, &axis, half, step, -half, True)
         for d in range(axis.count):
-            coordinates[d] = max(coordinates[d], <double>floor_index(as_float32(coordinates[d])))
+            coordinates[d] = max(coordinates[d], -ceil_real(-rounded[d]))
     if not cubic:
         clamp_rising(coordinates, axis.count, 0, INFINITY)
     return end_sampled(footprints)

@@ -1,6 +1,22 @@
 # Patches, cut directly or by way of a band.
 
 
+cdef inline bint has_planes(const Layout* layout, int spatial_axis) noexcept nogil:
+    """Whether its channels lie further apart than the samples of this axis."""
+    return magnitude(layout.strides[layout.rank - 1]) > magnitude(layout.strides[spatial_axis])
+
+
+cdef Layout with_channels_in_batch(Layout layout, int batch_rank) noexcept nogil:
+    cdef int axis, last = layout.rank - 1
+    cdef Py_ssize_t channels = layout.shape[last], stride = layout.strides[last]
+    ensure(layout.rank < MAX_DIMS)
+    for axis in range(last, batch_rank, -1):
+        layout.shape[axis], layout.strides[axis] = layout.shape[axis - 1], layout.strides[axis - 1]
+    layout.shape[batch_rank], layout.strides[batch_rank] = channels, stride
+    layout.rank, layout.shape[last + 1], layout.strides[last + 1] = last + 2, 1, layout.item.size
+    return layout
+
+
 cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patches,
                       const PatchesRequest* request) except -1 nogil:
     cdef int rank = request.spatial_rank, batch_rank = image.rank - rank - 1, axis, i
@@ -16,5 +32,9 @@ cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patch
     if request.adds and plan_small_folds(planner, image[0], patches[0], request):
         return 0
     if not request.adds and should_stage(image, patches[0], request):
+        # A band of whole planes is written in one long run, where one of rows would be many short ones.
+        if has_planes(image, batch_rank) and has_planes(patches, batch_rank) and request.fill.axis < 0:
+            return plan_staged(planner, with_channels_in_batch(image[0], batch_rank),
+                               with_channels_in_batch(patches[0], batch_rank), request)
         return plan_staged(planner, image[0], patches[0], request)
     return plan_windows_of(planner, image, patches, request)

@@ -1,6 +1,10 @@
 # Copying a block of cells of any size within each of a batch of rows: by runs of bytes, by repetition, or, for small
 # cells, by permutation or transposition.
 
+cdef enum:
+    # A longer run aligns its stores. That varies its length, which costs more than a few stores across cache lines.
+    ALIGNED_BYTES = 1024 - 768 * (VECTOR_BYTES // 64)
+
 
 cdef inline void drop_innermost(Block* block) noexcept nogil:
     block.loops[2], block.loops[1], block.loops[0] = block.loops[1], block.loops[0], no_loop()

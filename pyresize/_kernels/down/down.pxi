@@ -185,26 +185,26 @@ cdef inline void blend_real(char* result, const DownRows* rows, const Py_ssize_t
 
 
 cdef inline void blend_together(char** results, int n, const DownRows* rows, const Py_ssize_t* positions,
-                                const real* weights, int count, bint writes_far) noexcept nogil:
+                                const real* weights, int count, int dtype, bint writes_far) noexcept nogil:
     """`n` outputs that weigh the same `count` rows, which are read once. Both numbers are constants."""
     cdef char* near_results[4]
-    cdef const char* sources[4]
+    cdef size_t[4] sources
     cdef real[8] near_weights
     cdef vec[4] taps
     cdef vec total
-    cdef Py_ssize_t at = 0, size = rows.elements * sizeof(real)
+    cdef Py_ssize_t at = 0, size = rows.elements * size_of(dtype), step = VECTOR_BYTES // sizeof(real) * size_of(dtype)
     cdef Py_ssize_t ahead = 1024 if size >= 4096 else 2 * n * (results[1] - results[0])
     cdef int i, k
     for k in range(count):
-        sources[k] = ring_row(rows, positions[k])
+        sources[k] = <size_t>ring_row(rows, positions[k])
     for i in range(n):
         near_results[i] = results[i]
     for i in range(n * count):
         near_weights[i] = weights[i]
     while at < size:
-        at = min(at, size - VECTOR_BYTES)
+        at = min(at, size - step)
         for k in range(count):
-            taps[k] = v_load_once(sources[k] + at)
+            taps[k] = load_real(sources[k] + at, dtype, <real>0)
         for i in range(n):
             total = v_mul_real(taps[0], v_set_real(near_weights[i * count]), <real>0)
             for k in range(1, count):
@@ -212,8 +212,8 @@ cdef inline void blend_together(char** results, int n, const DownRows* rows, con
                                    <real>0)
             if writes_far:
                 v_prefetch(<size_t>near_results[i] + at + ahead)
-            v_store(near_results[i] + at, total)
-        at += VECTOR_BYTES
+            store_sums(near_results[i] + at, &total, 1, dtype, False, <real>0)
+        at += step
 
 
 cdef inline bint reads_alike(const Terms* terms, Py_ssize_t d, int n, int count) noexcept nogil:
@@ -229,20 +229,20 @@ cdef inline bint reads_alike(const Terms* terms, Py_ssize_t d, int n, int count)
     return True
 
 
-cdef inline int blend_alike(const Down* down, const Terms* terms, const DownRows* rows, int row,
+cdef inline int blend_alike(const Down* down, const Terms* terms, const DownRows* rows, int row, int dtype,
                             real _type) noexcept nogil:
     """Enlarging makes several outputs from the same rows. Returns how many it has made, from `row` on."""
     cdef Py_ssize_t d = rows.start + row
     cdef const real* weights = <const real*>terms.weights + terms.begin[d]
     cdef const Py_ssize_t* positions = terms.offsets + terms.begin[d]
     if row + 4 <= rows.count and reads_alike(terms, d, 4, 2):
-        blend_together(rows.result + row, 4, rows, positions, weights, 2, down.writes_far)
+        blend_together(rows.result + row, 4, rows, positions, weights, 2, dtype, down.writes_far)
         return 4
     if row + 2 <= rows.count and reads_alike(terms, d, 2, 2):
-        blend_together(rows.result + row, 2, rows, positions, weights, 2, down.writes_far)
+        blend_together(rows.result + row, 2, rows, positions, weights, 2, dtype, down.writes_far)
         return 2
     if row + 2 <= rows.count and reads_alike(terms, d, 2, 4):
-        blend_together(rows.result + row, 2, rows, positions, weights, 4, down.writes_far)
+        blend_together(rows.result + row, 2, rows, positions, weights, 4, dtype, down.writes_far)
         return 2
     return 0
 
@@ -254,10 +254,10 @@ cdef inline void down_real(const Down* down, DownRows rows, int given, int wante
     cdef const Py_ssize_t* positions
     cdef char* result
     cdef bint ties_away = down.ties_away, is_far = down.fresh_rows or down.writes_far
-    cdef bint may_share = given == wanted == dtype_of(_type) and rows.elements * sizeof(real) >= VECTOR_BYTES
+    cdef bint may_share = given == wanted and not is_narrow(given) and rows.elements * sizeof(real) >= VECTOR_BYTES
     cdef int row = 0, made
     while row < rows.count:
-        made = blend_alike(down, &terms, &rows, row, _type) if may_share else 0
+        made = blend_alike(down, &terms, &rows, row, given, _type) if may_share else 0
         if made:
             row += made
             continue

@@ -1,14 +1,20 @@
 # Copying a run of bytes of any length.
 
 cdef enum:
-    # A longer run aligns its stores. That varies its length, which costs more than a few stores across cache lines.
-    ALIGNED_BYTES = 1024 - 768 * (VECTOR_BYTES // 64)
+    # Beyond the caches, stores of 64 bytes that cross a line are slower than twice as many of 32.
+    RUN_BYTES = VECTOR_BYTES - 32 * (VECTOR_BYTES // 64)
+
+
+cdef inline void copy_run(char* result, const char* source) noexcept nogil:
+    if RUN_BYTES == VECTOR_BYTES:
+        v_store(result, v_load(source))
+    else:
+        memcpy(result, source, RUN_BYTES)
 
 
 cdef inline void copy_cell(char* result, const char* source, Py_ssize_t size, int piece, bint exact) noexcept nogil:
     """`piece` is a constant with piece <= size < 2 * piece, or 0 for 64 bytes and more."""
-    cdef Py_ssize_t offset = VECTOR_BYTES
-    cdef int _turn
+    cdef Py_ssize_t offset = 0
     if piece:
         memcpy(result, source, piece)
         if not exact:
@@ -16,17 +22,10 @@ cdef inline void copy_cell(char* result, const char* source, Py_ssize_t size, in
     elif size > 2048:
         memcpy(result, source, size)
     else:
-        v_store(result, v_load(source))
-        if size > ALIGNED_BYTES:
-            offset -= <size_t>result % VECTOR_BYTES
-            while offset < size - 4 * VECTOR_BYTES:
-                for _turn in range(4):
-                    v_store(result + offset, v_load(source + offset))
-                    offset += VECTOR_BYTES
-        while offset < size - VECTOR_BYTES:
-            v_store(result + offset, v_load(source + offset))
-            offset += VECTOR_BYTES
-        v_store(result + size - VECTOR_BYTES, v_load(source + size - VECTOR_BYTES))
+        while offset < size - RUN_BYTES:
+            copy_run(result + offset, source + offset)
+            offset += RUN_BYTES
+        copy_run(result + size - RUN_BYTES, source + size - RUN_BYTES)
 
 
 cdef inline void copy_short(char* result, const char* source, Py_ssize_t size) noexcept nogil:
