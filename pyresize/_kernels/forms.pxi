@@ -4,6 +4,7 @@ cdef dict FORMS = {
     <size_t>windowed_fixed: b"windowed across, integers",
     <size_t>windowed_single: b"windowed across, float32",
     <size_t>windowed_double: b"windowed across, float64",
+    <size_t>paired: b"paired across, integers",
     <size_t>transposed_fixed: b"transposed across, integers",
     <size_t>transposed_single: b"transposed across, float32",
     <size_t>transposed_double: b"transposed across, float64",

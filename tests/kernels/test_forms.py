@@ -13,7 +13,8 @@ from ..support import assert_same, cases, noise, pick
 ENLARGE, SHRINK = pr.Resize((90, 400), layout="HWC"), pr.Resize((64, 20), mode="lanczos", layout="HWC")
 LIKE_ONNX = {"like": "onnx", "layout": "NHW"}
 CALLS = {  # the op, and its input's shape and dtype
-    "windowed across, integers": (ENLARGE, (2, 100, 3), "uint8"),
+    "paired across, integers": (ENLARGE, (2, 100, 3), "uint8"),
+    "windowed across, integers": (ENLARGE.replace(like="opencv", mode="cubic"), (2, 100, 3), "uint8"),
     "windowed across, float32": (ENLARGE, (2, 100, 1), "float16"),
     "windowed across, float64": (ENLARGE, (1, 100, 1), "float64"),
     "transposed across, integers": (SHRINK, (64, 600, 3), "uint8"),

@@ -1,5 +1,6 @@
-# The horizontal pass, and the choice between its three forms:
+# The horizontal pass, and the choice between its forms:
 #   windowed    a lane is an output element, fetched by permutation. Best for short windows and for few rows.
+#   paired      the same in lanes of 16 bits, for two taps of uint8.
 #   transposed  a lane is a row. Best for long windows.
 #   channels    a lane is a channel. For pixels that fill a vector.
 # The result is always dense rows.
@@ -57,6 +58,8 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
         arithmetic == FIXED_BYTES and format.channels == 4
     ):
         return plan_channels(memory, step, taps, format, arithmetic)
+    if suits_paired(across, taps[0], arithmetic, longest):
+        return plan_paired(memory, step, taps[0], arithmetic)
     if prefers_transposed(taps, format, arithmetic, longest, plane_rows, total_rows):
         return plan_transposed(memory, step, taps, format, arithmetic)
     return plan_windowed(memory, step, taps, format, arithmetic, longest)

@@ -20,7 +20,7 @@ cdef inline int spread(Memory* memory, Across* across, const unit_type* columns,
     cdef uint32_t lanes = VECTOR_BYTES // sizeof(unit_type), channels = <uint32_t>across.source.channels, element
     cdef Py_ssize_t vector, column, width = across.width
     cdef Unit unit = whole_item(sizeof(unit_type))
-    cdef unit_type[2 * LANES] pixel_of  # as the index of a window
+    cdef unit_type[3 * LANES] pixel_of  # as the index of a window
     cdef int32_t[SEGMENTS] starts
     cdef char* indexes[4]
     cdef vec index

@@ -1,6 +1,10 @@
 # The vertical pass: each output row is a weighted sum of whole rows, whatever their channels. Rows shorter than
 # a vector are in scratch memory, so only their stores need care.
 
+cdef struct ByteSums:
+    Fixed fixed
+    uint32_t* blends  # if set: each output's pair_weights, or 0 if it is no blend of two rows
+
 
 cdef inline void store_within(char* row, Py_ssize_t offset, vec value, Py_ssize_t size) noexcept nogil:
     if size >= VECTOR_BYTES:
@@ -30,14 +34,49 @@ cdef inline void blend_bytes(char* result, Py_ssize_t size, char** taps, const i
     store_within(result, source.offset, sum_bytes(ROWS, limbs, unrolled, groups, &source, weights, &fixed), size)
 
 
+cdef inline void blend_two(char* result, Py_ssize_t size, const char* upper, const char* lower,
+                           uint32_t weights) noexcept nogil:
+    cdef vec top = v_set32(<int32_t>((weights >> 16) * 0x10001U))
+    cdef vec rest = v_set32(<int32_t>((weights & 0xffff) * 0x10001U))
+    cdef vec a, b
+    cdef Py_ssize_t at, offset = 0
+    while offset < size:
+        at = inside(offset, VECTOR_BYTES, size)
+        a, b = v_load(upper + at), v_load(lower + at)
+        store_within(result, at, v_pack_u8(pair_blend(v_low8(a, b), top, rest), pair_blend(v_high8(a, b), top, rest)),
+                     size)
+        offset += VECTOR_BYTES
+
+
+cdef int plan_blends(Arena* arena, ByteSums* sums, Taps taps) except -1 nogil:
+    cdef int32_t first, second
+    cdef uint32_t* blends
+    cdef Py_ssize_t d
+    sums.blends = NULL
+    if not 2 <= taps.width <= 3:
+        return 0
+    blends = sums.blends = <uint32_t*>allocate(arena, taps.size * sizeof(uint32_t))
+    for d in range(taps.size):
+        first, second = taps.fixed[d * taps.width], taps.fixed[d * taps.width + 1]
+        blends[d] = pair_weights(second, taps.fraction_bits) * (
+            is_blend(first, second, taps.fraction_bits) & (taps.count[d] <= 2)
+        )
+    return 0
+
+
 cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int limbs) noexcept nogil:
-    cdef const Fixed* fixed = <const Fixed*>down.table
+    cdef const Fixed* fixed = &(<const ByteSums*>down.table).fixed
+    cdef const uint32_t* blends = (<const ByteSums*>down.table).blends
     cdef char** taps = <char**>rows.scratch
     cdef Py_ssize_t d, k, groups
     cdef const int32_t* weights
     cdef int row
     for row in range(rows.count):
         d = rows.start + row
+        if blends != NULL and blends[d]:
+            blend_two(rows.result[row], rows.elements, ring_row(rows, down.position[d]),
+                      ring_row(rows, down.position[d] + down.count[d] - 1), blends[d])
+            continue
         groups = divide_up(down.count[d], GROUP)
         for k in range(groups * GROUP):
             taps[k] = ring_row(rows, down.position[d] + min(k, down.count[d] - 1))
@@ -53,7 +92,7 @@ cdef inline void down_bytes_with(const Down* down, const DownRows* rows, int lim
 
 
 cdef void down_bytes(const Down* down, const DownRows* rows) noexcept nogil:
-    cdef int limbs = (<const Fixed*>down.table).limbs
+    cdef int limbs = (<const ByteSums*>down.table).fixed.limbs
     if limbs == 1:
         down_bytes_with(down, rows, 1)
     elif limbs == MAX_LIMBS or MAX_LIMBS == 2:
@@ -314,17 +353,18 @@ cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arit
     """`down` has its positions. `earlier_bits` is the fraction that FIXED_WIDE's first pass left in the rows."""
     down.width = taps.width
     down.scratch_bytes = (taps.width + GROUP) * sizeof(char*)
-    down.table = allocate(memory.kept, max(sizeof(Terms), sizeof(Fixed)))
+    down.table = allocate(memory.kept, max(sizeof(Terms), sizeof(ByteSums)))
     if arithmetic == SINGLE:
         down.run, down.from_dtype, down.to_dtype = down_single, PYRESIZE_FLOAT32, PYRESIZE_FLOAT32
         return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f32>0)
     if arithmetic == DOUBLE:
         down.run, down.from_dtype, down.to_dtype = down_double, PYRESIZE_FLOAT64, PYRESIZE_FLOAT64
         return plan_terms(memory.kept, <Terms*>down.table, taps, down.position, 1, <any_f64>0)
-    cdef Fixed* fixed = <Fixed*>down.table
     if arithmetic == FIXED_BYTES:
         down.run = down_bytes
-        return plan_fixed(memory.kept, fixed, taps, taps.first, taps.fraction_bits, True)
+        plan_blends(memory.kept, <ByteSums*>down.table, taps[0])
+        return plan_fixed(memory.kept, &(<ByteSums*>down.table).fixed, taps, taps.first, taps.fraction_bits, True)
+    cdef Fixed* fixed = <Fixed*>down.table
     down.run = down_wide if arithmetic == FIXED_WIDE else down_halves
     fixed.shift = earlier_bits + taps.fraction_bits
     fixed.weights = <int32_t*>allocate(memory.kept, taps.size * taps.width * 4)
