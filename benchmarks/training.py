@@ -50,7 +50,7 @@ def photos(count: int, height: int = 375, width: int = 500) -> list[Image.Image]
 def compare(title: str, count: int, wanted: str, calls: dict[str, Callable[[], Any]]) -> None:
     """The first call is ours. Each does `count` items."""
     entries = [Entry(name, call, before=clear_caches) for name, call in calls.items()]
-    race(entries, [], 3)
+    race(entries, [], 2)
     print(f"\n{title}; {wanted}")
     for entry in entries:
         print(f"  {entry.name:<44}{entry.seconds / count * 1e6:>9.1f}{entry.seconds / entries[0].seconds:>8.2f}x")
