@@ -159,6 +159,10 @@ class Copied(Pointwise):
 class Fusible(Bound):
     """A step of the core's fused pass: a window, a resize, a crop or pad, or a normalisation."""
 
+    def takes_any_size(self) -> bool:
+        """Whether it begins with a resize to given sizes, so that `with_source` of its pass serves other images."""
+        return False
+
     def onto(self, fused: FusedPass) -> FusedPass | None:
         """That pass followed by this step, if they can be one."""
         raise NotImplementedError
@@ -169,8 +173,9 @@ class Fusible(Bound):
         return fused
 
     def after(self, earlier: Bound) -> Bound | None:
-        fused = isinstance(earlier, Fusible) and self.onto(earlier.as_pass())
-        return Fused(earlier.source, self.result, fused) if fused else None
+        if isinstance(earlier, Fusible) and (fused := self.onto(earlier.as_pass())):
+            return Fused(earlier.source, self.result, fused, earlier.takes_any_size())
+        return None
 
     def plan(self, x: Array, out: Array) -> Plan:
         fused = self.as_pass()
@@ -192,8 +197,11 @@ class Fusible(Bound):
 class Fused(Fusible):
     """Any number of such steps."""
 
-    def __init__(self, source: Form, result: Form, fused: FusedPass) -> None:
-        self.source, self.result, self.fused = source, result, fused
+    def __init__(self, source: Form, result: Form, fused: FusedPass, takes_any_size: bool = False) -> None:
+        self.source, self.result, self.fused, self._takes_any_size = source, result, fused, takes_any_size
+
+    def takes_any_size(self) -> bool:
+        return self._takes_any_size
 
     def onto(self, fused: FusedPass) -> None:
         return None

@@ -35,7 +35,7 @@ def _outline(form: Form) -> object:
 class _Precedent:
     """An input that made one pass. Datasets bring the same outline in a new size on every call."""
 
-    def __init__(self, ops: Sequence[PlannedOp | RandomOp], form: Form) -> None:
+    def __init__(self, ops: Sequence[PlannedOp | RandomOp], form: Form, whole: Fused) -> None:
         bounds = bind_each([op.typical if isinstance(op, RandomOp) else op for op in ops], form)
         self.outline, self.result = _outline(form), bounds[-1].result
         self.channel = layouts.channel_axis(self.result.facts.layout, len(self.result.shape))
@@ -44,8 +44,11 @@ class _Precedent:
             for op, bound in zip(ops, bounds, strict=True)
             if type(bound) is not Copied
         ]
+        self.settled = whole.fused if whole.takes_any_size() and not any(random for random, _ in self.steps) else None
 
     def repeated(self, form: Form, dice: Dice) -> Bound | None:
+        if self.settled and (same := self.settled.with_source(form.shape)):
+            return Fused(form, self.result, same, takes_any_size=True)
         fused, before = FusedPass(form.shape, form.dtype), self.result
         for random, bound in self.steps:
             if (following := bound.again(fused) if random is None else random.again(bound, fused, dice)) is None:
@@ -72,7 +75,7 @@ class Binder:
         dice.state = state
         bound = lowered([step.bound for step in drawn(self._ops, form, dice)])
         if outline and type(bound) is Fused and not is_alike:
-            self._precedent = _Precedent(self._ops, form)
+            self._precedent = _Precedent(self._ops, form, bound)
         return bound
 
 

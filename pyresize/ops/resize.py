@@ -459,12 +459,20 @@ class Resized(Fusible):
     def onto(self, fused: native.FusedPass) -> native.FusedPass | None:
         return self._onto(fused, self._fields)
 
+    def _goes_by_sizes(self) -> bool:
+        """On two whole axes, with no scale for the coordinates."""
+        op, (_, _, _, scale, _) = self.op, self._fields[0]
+        return len(self.numbers) == 2 and op.size is not None and not (op.box or op.roi or scale)
+
+    def takes_any_size(self) -> bool:
+        return self.op.is_plain and type(self.op.size) is tuple and self._goes_by_sizes()
+
     def again(self, fused: native.FusedPass) -> native.FusedPass | None:
         if self._model is None:
             op = self.op
             if not op.is_plain:
                 return None
-            if len(self.numbers) != 2 or op.size is None or op.box or op.roi or self._fields[0][3]:
+            if not self._goes_by_sizes():
                 return self._onto(fused, op._resized_axes(self.numbers, fused.shape))
             self._model = self.as_pass(), self.numbers, op.size.sizes if isinstance(op.size, SizeRule) else op.size
         return fused.resized_as(*self._model)

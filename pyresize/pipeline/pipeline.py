@@ -231,6 +231,11 @@ class Pipeline(Value):
         job, threads = _job("crops", None, seed, 0, "raise"), self._thread_count("crops", threads)
         frame = Known(*self._reader.read(read_image(image) if is_path(image) else image))
         if parts := windows.parts(self._reader, frame, boxes):
+            op, is_plain = self._reader.op, self._stages[: self._batcher.count] == [self._reader]
+            if op and is_plain and out is None and self._collate in (None, "stack"):
+                batch = windows.stacked_alike(op, parts, Workers(threads or get_num_threads()))
+                if batch is not None:
+                    return self._batcher.finish(Made(batch, [None]), threads)
             return self._batch_of(list(map(Item, range(len(parts)), parts)), job, out, threads)
         made = self._batcher.make([Item(0, frame)], job, Workers(1))  # for the shape and dtype of a result
         assert made

@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 
 from pyresize._base import checks
+from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize._inputs import Known, as_array
 from pyresize.ops.base import PlannedOp
+from pyresize.ops.bound import Fusible
 from pyresize.ops.crop import Crop, Flip
 from pyresize.ops.identity import Identity
 from pyresize.ops.pad import Pad
 from pyresize.ops.random import drawn
 from pyresize.pipeline.stages import OpStage
 from pyresize.pipeline.trail import Leg, Trail
+from pyresize.pipeline.workers import Workers
 
 Box = Sequence[Sequence[int]]
 
@@ -32,7 +35,7 @@ def _ranges(box: Box | None, axes: Sequence[int], shape: Sequence[int]) -> Box:
 
 
 def _view(image: Known, axes: Sequence[int], ranges: Box) -> Any:
-    index = [slice(None)] * len(image.pixels.shape)
+    index = [slice(None)] * (max(axes) + 1)
     for axis, (start, stop) in zip(axes, ranges, strict=True):
         index[axis] = slice(start, stop)
     return image.pixels[tuple(index)]
@@ -81,3 +84,22 @@ def parts(reader: OpStage, frame: Known, boxes: Any) -> list[Known]:
             outside = Pad([(-top, bottom - height), (-left, right - width)], axes=axes)
             found.append(Known(outside.apply(frame.pixels, frame.facts, None, 1), frame.facts))
     return found
+
+
+def stacked_alike(op: PlannedOp, parts: Sequence[Known], workers: Workers) -> Array | None:
+    """Where all are resized to one size, the op is bound once: that takes longer than a small part's pixels do."""
+    first = parts[0]
+    bound = op.bind(Form(first.pixels.shape, first.pixels.dtype, first.facts))
+    if not (isinstance(bound, Fusible) and bound.takes_any_size() and bound.finish is None):
+        return None
+    model, batch = bound.as_pass(), np.empty((len(parts), *bound.result.shape), bound.result.dtype)
+    if not all(model.with_source(part.pixels.shape) for part in parts):
+        return None
+    threads = max(workers.threads // len(parts), 1)
+
+    def fill(slot: int) -> None:
+        pixels, place = parts[slot].pixels, batch[slot]
+        model.with_source(pixels.shape).plan(pixels, place).run(pixels, place, threads)  # type: ignore[union-attr, arg-type]
+
+    workers.map(fill, range(len(parts)))
+    return batch

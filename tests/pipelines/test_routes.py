@@ -1,5 +1,7 @@
 """Random chains of every op give the same bytes by every route."""
 
+import functools
+
 import dask.array as da
 import numpy as np
 import pytest
@@ -97,3 +99,18 @@ def test_a_symbolic_size_has_the_value_that_the_op_gives():
     for count in (35000, 30000, 50000, 49999):
         x = np.zeros(count, np.float32)
         assert graph.run({"x": x})["y"].shape == op(x).shape == (round(count * 5e-05),)
+
+
+def test_crops_and_later_images_of_other_sizes_give_what_each_op_gives():
+    for rng in cases("other sizes", 150):
+        frame, (like, mode) = noise(rng, (50, 60, pick(rng, (1, 3, 4))), "u1"), pick(rng, CONVENTIONS)
+        size = tuple(rng.integers(1, 30, 2).tolist())
+        resize = pr.Resize(size, like=like, mode=mode, **pick(rng, ({}, {"axes": (1, 0)}, {"layout": "HWC"})))
+        others = [pr.Flip(), pr.Crop((9, 7), fill=3), pr.Normalize(0.5, 2, to="CHW")]
+        ops = [*pick(rng, ([], [pr.presets.ToRGB()], [pr.Flip()])), resize, *[op for op in others if rng.integers(2)]]
+        corners = rng.integers(0, 20, (4, 2))
+        boxes = np.hstack([corners, corners + pick(rng, (rng.integers(1, 30, (4, 2)), size[::-1]))])
+        parts = [frame[top:bottom, left:right] for left, top, right, bottom in boxes]
+        expected = np.stack([functools.reduce(lambda x, op: op(x), ops, part) for part in parts])
+        assert_same(pr.Pipeline(ops).crops(frame, boxes, threads=2), expected, repr(ops))
+        assert_same(pr.Pipeline(ops).batch(parts), expected, repr(ops))

@@ -132,6 +132,21 @@ cdef class FusedPass:
         other.constants += model.constants
         return other
 
+    def with_source(self, tuple shape):
+        """For one that begins with a resize to given sizes. None unless only resized axes differ, and none is empty."""
+        cdef FusedPass other = self.copy()
+        cdef Axis* resized
+        cdef Py_ssize_t size
+        cdef int axis, place
+        for axis in range(self.source_rank):
+            size, place = shape[axis], place_of(&self.fused.resize, axis)
+            if place < 0 and size != self.fused.window[axis].size or size == 0:
+                return None
+            if place >= 0:
+                resized, other.fused.window[axis] = &other.fused.resize.axes[place], whole_span(size)
+                resized.box_stop = resized.source_size = size
+        return other
+
     def scaled(self, int axis, float max_value, bytes mean, bytes std, tuple order):
         """`mean` and `std` are float32, for each index of `axis`, or single if that is -1."""
         if self.fused.scaling.channels:
