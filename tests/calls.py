@@ -62,6 +62,7 @@ CALLS = [
     _resize("uint8", "pillow", "cubic", (0.7, 0.4)),
     _resize("uint8", "pillow", "lanczos", (0.3, 1.7)),
     _resize("uint8", "pillow", "linear", (1, 0.6)),
+    _resize("uint8", "pillow", "linear", (1.6, 1.4)),
     _resize("uint8", "torch", "linear", (1.6, 1), antialias=True),
     _resize("uint8", "opencv", "linear", (1.4, 0.7)),
     _resize("uint8", "opencv", "area", (0.4, 0.3)),

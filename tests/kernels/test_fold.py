@@ -93,3 +93,13 @@ def test_a_mean_in_bands_has_the_bytes_of_the_whole(monkeypatch, rank):
         with monkeypatch.context() as patched:
             patched.setattr("pyresize.ops.fold._BAND_ITEMS", pick(rng, (1, 20)))
             assert_same(pr.fold(patches, windows.spatial, **options), whole, f"{windows.spatial} {options}")
+
+
+@pytest.mark.parametrize(("layout", "order"), [("NHWC", "hwc"), ("NCHW", "unfold"), ("NHWC", "chw")])
+@pytest.mark.parametrize("reduce", ["sum", np.arange(1, 10).reshape(3, 3) / 7], ids=["sum", "window"])
+def test_many_small_images_fold_as_each_does_alone(target, layout, order, reduce):
+    options = {"stride": 2, "padding": "same", "layout": layout, "order": order}
+    shape = pr.patches(np.empty([{"N": 75, "H": 9, "W": 12, "C": 3}[letter] for letter in layout]), 3, **options).shape
+    patches = np.random.default_rng(0).standard_normal(shape, np.float32)
+    fold = pr.Fold((9, 12), kernel=3, reduce=reduce, **options)
+    assert_same(fold(patches), np.concatenate([fold(each[None]) for each in patches]))

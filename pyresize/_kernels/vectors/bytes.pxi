@@ -6,7 +6,7 @@ cdef enum:
 
 
 cdef inline void copy_run(char* result, const char* source) noexcept nogil:
-    if RUN_BYTES == VECTOR_BYTES:
+    if VECTOR_BYTES < 64:
         v_store(result, v_load(source))
     else:
         memcpy(result, source, RUN_BYTES)
