@@ -11,9 +11,11 @@ from onnx import TensorProto, helper, numpy_helper
 
 import pyresize as pr
 from pyresize import presets
+from pyresize.presets.processors.table import ROWS
 
 rng = np.random.default_rng(0)
 IMAGE = rng.integers(0, 256, (23, 31, 3), np.uint8)
+PHOTO = np.zeros((60, 80, 3), np.uint8)
 TENSOR = rng.random((2, 3, 6, 9), np.float32)
 SPEC = pr.Spec(("n", 3, 6, 9), "float32")
 MEAN, STD = (0.4, 0.5, 0.6), (0.2, 0.3, 0.25)
@@ -50,6 +52,16 @@ def ops():
     yield pr.Identity(inplace=True), TENSOR
     yield pr.IdentityLoss("sum"), TENSOR
     yield pr.Add(), TENSOR, TENSOR[::-1]
+    for like in ("pillow-12.2", "torchvision", "torchvision-v1", "skimage", "itk"):
+        yield pr.Resize((9, 14), mode="cubic", like=like), IMAGE
+    yield pr.Resize(pr.Shortest(9, max_size=10), reducing_gap=1.0), IMAGE
+    yield pr.Resize(spacing=((2, 1), (3, 2)), mode=("nearest", "linear"), nodata=7), IMAGE
+    yield pr.Resize((5, 7), mode="label"), IMAGE
+    yield pr.Flip("H"), IMAGE
+    yield pr.ArgMax(1, dtype="uint8"), TENSOR
+    yield pr.Warp([[1, 0.2, -3], [0.1, 0.9, 2]], (9, 9), like="opencv", edge="reflect"), IMAGE
+    yield pr.Rotate(20, expand=True), IMAGE
+    yield pr.Sample(like="scipy"), TENSOR[0, 0], TENSOR[1, :2] * 4
     yield presets.ToRGB(bgr=True), IMAGE
     yield presets.Clip(0.2, 0.7), TENSOR
     yield presets.MergedPatches(3, 2, 1), TENSOR[0]
@@ -123,7 +135,25 @@ def pipelines():
         yield preset, IMAGE
 
 
+def random_ones():
+    yield pr.RandomResizedCrop((5, 6), scale=(0.3, 0.9), like="opencv")
+    yield pr.RandomCrop((5, 40), padding=2, pad_if_needed=True)
+    yield pr.RandomFlip(0.9, "H")
+    yield pr.RandomAffine(20, translate=(0.1, 0.1))
+    yield pr.RandomRotation(30)
+    yield pr.Pipeline([presets.imagenet_train(8)], draft=True)
+
+
+def shapes_of(result):
+    return {key: np.shape(value) for key, value in result.items()} if isinstance(result, dict) else result.shape
+
+
 def entries():
+    for value in random_ones():
+        yield {"pickle": pickle.dumps(value), "inputs": [IMAGE], "options": {"seed": 1}, "result": value(IMAGE, seed=1)}
+    for name in sorted(set(ROWS) - {"ImageGPT"}):  # its defaults are refused; the results are too large to keep
+        preset = presets.from_huggingface({}, processor=f"{name}ImageProcessor")
+        yield {"pickle": pickle.dumps(preset), "inputs": [PHOTO], "shapes": shapes_of(preset(PHOTO))}
     for value in (*RULES, SPEC, pr.Patches((3,), 2, padding="same").infer(pr.Spec(("T", 80), "float16"))):
         yield {"pickle": pickle.dumps(value), "text": repr(value)}
     for value, *inputs in (*ops(), *gradients(), *graphs(), *pipelines()):

@@ -9,6 +9,7 @@ import pytest
 import pyresize as pr
 
 from ..support import assert_same
+from .record import shapes_of
 
 PUBLIC_MODULES = ("pyresize", "pyresize.graph", "pyresize.onnx", "pyresize.pipeline", "pyresize.presets")
 HERE = Path(__file__).parent
@@ -31,8 +32,11 @@ def test_a_released_pickle_opens_and_gives_the_same(entry):
     for copy in (value, pickle.loads(pickle.dumps(value))):
         if "text" in entry:
             assert repr(copy) == entry["text"]
+        elif "shapes" in entry:
+            assert shapes_of(copy(*entry["inputs"])) == entry["shapes"]
         else:
-            assert_same_results((copy.run if isinstance(copy, pr.Graph) else copy)(*entry["inputs"]), entry["result"])
+            call = copy.run if isinstance(copy, pr.Graph) else copy
+            assert_same_results(call(*entry["inputs"], **entry.get("options", {})), entry["result"])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.split()[0])
@@ -58,7 +62,7 @@ def modules_named_by(pickled):
 
 def test_a_pickle_names_only_public_classes():
     values = [pickle.loads(entry["pickle"]) for entry in ENTRIES]
-    values += [pr.presets.imagenet_train(), pr.presets.imagenet_train().draw((40, 50, 3), seed=0)]
+    values.append(pr.presets.imagenet_train().draw((40, 50, 3), seed=0))
     for module, name in set().union(*[modules_named_by(pickle.dumps(value)) for value in values]):
         assert name in getattr(importlib.import_module(module), "__all__", ()), (module, name)
         assert module in PUBLIC_MODULES, (module, name)
