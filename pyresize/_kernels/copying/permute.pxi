@@ -21,8 +21,8 @@ cdef struct Permuter:
 
 
 cdef inline bint shares_table(const Permuter* permuter) noexcept nogil:
-    """That pays where a window has several starts, or the table crowds the first cache."""
-    return SEGMENTS > 1 or permuter.windows.vectors * permuter.windows.count * VECTOR_BYTES > 8192
+    """That pays where a vector has several starts, or the table crowds the first cache."""
+    return SEGMENTS * permuter.windows.count > 1 or permuter.windows.vectors * VECTOR_BYTES > 8192
 
 
 cdef inline void list_table_offsets(int32_t* offsets, Dim dim) noexcept nogil:
