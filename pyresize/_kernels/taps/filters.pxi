@@ -20,14 +20,15 @@ cdef inline double keys(double u, double a) noexcept nogil:
     return near if u < 1 else far
 
 
-cdef inline double spline(double u, const double* coefficients) noexcept nogil:
-    """`coefficients` is the prefilter's response to a single sample, from distance 0 on."""
-    cdef Py_ssize_t k = <Py_ssize_t>u
+cdef inline double spline(double u, double radius, const double* coefficients) noexcept nogil:
+    """`coefficients` is the prefilter's response to one sample, from distance -1 on. No branch stops vectorising."""
+    cdef int k = <int>min(u, radius)
     cdef double f = u - k, g = 1 - f
-    if f == 0:
-        return k == 0
-    return (coefficients[magnitude(k - 1)] * g * g * g + coefficients[k] * (4 - 3 * f * f * (1 + g))
-            + coefficients[k + 1] * (4 - 3 * g * g * (1 + f)) + coefficients[k + 2] * f * f * f) * (1.0 / 6)
+    cdef double weight = (coefficients[k] * g * g * g + coefficients[k + 1] * (4 - 3 * f * f * (1 + g))
+                          + coefficients[k + 2] * (4 - 3 * g * g * (1 + f))
+                          + coefficients[k + 3] * f * f * f) * (1.0 / 6)
+    weight = weight if (f != 0) & (u < radius) else 0.0
+    return weight if u != 0 else 1.0
 
 
 cdef inline double rarer_weight(int shape, double signed_u, double radius) noexcept nogil:
@@ -74,11 +75,12 @@ cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept
         for i in range(count):
             values[i] = lanczos(fabs(values[i]), filter.radius, False)
     elif filter.shape == SPLINE:
-        coefficients[0] = sqrt(3)
-        for i in range(1, 32):
+        coefficients[1] = sqrt(3)
+        for i in range(2, 32):
             coefficients[i] = coefficients[i - 1] * (sqrt(3) - 2)
+        coefficients[0] = coefficients[2]
         for i in range(count):
-            values[i] = spline(fabs(values[i]), coefficients) if fabs(values[i]) < filter.radius else 0
+            values[i] = spline(fabs(values[i]), filter.radius, coefficients)
     elif filter.shape != DISTANCES:
         for i in range(count):
             values[i] = rarer_weight(filter.shape, values[i], filter.radius)
