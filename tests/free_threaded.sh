@@ -8,7 +8,7 @@ python=$work/env/bin/python
 "${PYTHON:-python3.14t}" -m venv "$work/env"
 "$python" -m pip install -q --group free-threaded
 "$python" setup.py -q build --build-lib "$work/tree" --build-temp "$work/objects"
-cp -r tests benchmarks "$work/tree"
+cp -r tests benchmarks docs "$work/tree"
 cd "$work/tree"
 # Importing another library could turn the GIL on. OpenCV, which two files need, has no free-threaded wheel.
 PYTHON_GIL=0 "$python" -m pytest -q -c /dev/null --rootdir . -m "not large" \
