@@ -17,6 +17,7 @@ from pyresize.pipeline.items import Item, each_item
 from pyresize.pipeline.workers import Stopped, Workers
 
 PATIENCE_SECONDS = 1.0  # for a thread that is stuck in the source or a loader; it then ends by itself
+SIGNAL_SECONDS = 0.06  # between looks for a Ctrl-C that came just before a wait, and so did not end it
 
 
 class Options(NamedTuple):
@@ -110,7 +111,7 @@ class _Epoch:
             while not (self._ready or self.has_ended):
                 if self._stop.is_set() or self._is_loop_closed:  # by another thread
                     raise StopIteration
-                self._changed.wait()
+                self._changed.wait(SIGNAL_SECONDS)
             entry = self._ready.popleft() if self._ready else StopIteration()
             self._resume()
         if isinstance(entry, BaseException):
