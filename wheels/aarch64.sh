@@ -25,7 +25,10 @@ _PYTHON_HOST_PLATFORM=linux-aarch64 CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-l
     "$python" setup.py -q build --build-lib "$work/tree" --build-temp "$work/objects"
 cp -r tests benchmarks "$work/tree"
 cd "$work/tree"
-PYTHONPATH=$work/site PYTHONHOME=$root/usr qemu-aarch64 -cpu neoverse-n1 -L "$root" "$root/usr/bin/python3.11" -c '
+# qemu-user itself aborts when a forked child starts threads.
+PYTEST_ADDOPTS="--deselect tests/kernels/test_threads.py::test_threads_work_in_a_child_forked_after_threads" \
+    PYTHONPATH=$work/site PYTHONHOME=$root/usr \
+    qemu-aarch64 -cpu neoverse-n1 -L "$root" "$root/usr/bin/python3.11" -c '
 import sys, pytest, pyresize
 assert pyresize.cpu_target() == "neon"
 sys.exit(pytest.main(["tests/kernels", "-q", "-c", "/dev/null", "--rootdir", ".", "-m", "not large", *sys.argv[1:]]))' "$@"
