@@ -115,7 +115,7 @@ setup(
     ext_modules=cythonize(
         [extension(name) for name in modules],
         compiler_directives=DIRECTIVES,
-        build_dir="build",
+        build_dir="build/cython",  # in build/pyresize, a checkout of 0.1.0 has left headers that would be found first
         include_path=[".", "build"],
     ),
     cmdclass={"build_ext": BuildExtensions, "build_py": BuildPackage},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from typing import Any
 
@@ -62,8 +63,9 @@ def _viewed(x: Any, where: str) -> Array:
         raise TypeError(f"{where} is a masked array, whose mask would be lost; pass x.filled(value) or x.data")
     if any(map(is_pil_image, entries)):  # NumPy would take palette indexes for colours
         raise TypeError(f"{where} is a {type(x).__name__} of PIL images; pass one, or give them to Pipeline.batch")
-    if isinstance(x, str) or x is None or hasattr(x, "__fspath__"):
-        raise TypeError(f"{where} must be an array, a CPU tensor or a PIL image, not {x!r}")
+    if isinstance(x, str | io.IOBase) or x is None or hasattr(x, "__fspath__"):
+        advice = "" if x is None else "; pyresize.read_image reads a file"
+        raise TypeError(f"{where} must be an array, a CPU tensor or a PIL image, not {x!r}{advice}")
     try:
         if hasattr(x, "__dlpack__") and not hasattr(x, "__array__"):
             return np.from_dlpack(x)

@@ -60,6 +60,8 @@ class ToRGB(PlannedOp):
 
     def _check(self, form: Form) -> None:
         shape = form.shape
+        if len(shape) == 1:
+            raise ValueError(f"preset: the image has shape {shape}; decode a file's bytes with pyresize.read_image")
         if form.dtype != np.uint8 and not (self.floats and form.dtype.kind == "f"):
             raise TypeError(f"preset: the image has dtype {form.dtype}, but the recipe starts from uint8 pixels")
         is_channels_first = "C" in (form.facts.layout or "")[:-1]

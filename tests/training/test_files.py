@@ -164,3 +164,9 @@ def test_a_draft_keeps_twice_the_pixels_that_are_needed(tmp_path):
     path = saved(tmp_path / "photo.jpg", PHOTO.resize((159, 159)))
     for pipeline, is_same in [(pr.presets.vit(40), True), (pr.presets.vit(39), False), (pr.Pad(1), True)]:
         assert np.array_equal(pr.Pipeline([pipeline], draft=True)(path), pr.Pipeline([pipeline])(path)) == is_same
+
+
+@pytest.mark.parametrize("given", [b"not decoded", io.BytesIO(b"not decoded")])
+def test_a_files_content_is_sent_to_read_image(given):
+    with pytest.raises((TypeError, ValueError), match="read_image"):
+        pr.presets.imagenet()(given)
