@@ -41,18 +41,18 @@ def import_milliseconds() -> float:
 
 
 def node_microseconds() -> float:
-    op, x = pr.Pad((1, -1)), np.zeros((4, 4), np.float32)
+    op, x = pr.Add(), np.zeros((4, 4), np.float32)
     graph = pr.Graph()
     node = graph.input("x", pr.Spec.of(x))
     for _ in range(NODES):
-        node = graph.add(op, node)
+        node = graph.add(op, node, node)
     graph.output("y", node)
-    in_graph, alone = least_microseconds(lambda: graph.run({"x": x}), lambda: [op(x) for _ in range(NODES)])
+    in_graph, alone = least_microseconds(lambda: graph.run({"x": x}), lambda: [op(x, x) for _ in range(NODES)])
     return (in_graph - alone) / NODES
 
 
 def forward_and_backward(job: Resize, interpolate: Callable[..., torch.Tensor]) -> Callable[[], Any]:
-    x, options = torch.from_numpy(job.make_input()).requires_grad_(), interpolate_options(job)
+    x, options = torch.from_numpy(job.planar(job.make_input())).requires_grad_(), interpolate_options(job)
     dy = torch.ones_like(interpolate(x, **options))
     return lambda: torch.autograd.grad(interpolate(x, **options), x, dy)
 

@@ -109,9 +109,10 @@ def load(image: Image, where: str) -> None:
 
 def read_pil_image(image: Image, where: str, colours: Colours) -> tuple[Array | Blocks, Facts]:
     load(image, where)  # it may change the mode
-    if image.mode not in ("RGB", "L", "RGBA") or "transparency" in image.info:
+    if (mode := image.mode) not in ("RGB", "L", "RGBA") or "transparency" in image.info:
         image = _converted(image, where, colours)
-    storage = _MODES.get(image.mode)
+        mode = image.mode
+    storage = _MODES.get(mode)
     if storage is None:
         raise TypeError(f"{where} has mode {image.mode!r}, but must have one of {', '.join(_MODES)}")
     dtype, channels, channel_step, facts = storage

@@ -17,7 +17,7 @@ from pyresize._base.spec import Spec
 from pyresize._base.symbols import Symbol
 from pyresize._base.value import public
 from pyresize._core import native
-from pyresize._inputs import Colours, is_masked
+from pyresize._inputs import Colours, is_masked, read
 from pyresize.ops import conventions
 from pyresize.ops.base import Op, PlannedOp, colours_to_move
 from pyresize.ops.bound import Bound, Fusible, Mapping
@@ -213,11 +213,12 @@ class Resize(LinearOp):
         if type(x) is np.ndarray and out is None:
             prepared = native.find_prepared(self._key, x, NO_FACTS, None) or self.prepare(x, NO_FACTS, None)
             return prepared.run(x, None, threads)
-        if is_masked(x):
+        if isinstance(x, np.ndarray) and is_masked(x):
             from pyresize.ops.resizing.masked import resize_masked  # numpy.ma is slow to import
 
             return resize_masked(self, x, out, threads)
-        return super().__call__(x, out=out, threads=threads)
+        pixels, facts = read(x, "resize: x", self.colours)
+        return self.apply(pixels, facts, out, threads)
 
     def _given_size(self) -> str:
         name = next(name for name in ("size", "scale", "spacing") if self._arguments[name] is not None)
