@@ -54,7 +54,7 @@ def has_mask(x: object) -> bool:
 
 
 def is_masked(x: object) -> bool:
-    return "numpy.ma" in sys.modules and isinstance(x, np.ma.MaskedArray)
+    return isinstance(x, np.ndarray) and "numpy.ma" in sys.modules and isinstance(x, np.ma.MaskedArray)
 
 
 def _viewed(x: Any, where: str) -> Array:

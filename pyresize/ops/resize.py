@@ -213,7 +213,7 @@ class Resize(LinearOp):
         if type(x) is np.ndarray and out is None:
             prepared = native.find_prepared(self._key, x, NO_FACTS, None) or self.prepare(x, NO_FACTS, None)
             return prepared.run(x, None, threads)
-        if isinstance(x, np.ndarray) and is_masked(x):
+        if is_masked(x):
             from pyresize.ops.resizing.masked import resize_masked  # numpy.ma is slow to import
 
             return resize_masked(self, x, out, threads)
