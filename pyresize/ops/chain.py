@@ -16,11 +16,7 @@ _NO_DICE = Dice(0)  # for ops that draw nothing
 
 
 def bind_each(ops: Sequence[PlannedOp], form: Form) -> list[Bound]:
-    bounds = []
-    for op in ops:
-        bounds.append(op.bind(form))
-        form = bounds[-1].result
-    return bounds
+    return [step.bound for step in drawn(ops, form, None)]
 
 
 def _outline(form: Form) -> object:

@@ -92,14 +92,16 @@ def stacked_alike(op: PlannedOp, parts: Sequence[Known], workers: Workers) -> Ar
     bound = op.bind(Form(first.pixels.shape, first.pixels.dtype, first.facts))
     if not (isinstance(bound, Fusible) and bound.takes_any_size() and bound.finish is None):
         return None
-    model, batch = bound.as_pass(), np.empty((len(parts), *bound.result.shape), bound.result.dtype)
-    if not all(model.with_source(part.pixels.shape) for part in parts):
+    model = bound.as_pass()
+    passes = [fused for part in parts if (fused := model.with_source(part.pixels.shape))]
+    if len(passes) < len(parts):
         return None
+    batch = np.empty((len(parts), *bound.result.shape), bound.result.dtype)
     threads = max(workers.threads // len(parts), 1)
 
     def fill(slot: int) -> None:
-        pixels, place = parts[slot].pixels, batch[slot]
-        model.with_source(pixels.shape).plan(pixels, place).run(pixels, place, threads)  # type: ignore[union-attr, arg-type]
+        pixels, place = np.asarray(parts[slot].pixels), batch[slot]
+        passes[slot].plan(pixels, place).run(pixels, place, threads)
 
     workers.map(fill, range(len(parts)))
     return batch
