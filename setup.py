@@ -8,6 +8,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -80,7 +81,7 @@ def extension(name: str) -> Extension:
     return Extension(
         name,
         [source.as_posix()],
-        include_dirs=["include", "pyresize/_kernels/vectors"],
+        include_dirs=["include", "pyresize/_kernels/vectors", numpy.get_include()],
         depends=[path.as_posix() for path in [*source.parent.rglob("*.h"), Path("include/pyresize.h")]],
         define_macros=[("Py_LIMITED_API", "0x030B0000")] if HAS_STABLE_ABI else [],
         py_limited_api=HAS_STABLE_ABI,

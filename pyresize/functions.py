@@ -1,19 +1,23 @@
-"""The array functions: each is a call of its op, which is kept for the next call with the same options."""
+"""The array functions. Unless it takes a short cut, each calls its op, which is kept for the next call."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from numpy import ndarray
+
 from pyresize._base.checks import Array
-from pyresize._core.native import OpCache
+from pyresize._base.forms import NO_FACTS
+from pyresize._core.native import OpCache, named_resize_cut, normalize_cut, pad_cut, patches_cut
 from pyresize.ops.fold import Fold
+from pyresize.ops.frames import MODE_CODES
 from pyresize.ops.normalize import Normalize
 from pyresize.ops.pad import Pad, Widths
 from pyresize.ops.patches import Patches
 from pyresize.ops.resize import Ranges, Resize, Size
 from pyresize.ops.resizing.arguments import Spacing
-from pyresize.ops.short_cuts import short_cuts
+from pyresize.ops.short_cuts import RESIZES, read_plainly
 from pyresize.ops.windows import Ints
 
 _resize = OpCache(
@@ -77,12 +81,15 @@ def resize(
         threads: At most this many; `get_num_threads()` by default.
     """
     is_usual = (
-        out is None and scale is None and axes is None and box is None and dtype is None and coordinates is None
+        scale is None and axes is None and box is None and dtype is None and coordinates is None
         and nearest_mode is None and cubic_a is None and exclude_outside is None and edge is None and spacing is None
         and nodata is None and clip is None and reducing_gap is None and alpha is False and type(fill) is int
     )  # fmt: skip
-    if is_usual and (result := short_cuts.resize(x, size, mode, like, layout, antialias, threads)) is not None:
-        return result
+    if is_usual:
+        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "resize: x")
+        short_cut = named_resize_cut(RESIZES, size, mode, like, layout, antialias)
+        if (result := short_cut.run(pixels, facts, out, threads)) is not None:
+            return result
     arguments = (
         size, scale, mode, like, layout, axes, antialias, coordinates, nearest_mode, cubic_a, exclude_outside,
         edge, box, fill, alpha, dtype, spacing, nodata, clip, reducing_gap,
@@ -109,9 +116,10 @@ def pad(
         mode: "constant", "edge", "reflect", "symmetric" or "wrap".
         fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
     """
-    is_usual = out is None and axes is None and type(fill) is int and fill == 0
-    if is_usual and (result := short_cuts.pad(x, widths, mode, layout, threads)) is not None:
-        return result
+    if axes is None and type(fill) is int and fill == 0:
+        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "pad: x")
+        if (result := pad_cut(MODE_CODES, widths, mode, layout).run(pixels, facts, out, threads)) is not None:
+            return result
     return _pad((widths, mode, fill, layout, axes))(x, out=out, threads=threads)
 
 
@@ -136,6 +144,10 @@ def patches(
         order: "hwc" gives `(*batch, oh, ow, kh, kw, C)`, "chw" `(*batch, oh, ow, C, kh, kw)`, and "unfold" torch's
             `(*batch, C*kh*kw, oh*ow)`.
     """
+    if type(dilation) is type(fill) is int and dilation == 1 and fill == 0:
+        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "patches: x")
+        if (result := patches_cut(kernel, stride, padding, layout, order).run(pixels, facts, out, threads)) is not None:
+            return result
     return _patches((kernel, stride, padding, dilation, fill, layout, order))(x, out=out, threads=threads)
 
 
@@ -184,4 +196,7 @@ def normalize(
         to: The result's layout, such as "CHW", made in the same pass.
         dtype: float32 or float16.
     """
+    pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "normalize: x")
+    if (result := normalize_cut(mean, std, max_value, layout, to, dtype).run(pixels, facts, out, threads)) is not None:
+        return result
     return _normalize((mean, std, max_value, layout, to, dtype))(x, out=out, threads=threads)

@@ -19,12 +19,13 @@ from torch.compiler import is_dynamo_compiling
 from torch.overrides import handle_torch_function, has_torch_function_unary
 
 from pyresize._base import checks
+from pyresize._base.forms import NO_FACTS
 from pyresize._base.spec import Spec
 from pyresize._core import native
 from pyresize.ops import conventions
 from pyresize.ops.base import Op
 from pyresize.ops.resize import Resize
-from pyresize.ops.short_cuts import short_cuts
+from pyresize.ops.short_cuts import RESIZES
 
 _RANK_OF_MODE = {"linear": 3, "bilinear": 4, "bicubic": 4, "lanczos": 4, "trilinear": 5}
 _CHANNELS_LAST = {4: ((0, 2, 3, 1), (0, 3, 1, 2)), 5: ((0, 2, 3, 4, 1), (0, 4, 1, 2, 3))}
@@ -181,8 +182,9 @@ def _resize_untracked(x: checks.Array, arguments: tuple[bool, str, tuple[Any, ..
         and not recompute
         and (x.ndim == rank and not align_corners if rank else align_corners is None)
     ):
-        layout, threads = _LAYOUTS.get((x.ndim, channels_last), ""), torch.get_num_threads()
-        if (result := short_cuts.resize(x, size, mode, like, layout, bool(antialias) or None, threads)) is not None:
+        layout = _LAYOUTS.get((x.ndim, channels_last), "")
+        short_cut = native.named_resize_cut(RESIZES, size, mode, like, layout, bool(antialias) or None)
+        if (result := short_cut.run(x, NO_FACTS, None, torch.get_num_threads())) is not None:
             return result
     return _resize(x, _calls.get((x.ndim, *arguments)))
 

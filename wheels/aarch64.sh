@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-builds for aarch64 and runs the kernel tests under qemu-user, on Debian 12. Arguments go to pytest.
-# Needs: apt-get install qemu-user gcc-aarch64-linux-gnu; and a Python with Cython and setuptools, as $PYTHON.
+# Needs: apt-get install qemu-user gcc-aarch64-linux-gnu; and a Python with Cython, NumPy and setuptools, as $PYTHON.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=${PYTHON:-python3}

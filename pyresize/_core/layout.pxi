@@ -31,6 +31,14 @@ cdef bint is_empty(const Layout* layout) noexcept nogil:
     return layout.item.size == 0
 
 
+cdef void pack_strides(Layout* layout) noexcept nogil:
+    """Those of a dense array in C order."""
+    cdef Py_ssize_t size = layout.item.size
+    cdef int axis
+    for axis in range(layout.rank - 1, -1, -1):
+        layout.strides[axis], size = size, size * max(layout.shape[axis], 1)
+
+
 cdef inline void narrow_axis(Layout* layout, int axis, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
     layout.offset += start * layout.strides[axis]
     layout.shape[axis] = stop - start

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 _Op = TypeVar("_Op")
 _Form = TypeVar("_Form")
+_WarpOptions = tuple[int, int, int, bool, bool]
 _Options = tuple[int, int, int, int, int, int, int, float]
 _Axis = tuple[int, int, int, float, tuple[float, float] | None]
 
@@ -121,20 +122,29 @@ class OpCache(Generic[_Op]):
     def __init__(self, make: Callable[..., _Op], names: str = "") -> None: ...
     def get(self, arguments: tuple[object, ...]) -> _Op: ...
 
-class ShortCuts:
-    def __init__(
-        self,
-        resizes: dict[tuple[str, str], tuple[int, int]],
-        pads: dict[str, int],
-        layouts: dict[str, tuple[int, ...]],
-        read: Callable[[object, object], tuple[NDArray[Any] | None, str | None]],
-        form: Callable[[tuple[int, ...], np.dtype[Any]], object],
-    ) -> None: ...
-    def resize(
-        self, x: object, size: object, mode: object, like: object, layout: object, antialias: object, threads: object
-    ) -> NDArray[Any] | None: ...
-    def pad(self, x: object, widths: object, mode: object, layout: object, threads: object) -> NDArray[Any] | None: ...
+class ShortCut:
+    def run(self, x: object, facts: object, out: NDArray[Any] | None, threads: int | None) -> NDArray[Any] | None: ...
+    def transposed(self, shape: tuple[object, ...]) -> ShortCut: ...
 
+NO_SHORT_CUT: ShortCut
+
+def resize_cut(options: _Options, size: object, layout: object) -> ShortCut: ...
+def named_resize_cut(
+    table: dict[tuple[str, str, bool | None], _Options],
+    size: object,
+    mode: object,
+    like: object,
+    layout: object,
+    antialias: object,
+) -> ShortCut: ...
+def pad_cut(modes: dict[str, int], widths: object, mode: object, layout: object) -> ShortCut: ...
+def normalize_cut(
+    mean: object, std: object, max_value: object, layout: object, to: object, dtype: object
+) -> ShortCut: ...
+def patches_cut(kernel: object, stride: object, padding: object, layout: object, order: object) -> ShortCut: ...
+def warp_cut(options: _WarpOptions | None, matrix: NDArray[Any], size: object, layout: object) -> ShortCut: ...
+def sample_cut(options: _WarpOptions | None, coordinates: object, layout: object) -> ShortCut: ...
+def may_overlap(first: object, second: object) -> bool: ...
 def pad_plan(
     image: NDArray[Any],
     padded: NDArray[Any],
@@ -205,7 +215,7 @@ class PairedPlan:
 class WarpPass:
     def __init__(
         self,
-        options: tuple[int, int, int, bool, bool],
+        options: _WarpOptions,
         axes: Sequence[int],
         sizes: Sequence[int],
         result_sizes: Sequence[int],

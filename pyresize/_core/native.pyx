@@ -1,20 +1,23 @@
 """Conventions to taps, taps to plans, and running plans; each included file is one layer."""
 cimport cython
-from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer, PyCapsule_New
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.long cimport PyLong_AsLongAndOverflow
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GetItem, PyTuple_Size
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.pythread cimport *
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_IsIdentifier
 from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport *
 from libc.stdint cimport INT32_MAX, int32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from pyresize._core.library cimport *
+from pyresize._core.numpy_api cimport *
 from pyresize._core.plans cimport *
 from pyresize._core.requests cimport *
 from pyresize._core.warp_request cimport *
@@ -87,6 +90,7 @@ include "planning/fused.pxi"
 include "planning/warp.pxi"
 include "planning/spline.pxi"
 
+include "binding/arrays.pxi"
 include "binding/libraries.pxi"
 include "binding/explain.pxi"
 include "binding/planners.pxi"
@@ -94,11 +98,17 @@ include "binding/fused_pass.pxi"
 include "binding/warp_pass.pxi"
 include "binding/keys.pxi"
 include "binding/caches.pxi"
-include "binding/short_cuts.pxi"
 include "binding/dice.pxi"
 include "binding/target.pxi"
 include "binding/pillow.pxi"
 include "binding/c_api.pxi"
+
+include "short_cuts/short_cut.pxi"
+include "short_cuts/resize.pxi"
+include "short_cuts/pad.pxi"
+include "short_cuts/normalize.pxi"
+include "short_cuts/patches.pxi"
+include "short_cuts/warp.pxi"
 
 include "scenes/rows.pxi"
 include "scenes/nodata.pxi"

@@ -19,13 +19,13 @@ cdef struct Axis:
 cdef struct ResizeRequest:
     Options options
     int axis_count
-    Axis axes[PYRESIZE_MAX_RANK]  # the last is "horizontal"
     Py_ssize_t channels  # the items after the last resized axis, on which some libraries branch
     int resized_dtype  # the result's, unless `scaling` follows
     bint alpha, gradient, headroom
     Fill fill
     const Scaling* scaling
     int channel_axis  # for `scaling` and `alpha`
+    Axis axes[PYRESIZE_MAX_RANK]  # the last is "horizontal"; a copy ends with it
 
 cdef struct PatchesRequest:
     int spatial_rank

@@ -29,6 +29,7 @@ class Step(NamedTuple):
     sources: list[int]
     slot: int
     finished: set[int]  # the slots that no later step reads
+    is_read: bool = True  # by a later step, which needs the facts of the result
 
 
 def _colours_needed(nodes: Sequence[Node]) -> dict[Node, Colours]:
@@ -75,7 +76,9 @@ class Schedule:
 
         needed_later = {slot_of[node] for node in outputs.values()}
         steps = [Step(node.op, [slot_of[x] for x in node.inputs], slot_of[node], set()) for node in owners if node.op]
-        self.steps = _fused(steps, needed_later)
+        steps = _fused(steps, needed_later)
+        read_slots = {source for step in steps for source in step.sources}
+        self.steps = [step._replace(is_read=step.slot in read_slots) for step in steps]
         for step in reversed(self.steps):
             step.finished.update(set(step.sources) - needed_later)
             needed_later.update(step.sources)
@@ -115,8 +118,10 @@ class Schedule:
         if outline != self._checked:
             self._check_specs(outline)
             self._checked = outline
-        for op, sources, slot, finished in self.steps:
-            if len(sources) == 1:
+        for op, sources, slot, finished, is_read in self.steps:
+            if not is_read and len(sources) == 1 and type(x := slots[sources[0]]) is np.ndarray:
+                slots[slot] = op(x, threads=threads)
+            elif len(sources) == 1:
                 slots[slot] = op.follow(slots[sources[0]], threads)
             else:
                 slots[slot] = op(*[bare(slots[source]) for source in sources], threads=threads)

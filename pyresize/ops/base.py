@@ -97,20 +97,25 @@ class PlannedOp(Op):
     """An op on one array that runs as its `bind` says. Neighbours of this kind can be fused."""
 
     gives_array = True  # false if its Bound has a `finish`
+    short_cut = native.NO_SHORT_CUT
 
     def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
         """Run the op. `out`, if given, is written and returned."""
-        if type(x) is np.ndarray and out is None:
-            prepared = native.find_prepared(self._key, x, NO_FACTS, None) or self.prepare(x, NO_FACTS, None)
-            return prepared.run(x, None, threads)
+        if type(x) is np.ndarray:
+            return self.apply(x, NO_FACTS, out, threads)
+        return self._apply_to_other(x, out, threads)
+
+    def _apply_to_other(self, x: object, out: Array | None, threads: int | None) -> Array:
         pixels, facts = read(x, f"{self._name}: x", self.colours)
         return self.apply(pixels, facts, out, threads)
 
     def apply(self, x: Pixels, facts: Facts, out: Array | None, threads: int | None) -> Array:
         """The call, for an input that has been read."""
+        if (result := self.short_cut.run(x, facts, out, threads)) is not None:
+            return result
         if not isinstance(x, np.ndarray):
             return self.run_once(self.bind(Form(x.shape, x.dtype, facts)), x, out, threads)
-        if out is not None and isinstance(out, np.ndarray) and np.may_share_memory(x, out):
+        if native.may_overlap(x, out):
             x = x.copy()
         return (native.find_prepared(self._key, x, facts, out) or self.prepare(x, facts, out)).run(x, out, threads)
 
@@ -138,7 +143,7 @@ class PlannedOp(Op):
         if isinstance(x, Blocks):
             run_on_blocks(bound, x, out, count)
         else:
-            x = x.copy() if np.may_share_memory(x, out) else x
+            x = x.copy() if native.may_overlap(x, out) else x
             bound.plan(x, out).run(x, out, count)
         return out if bound.finish is None else bound.finish(out)  # type: ignore[return-value]
 

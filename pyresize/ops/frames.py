@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # (axis, first, step, size): index i of the result reads first + i * step of the input, or else is the fill.
 Span = tuple[int, Any, int, Any]
 MODES = ("constant", "edge", "reflect", "symmetric", "wrap")  # in the order of pyresize_pad_mode
+MODE_CODES = {mode: code for code, mode in enumerate(MODES)}
 
 
 class FramingOp(LinearOp):
@@ -59,7 +60,7 @@ def _pad_transposed(bound: Bound, mode: str, befores: dict[int, int]) -> Bound:
     before = [befores.get(axis, 0) for axis in range(len(bound.source.shape))]
 
     def plan(dy: Array, dx: Array) -> Plan:
-        return native.pad_plan(dx, dy, MODES.index(mode), before, adds=True)
+        return native.pad_plan(dx, dy, MODE_CODES[mode], before, adds=True)
 
     return transposed(bound, lambda dy, dx: plan_sums(plan, dy, dx))
 
@@ -102,7 +103,7 @@ class Extended(Bound):
         self.befores = {axis: before for axis, (before, _) in widths.items()}
 
     def plan(self, x: Array, out: Array) -> Plan:
-        return native.pad_plan(x, out, MODES.index(self.mode), [self.befores.get(axis, 0) for axis in range(x.ndim)])
+        return native.pad_plan(x, out, MODE_CODES[self.mode], [self.befores.get(axis, 0) for axis in range(x.ndim)])
 
     def _samples(self, start: int, stop: int, size: int) -> tuple[int, int]:
         """The least of `size` samples whose padding has the same items from `start` to `stop` as that of all."""

@@ -75,6 +75,8 @@ class Gradient(PlannedOp):
         self._set(op=op, spec=spec)
         self._derive(_name=f"the gradient of {op._name}", _marked=marked, _dy_shape=op.bind(marked).result.shape)
         self._derive(_linear=op._linear_part(spec))
+        if isinstance(self._linear, PlannedOp):
+            self._derive(short_cut=self._linear.short_cut.transposed(spec.shape))
 
     def __call__(
         self, x: Any, *, out: Array | None = None, threads: int | None = None, shape: tuple[int, ...] | None = None

@@ -13,7 +13,7 @@ from pyresize._base.checks import Array, DType
 from pyresize._base.forms import Facts, Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import public
-from pyresize._core.native import FusedPass
+from pyresize._core.native import FusedPass, normalize_cut
 from pyresize._inputs import Colours
 from pyresize.ops.base import Op
 from pyresize.ops.bound import Bound, Fusible, Mapping
@@ -83,7 +83,8 @@ class Normalize(LinearOp):
             raise ValueError(f"normalize: mean has {len(means)} entries but std has {len(stds)}; give one per channel")
         count = max(len(means), len(stds))
         constants = means.tobytes() * (count // len(means)), stds.tobytes() * (count // len(stds))
-        self._derive(_constants=constants, rearranges=to is not None)
+        short_cut = normalize_cut(self.mean, self.std, max_value, self.layout, self.to, self.dtype)
+        self._derive(_constants=constants, rearranges=to is not None, short_cut=short_cut)
 
     def _guessed_layout(self, form: Form, known: str | None) -> str:
         """`to` gives the letters, and the channels are last, or absent from a gray image."""

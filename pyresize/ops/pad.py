@@ -8,8 +8,9 @@ from typing import Any
 from pyresize._base import checks, layouts
 from pyresize._base.forms import Form, Shape
 from pyresize._base.value import public
+from pyresize._core import native
 from pyresize.ops.base import PlannedOp, colours_to_move
-from pyresize.ops.frames import MODES, Extended, Framed, FramingOp, Span
+from pyresize.ops.frames import MODE_CODES, MODES, Extended, Framed, FramingOp, Span
 
 Widths = int | Sequence[int] | Sequence[Sequence[int]]
 Pair = tuple[int, int]
@@ -63,6 +64,8 @@ class Pad(FramingOp):
         named = layouts.count_named(layout, axes)
         if named and len(self.widths) not in (1, named, len(layout or "")):
             raise ValueError(f"pad: widths has {len(self.widths)} pairs, but layout or axes names {named} axes")
+        if axes is rank is None and type(self.fill) is int and self.fill == 0:
+            self._derive(short_cut=native.pad_cut(MODE_CODES, self.widths, self.mode, layout))
 
     def _chosen_axes(self, form: Form) -> tuple[Sequence[int], str | None]:
         """All, as in numpy.pad, unless the input is known to be an image."""

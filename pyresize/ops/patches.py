@@ -8,6 +8,7 @@ from pyresize._base import checks, layouts
 from pyresize._base.forms import Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import public
+from pyresize._core import native
 from pyresize.ops.base import Op, colours_to_move
 from pyresize.ops.gradients import LinearOp
 from pyresize.ops.pad import Widths
@@ -40,6 +41,8 @@ class Patches(WindowOp, LinearOp):
         )
         self._settle_rank(kernel=self.kernel)
         self._derive(colours=colours_to_move(self.layout, self.fill))
+        if self.dilation == 1 and type(self.fill) is int and self.fill == 0:
+            self._derive(short_cut=native.patches_cut(self.kernel, self.stride, self.padding, self.layout, self.order))
 
     def _layout_of(self, form: Form) -> str:
         known, shape = layouts.known_layout("patches", self.layout, form), form.shape

@@ -11,7 +11,7 @@ import numpy as np
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array, DType
-from pyresize._base.forms import NO_FACTS, Form, Shape
+from pyresize._base.forms import Form, Shape
 from pyresize._base.sizes import SizeRule
 from pyresize._base.spec import Spec
 from pyresize._base.symbols import Symbol
@@ -184,6 +184,8 @@ class Resize(LinearOp):
             and not (may_clip and self.clips_any([mode])),
         )
         self._check_together()
+        if self.is_plain and axes is box is dtype is rank is None and not (self.alpha or self._extrapolates):
+            self._derive(short_cut=native.resize_cut(options, size, layout))
 
     @property
     def modes(self) -> frozenset[str]:
@@ -208,11 +210,8 @@ class Resize(LinearOp):
         """As the core takes them."""
         return self._options[0], arguments.MODE_CODES.get(mode, 0), *self._options[2:]
 
-    def __call__(self, x: Any, *, out: Array | None = None, threads: int | None = None) -> Array:
-        """Run the op. `out`, if given, is written and returned. A masked array gives a masked array."""
-        if type(x) is np.ndarray and out is None:
-            prepared = native.find_prepared(self._key, x, NO_FACTS, None) or self.prepare(x, NO_FACTS, None)
-            return prepared.run(x, None, threads)
+    def _apply_to_other(self, x: Any, out: Array | None, threads: int | None) -> Array:
+        """A masked array gives a masked array."""
         if is_masked(x):
             from pyresize.ops.resizing.masked import resize_masked  # numpy.ma is slow to import
 

@@ -1,36 +1,25 @@
-"""The tables that let the core plan the commonest calls of `resize` and `pad` without an op."""
+"""The tables with which the core plans the commonest calls, without binding an op."""
 
 from __future__ import annotations
 
-import numpy as np
+import math
 
-from pyresize._base import layouts
-from pyresize._base.checks import Array
-from pyresize._base.forms import Form
-from pyresize._core import native
-from pyresize._inputs import is_pil_image, read
-from pyresize.ops import conventions, frames
+from pyresize._base.forms import NO_FACTS, Facts
+from pyresize._inputs import is_pil_image, is_tensor, read
+from pyresize.ops import conventions
 from pyresize.ops.resizing.modes import WITHOUT_LOBES
 
-
-def _plain_image(x: object, layout: object) -> tuple[Array | None, str | None]:
-    """The pixels and layout of a PIL image that has no alpha and no palette."""
-    if is_pil_image(x) and x.mode in ("RGB", "L"):
-        pixels, facts = read(x)
-        if (
-            type(pixels) is np.ndarray
-            and not facts.alpha
-            and (layout is None or (type(layout) is str and layout == facts.layout))
-        ):
-            return pixels, facts.layout
-    return None, None
-
-
-_RESIZES = {
-    (like, name): (library.code, conventions.MODES.index(mode))
+RESIZES = {
+    (like, name, antialias): (library.code, conventions.MODES.index(mode), switch, 0, 0, 0, 0, math.nan)
     for like, library in conventions.LIBRARIES.items()
     for name, mode in (*zip(library.modes, library.modes, strict=True), *conventions.MODE_ALIASES.items())
     if mode in WITHOUT_LOBES or not library.clips
+    for switch, antialias in enumerate((None, False, True))
 }
-_PADS = {mode: code for code, mode in enumerate(frames.MODES)}
-short_cuts = native.ShortCuts(_RESIZES, _PADS, layouts.USUAL, _plain_image, Form)
+
+
+def read_plainly(x: object, where: str) -> tuple[object, Facts]:
+    """A tensor or a PIL image that every op reads alike, as an array. Short cuts decline anything else."""
+    if x.mode in ("RGB", "L") and "transparency" not in x.info if is_pil_image(x) else is_tensor(x):
+        return read(x, where)
+    return None, NO_FACTS

@@ -1,62 +1,188 @@
-"""A function gives what its op gives, or raises what it raises, whether or not the call takes a short cut."""
+"""A call gives what its bound op gives, or raises what that raises, whether or not it takes a short cut."""
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import pyresize as pr
-from pyresize.ops.conventions import LIKES, MODES
-from pyresize.ops.short_cuts import short_cuts
+from pyresize._base.forms import NO_FACTS, Facts, Form
+from pyresize._core import native
+from pyresize._inputs import Known, read
+from pyresize.ops.conventions import COORDINATES, LIKES, MODES
+from pyresize.ops.warps.options import usual_codes
 
 from ..support import NUMBERS, PAD_MODES, assert_same, cases, noise, pick
 
-LAYOUTS = ("W", "WC", "NCW", "HW", "HWC", "HWC", "CHW", "NHWC", "NCHW", "DHW", "DHWC", "NCDHW", "WH")
+LAYOUTS = ("W", "WC", "NCW", "HW", "HWC", "HWC", "CHW", "NHWC", "NCHW", "DHW", "DHWC", "NCDHW", "WH", "NW")
+FLOATS = ("f4", "f4", "f8", "f2")
 
 
 def rarely(rng, usual, *odd):
     return pick(rng, odd) if rng.random() < 0.06 else usual
 
 
-def draw_input(rng):
+def spelled(rng, values):
+    return pick(rng, (tuple, tuple, list))(values)
+
+
+def draw_input(rng, layouts=LAYOUTS):
     """With a layout for the call, and the number of axes that are spatial."""
-    layout = pick(rng, LAYOUTS)
+    layout = pick(rng, layouts)
     x = noise(rng, rng.integers(1, 7, len(layout)), rarely(rng, pick(rng, (*NUMBERS, "u1", "u1")), "bool", ">f4"))
     if rng.random() < 0.15:
         x, layout = Image.fromarray(noise(rng, (5, 6, 4), "u1")).convert(pick(rng, ("RGB", "L", "RGBA", "P"))), "HW"
         return x, rarely(rng, None, "HWC", "CHW"), 2
-    stated = rarely(rng, pick(rng, (layout, None)), "HWC", "hw", 3)
-    return rarely(rng, x, x[:0], x[::-1]), stated, pick(rng, (len(layout.strip("NC")), len(layout.strip("NC")), x.ndim))
+    stated = rarely(rng, pick(rng, (layout, layout, None)), "HWC", "hw", 3, "", "\ud800")
+    x = rarely(rng, x, x[:0], x[::-1], np.asfortranarray(x))
+    if rng.random() < 0.2:
+        x = Known(x, Facts(pick(rng, (layout, None)), rng.random() < 0.1, pick(rng, ("array", "tensor")), True))
+    return x, stated, rarely(rng, len(layout.strip("NC")), len(layout))
 
 
-def assert_same_outcome(function, op, x, *arguments, **options):
+def the_long_way(op, x):
+    pixels, facts = read(x, "x", op.colours)
+    return op.run_once(op.bind(Form(pixels.shape, pixels.dtype, facts)), pixels, None, None)
+
+
+def takes_short_cut(op, x):
+    return op.short_cut.run(*read(x, "x", op.colours), None, None) is not None
+
+
+def assert_same_outcome(function, make, x, *arguments, **options):
+    """Returns the op, if it took its short cut."""
     try:
-        expected = op(*arguments, **options)(x)
+        expected = the_long_way(op := make(*arguments, **options), x)
     except (TypeError, ValueError) as error:
-        with pytest.raises(type(error)):
-            function(x, *arguments, **options)
-    else:
-        for _ in range(2):
-            assert_same(function(x, *arguments, **options), expected, f"{np.shape(x)} {arguments} {options}")
+        for call in (lambda: function(x, *arguments, **options), lambda: make(*arguments, **options)(x)):
+            with pytest.raises(type(error)):
+                call()
+        return None
+    note, out = f"{np.shape(read(x)[0])} {op}", np.empty_like(expected)
+    for _ in range(2):  # the second call keeps the plan
+        assert_same(function(x, *arguments, **options), expected, note)
+    assert op(x, out=out) is out
+    assert_same(out, expected, note)
+    return op if takes_short_cut(op, x) else None
+
+
+def assert_same_gradient(rng, op, x):
+    """Returns whether it took a short cut."""
+    if op is None or type(x) is not np.ndarray:
+        return False
+    gradient, shape = op.grad(pr.Spec(x.shape, "float32")), op.infer(pr.Spec(x.shape, "float32")).shape
+    dy = noise(rng, shape[::-1], pick(rng, FLOATS)).T if rng.random() < 0.3 else noise(rng, shape, pick(rng, FLOATS))
+    assert_same(gradient(dy), the_long_way(gradient, dy), repr(gradient))
+    with pytest.raises(ValueError, match="dy has shape"):
+        gradient(np.zeros((*shape[:-1], shape[-1] + 1), "float32"))
+    return takes_short_cut(gradient, dy)
 
 
 def test_resize():
-    taken = 0
+    taken = gradients = 0
     for rng in cases("short resizes", 3000):
         x, layout, count = draw_input(rng)
-        size = tuple([rarely(rng, int(rng.integers(1, 7)), 0, True, 2.0) for _ in range(count)])
-        mode, like = pick(rng, (*MODES[:5] * 6, *MODES, "bicubic", "label")), pick(rng, LIKES)
-        antialias = pick(rng, (None, None, True, False))
-        assert_same_outcome(pr.resize, pr.Resize, x, size, mode=mode, like=like, layout=layout, antialias=antialias)
-        taken += short_cuts.resize(x, size, mode, like, layout, antialias, None) is not None
+        size = spelled(rng, [rarely(rng, int(rng.integers(1, 7)), 0, True, 2.0, 2**70) for _ in range(count)])
+        options = {"mode": pick(rng, (*MODES[:5] * 6, *MODES, "bicubic", "label")), "like": pick(rng, LIKES)}
+        options |= {"antialias": pick(rng, (None, None, True, False)), "coordinates": rarely(rng, None, *COORDINATES)}
+        op = assert_same_outcome(pr.resize, pr.Resize, x, size, layout=layout, **options)
+        taken, gradients = taken + bool(op), gradients + assert_same_gradient(rng, op, x)
     assert taken > 800
+    assert gradients > 300
 
 
 def test_pad():
-    taken = 0
+    taken = gradients = 0
     for rng in cases("short pads", 1500):
         (x, layout, count), mode = draw_input(rng), rarely(rng, pick(rng, PAD_MODES), "mean")
-        pairs = tuple([(int(rng.integers(9)), rarely(rng, int(rng.integers(3)), -1, True)) for _ in range(count)])
-        widths = rarely(rng, pick(rng, (pairs, pairs, pairs[0][1])), pairs[0], (), pairs[:1])
-        assert_same_outcome(pr.pad, pr.Pad, x, widths, mode, layout=layout)
-        taken += short_cuts.pad(x, widths, mode, layout, None) is not None
+        pairs = [spelled(rng, [int(rng.integers(9)), rarely(rng, int(rng.integers(3)), -1, True)]) for _ in range(count)]
+        widths = rarely(rng, pick(rng, (tuple(pairs), pairs, pairs[0][1], pairs[0])), (), pairs[:1], [1], [1, pairs[0]])
+        op = assert_same_outcome(pr.pad, pr.Pad, x, widths, mode, layout=layout)
+        taken, gradients = taken + bool(op), gradients + assert_same_gradient(rng, op, x)
     assert taken > 600
+    assert gradients > 250
+
+
+def test_patches():
+    taken = gradients = 0
+    for rng in cases("short patches", 2000):
+        x, layout, count = draw_input(rng)
+        kernel, stride = (
+            rarely(rng, pick(rng, (int(rng.integers(1, 4)), spelled(rng, rng.integers(1, 4, count).tolist()))), 0, [2])
+            for _ in range(2)
+        )
+        options = {"padding": rarely(rng, pick(rng, ("valid", "same")), "same_lower", 1), "layout": layout}
+        options["order"] = rarely(rng, pick(rng, ("hwc", "chw", "unfold")), "whc")
+        op = assert_same_outcome(pr.patches, pr.Patches, x, kernel, stride, **options)
+        taken, gradients = taken + bool(op), gradients + assert_same_gradient(rng, op, x)
+    assert taken > 500
+    assert gradients > 200
+
+
+def test_normalize():
+    taken = 0
+    for rng in cases("short normalize", 2000):
+        x, layout, _ = draw_input(rng, ("HW", "HWC", "HWC", "CHW", "NHWC", "NCHW", "WC", "DHWC"))
+        shape = read(x)[0].shape
+        channels = shape[layout.find("C")] if isinstance(layout, str) and len(layout) == len(shape) else shape[-1]
+        mean, std = (
+            rarely(rng, pick(rng, (2, 0.3, spelled(rng, rng.random(channels).tolist()))), 0, [], (1, 2), np.nan, 1e39)
+            for _ in range(2)
+        )
+        to = pick(rng, (None, "CHW", "HWC", "NCHW", "NHWC", "CW", "CDHW", "HW"))
+        dtype = rarely(rng, pick(rng, ("float32", np.float16, np.dtype("f4"))), "f8", np.dtype(">f4"), float, [])
+        options = {"max_value": rarely(rng, pick(rng, (None, 255, 1.5)), 0, -1.0, True), "to": to, "dtype": dtype}
+        taken += bool(assert_same_outcome(pr.normalize, pr.Normalize, x, mean, std, layout=layout, **options))
+    assert taken > 200
+
+
+def draw_warp_options(rng):
+    options = {"like": pick(rng, ("opencv", "pillow", "torch", "scipy")), "mode": pick(rng, (*MODES[:3], "area"))}
+    options["edge"] = pick(rng, ("constant", "constant", "nearest", "mirror", "wrap", "border"))
+    return options | {"align_corners": rarely(rng, False, True, 0)}
+
+
+def test_warp():
+    taken = 0
+    for rng in cases("short warps", 2000):
+        (x, layout, count), options = draw_input(rng, LAYOUTS[3:]), draw_warp_options(rng)
+        matrix = np.eye(count + 1)[: pick(rng, (count, count + 1))]
+        matrix[:count] += rng.normal(0, 0.3, (count, count + 1))
+        matrix = rarely(rng, matrix, matrix[None], matrix * np.nan, matrix * 0, np.asfortranarray(matrix))
+        size = rarely(rng, pick(rng, (None, spelled(rng, rng.integers(1, 7, count).tolist()))), (), (2,), (0, 1))
+        options |= {"layout": layout, "inverse": rarely(rng, False, True)}
+        taken += bool(assert_same_outcome(pr.warp, pr.Warp, x, matrix, size, **options))
+    assert taken > 400
+
+
+def test_sample():
+    taken = 0
+    for rng in cases("short samples", 2000):
+        (x, layout, count), options = draw_input(rng, LAYOUTS[3:]), draw_warp_options(rng)
+        size = [*pick(rng, ([], [read(x)[0].shape[0]], [2])), *rng.integers(1, 5, count), count]
+        points = rng.uniform(-1, 4, size).astype(pick(rng, FLOATS))
+        points = np.moveaxis(points, -1, 0) if options["like"] == "scipy" else points
+
+        def make(points, **options):
+            return pr.Sample(**options).op_for(None, points)
+
+        assert_same_outcome(pr.sample, make, x, points, layout=layout, **options)
+        codes = usual_codes(*options.values(), False)
+        taken += native.sample_cut(codes, points, layout).run(x, NO_FACTS, None, None) is not None
+    assert taken > 80
+
+
+def test_sums_that_overflow_are_left_to_the_op():
+    x = np.full((8, 8), 3.3e38, np.float32)
+    op = pr.Resize((11, 11), mode="cubic", like="torch")
+    assert not takes_short_cut(op, x)
+    assert takes_short_cut(op, x / 2)
+    assert np.isfinite(op(x)).all()
+
+
+def test_overlap_is_what_numpy_finds():
+    memory = np.zeros((12, 12), np.int16)
+    for rng in cases("overlap", 500):
+        first, second = (
+            memory[tuple([slice(*rng.integers(0, 12, 2), pick(rng, (1, -1, 2))) for _ in range(2)])] for _ in range(2)
+        )
+        assert native.may_overlap(first, second) == np.may_share_memory(first, second)

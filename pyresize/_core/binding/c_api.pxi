@@ -90,11 +90,8 @@ cdef int import_request(ResizeRequest* request, const pyresize_resize_options* o
                                own.box[2 * i] if own.box else 0, own.box[2 * i + 1] if own.box else 0)
         request.axes[i].boxed = not is_whole_box(&request.axes[i])
     request.axis_count = own.axis_count
-    if not library.keeps_named_axes:
-        drop_unchanged_axes(request)
+    settle_axes(request, image.rank, image.shape, True)
     index = request.axes[request.axis_count - 1].index
-    for i in range(index + 1, image.rank):
-        request.channels *= image.shape[i]
     request.alpha, request.gradient = is_on("resize: alpha", own.alpha), is_on("resize: gradient", own.gradient)
     if request.alpha and (request.gradient or index == image.rank - 1 or image.shape[image.rank - 1] < 2):
         invalid("resize: alpha needs a last axis of 2 or more channels that is not resized, and has no gradient")

@@ -57,7 +57,7 @@ def clear_caches() -> None:
 
 
 cdef inline bint is_array(value) except -1:
-    return type(value) is ndarray or isinstance(value, ndarray) and not hasattr(value, "mask")
+    return PyArray_CheckExact(value) or PyArray_Check(value) and not hasattr(value, "mask")
 
 
 cpdef int check_out(str name, out, tuple shape, dtype) except -1:
@@ -73,16 +73,19 @@ cpdef int check_out(str name, out, tuple shape, dtype) except -1:
 
 
 cdef tuple call_key(op, x, facts, out):
-    cdef Py_buffer view
-    cdef Py_ssize_t[128] layout  # NumPy has at most 64 axes
-    cdef int axis
-    PyObject_GetBuffer(x, &view, PyBUF_STRIDES)
-    cdef int rank = min(view.ndim, 64)
-    for axis in range(rank):
-        layout[2 * axis], layout[2 * axis + 1] = view.shape[axis], view.strides[axis]
-    PyBuffer_Release(&view)
-    strides = out.strides if out is not None and is_array(out) and not out.flags.c_contiguous else None
-    return op, facts, x.dtype, (<char*>layout)[:2 * rank * sizeof(Py_ssize_t)], strides
+    strides = shape_and_strides(out) if PyArray_Check(out) and not is_contiguous(out) else None
+    return op, facts, dtype_of(x), shape_and_strides(x), strides
+
+
+cdef int keep_plan(tuple key, value, Py_ssize_t nbytes, bint is_quick_to_make) except -1:
+    """A small plan is kept from its second use on. Most shapes never come again, and the next plan is made faster in
+    the memory that this one frees, which is in the processor's cache."""
+    cdef Py_hash_t hashed = hash(key)
+    cdef Py_hash_t* last = &sightings[<size_t>hashed % SIGHTINGS]
+    if is_quick_to_make and nbytes < SMALL_PLAN_BYTES and last[0] != hashed:
+        last[0] = hashed
+        return 0
+    return plans.put(key, value, nbytes + 1024)
 
 
 @cython.final
@@ -99,18 +102,7 @@ cdef class Prepared:
         self.shape, self.dtype = result.shape, result.dtype
 
     def keep(self, Key op, x, facts, out) -> None:
-        self.keep_as(call_key(op, x, facts, out), op.nbytes)
-
-    cdef int keep_as(self, tuple key, Py_ssize_t key_bytes) except -1:
-        """A small plan is kept from its second use on. Most shapes never come again, and the next plan is made
-        faster in the memory that this one frees, which is in the processor's cache."""
-        cdef Py_ssize_t nbytes = self.plan.nbytes
-        cdef Py_hash_t hashed = hash(key)
-        cdef Py_hash_t* last = &sightings[<size_t>hashed % SIGHTINGS]
-        if type(self.plan) is NativePlan and nbytes < SMALL_PLAN_BYTES and last[0] != hashed:
-            last[0] = hashed
-            return 0
-        return plans.put(key, self, nbytes + key_bytes + 1024)
+        keep_plan(call_key(op, x, facts, out), self, self.plan.nbytes + op.nbytes, type(self.plan) is NativePlan)
 
     cpdef object run(self, x, out, threads):
         """For the arrays that it was found or made for, which do not overlap."""

@@ -2,6 +2,7 @@
 
 
 @cython.final
+@cython.no_gc
 cdef class FusedPass:
     """At first it copies an array of this shape and dtype."""
 
@@ -23,7 +24,8 @@ cdef class FusedPass:
 
     cdef FusedPass copy(self):
         cdef FusedPass other = FusedPass.__new__(FusedPass)
-        other.fused, other.source_rank, other.source_dtype = self.fused, self.source_rank, self.source_dtype
+        copy_fused(&other.fused, &self.fused)
+        other.source_rank, other.source_dtype = self.source_rank, self.source_dtype
         other.order, other.constants, other.fill = self.order, self.constants, self.fill
         return other
 
@@ -87,6 +89,7 @@ cdef class FusedPass:
         cdef Fused* fused = &other.fused
         cdef ResizeRequest* request = &fused.resize
         cdef Axis* axis
+        cdef Py_ssize_t[PYRESIZE_MAX_RANK] shape
         cdef int i
         frame_to_window(fused)
         fused.resized = item_of(dtype)
@@ -98,10 +101,9 @@ cdef class FusedPass:
             axis.box_start, axis.box_stop = box or (0, axis.source_size)
             fused.frame[axis.index] = whole_span(axis.size)
             request.axis_count += 1
-        if not (are_named and library_of(request.options.like).keeps_named_axes):
-            drop_unchanged_axes(request)
-        for i in range(request.axes[request.axis_count - 1].index + 1, fused.rank):
-            request.channels *= fused.window[i].size
+        for i in range(fused.rank):
+            shape[i] = fused.window[i].size
+        settle_axes(request, fused.rank, shape, are_named)
         if request.axis_count == 2 and request.axes[0].index == horizontal:
             request.axes[0], request.axes[1] = request.axes[1], request.axes[0]
         request.alpha, request.channel_axis, request.fill = alpha_axis >= 0, alpha_axis, read_fill(fill, fill_axis)
@@ -121,7 +123,8 @@ cdef class FusedPass:
         if fused.window[first].size == 0 or fused.window[second].size == 0:
             return None
         sizes = sizes if type(sizes) is tuple else sizes((fused.window[first].size, fused.window[second].size))
-        fused.resize, fused.resized, request.channels = model.fused.resize, model.fused.resized, 1
+        copy_request(request, &model.fused.resize)
+        fused.resized, request.channels = model.fused.resized, 1
         for i in range(2):
             axis = &request.axes[i]
             axis.box_stop = axis.source_size = fused.window[axis.index].size
@@ -185,33 +188,22 @@ cdef class FusedPass:
 
     def largest_table(self) -> tuple:
         """An estimate of its bytes, and the axis of the result along which a part needs a smaller one."""
-        cdef ResizeRequest* request = &self.fused.resize
-        cdef const Axis* axis
-        cdef Convention convention
-        cdef double most = 0, size, width
-        cdef int i, found = 0
-        choose_convention(&convention, request, self.source_dtype)
-        # A nearest sample can depend on all before it.
-        if convention.nearest or convention.arithmetic == FIXED_BYTES and convention.library.bytes_need_whole_axis:
-            return 0, 0
+        cdef ResizeRequest request
+        cdef int i
+        copy_request(&request, &self.fused.resize)
         for i in range(request.axis_count):
-            axis, width = &request.axes[i], 2 * convention.filter.radius
-            if convention.options.antialias == PYRESIZE_ON or convention.options.mode == PYRESIZE_AREA:
-                width *= max(<double>axis.source_size / axis.size, 1)
-            # A few channels each get their own copy of the weights.
-            size = (width + 2) * (request.channels if request.channels < 8 else 3) * max(self.fused.resized.size, 4)
-            size *= self.fused.frame[axis.index].stop - self.fused.frame[axis.index].start
-            if size > most:
-                most, found = size, axis.index
-        return most, found if self.order is None or not most else self.order.index(found)
+            request.axes[i].count = count_of(self.fused.frame[request.axes[i].index])
+        cdef TableSize table = largest_table(&request, self.source_dtype)
+        return table.nbytes, table.axis if self.order is None or not table.nbytes else self.order.index(table.axis)
 
     def plan(self, source, result, bint headroom=False, bint gradient=False) -> NativePlan:
         """With `gradient`, for a resize alone: the transpose, from dy to dx."""
         cdef NativePlan plan = NativePlan(source, result)
         cdef Layout* given = &plan.layouts[0]
         cdef Layout in_order = plan.layouts[1]
-        cdef Fused fused = self.fused
+        cdef Fused fused
         cdef int axis
+        copy_fused(&fused, &self.fused)
         for axis in range(self.source_rank, fused.rank):
             given.shape[axis], given.strides[axis] = 1, 0
         given.rank = in_order.rank = fused.rank

@@ -28,18 +28,6 @@ cdef const PillowStorage* find_storage(const char* image, int bands, int width, 
     return NULL
 
 
-@cython.final
-cdef class PillowBlock:
-    """Evenly spaced rows as a read-only buffer, which keeps their image alive."""
-
-    cdef object owner
-    cdef char* data
-    cdef Py_ssize_t size
-
-    def __getbuffer__(self, Py_buffer* view, int flags):
-        PyBuffer_FillInfo(view, self, self.data, self.size, True, flags)
-
-
 def pillow_blocks(core, dtype, int channels, int channel_step):
     """Arrays over the rows of a Pillow core image, from the top, or None if its struct is not one that we know.
 
@@ -51,22 +39,18 @@ def pillow_blocks(core, dtype, int channels, int channel_step):
     cdef const PillowStorage* storage = find_storage(
         <const char*>PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)), max(channels, 1), width, height
     )
-    if storage == NULL or width == 0 or height == 0:
+    if storage == NULL or width == 0 or height == 0 or item_of(dtype).size > storage.pixel_bytes:
         return None
     cdef char** rows = storage.rows
-    cdef Py_ssize_t step, below
-    cdef PillowBlock block
+    cdef Py_ssize_t step
+    cdef Py_ssize_t[3] shape = [0, width, channels], strides = [0, storage.pixel_bytes, channel_step]
     cdef list arrays = []
     while top < height:
         count, step = 1, rows[top + 1] - rows[top] if top + 1 < height else 0
         if magnitude(step) < storage.row_bytes + 4096:  # else there may be no memory between them
             while top + count < height and rows[top + count] - rows[top + count - 1] == step:
                 count += 1
-        step = step if count > 1 else storage.row_bytes
-        block, below = PillowBlock(), max(-step, 0) * (count - 1)
-        block.owner, block.data, block.size = core, rows[top] - below, magnitude(step) * (count - 1) + storage.row_bytes
-        shape, strides = (count, width, channels), (step, storage.pixel_bytes, channel_step)
-        arrays.append(ndarray(shape if channels else shape[:2], dtype, block, below,
-                              strides if channels else strides[:2]))
+        shape[0], strides[0] = count, step if count > 1 else storage.row_bytes
+        arrays.append(read_only_view(core, rows[top], 3 if channels else 2, shape, strides, dtype))
         top += count
     return arrays

@@ -1,54 +1,5 @@
 # The planners as Python sees them. The ops have checked the arguments and turned names into numbers.
 
-BFLOAT16 = np.dtype([("bfloat16", np.uint16)])  # NumPy has no such dtype; this stands for it
-cdef dict DTYPE_CODES = {
-    np.dtype(name): code for code, name in enumerate(
-        ["uint8", "int8", "uint16", "int16", "uint32", "int32", "float16", BFLOAT16, "float32", "float64"],
-        PYRESIZE_UINT8,
-    )
-}
-MAX_RANK = PYRESIZE_MAX_RANK
-
-
-cdef int code_of(dtype) except -1:
-    code = DTYPE_CODES.get(dtype)
-    if code is None and not dtype.isnative:
-        code = DTYPE_CODES.get(dtype.newbyteorder())
-    if code is None:
-        return PYRESIZE_BFLOAT16 if dtype.type.__name__ == "bfloat16" else PYRESIZE_OPAQUE  # as ml_dtypes has it
-    return code
-
-
-def is_numeric(dtype) -> bool:
-    """Whether the kernels compute with this dtype, rather than just copy it."""
-    return code_of(dtype) != PYRESIZE_OPAQUE
-
-
-cdef Item item_of(dtype) except *:
-    return Item(code_of(dtype), dtype.itemsize, not dtype.isnative)
-
-
-cdef int read_layout(Layout* layout, array) except -1:
-    cdef Py_buffer view
-    cdef int axis
-    layout.item, layout.offset = item_of(array.dtype), 0
-    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
-    layout.rank = view.ndim
-    for axis in range(min(layout.rank, MAX_DIMS)):
-        layout.shape[axis], layout.strides[axis] = view.shape[axis], view.strides[axis]
-    PyBuffer_Release(&view)
-    if layout.rank > MAX_DIMS:
-        raise ValueError(f"an array has rank {layout.rank}, and the limit is {PYRESIZE_MAX_RANK}")
-    return 0
-
-
-cdef char* first_item(array) except? NULL:
-    cdef Py_buffer view
-    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
-    cdef char* first = <char*>view.buf
-    PyBuffer_Release(&view)
-    return first
-
 
 cdef Fill read_fill(bytes items, int axis):
     return Fill(NULL, -1) if items is None else Fill(items, axis)
@@ -86,22 +37,31 @@ cdef class NativePlan:
         end_plan(&self.planner)
         return self
 
+    cdef Py_ssize_t count_bytes(self) noexcept:
+        return self.planner.plan.arena.total_bytes + (0 if self.with_headroom is None else sizeof(Fused))
+
     @property
     def nbytes(self) -> int:
-        return self.planner.plan.arena.total_bytes + (0 if self.with_headroom is None else sizeof(Fused))
+        return self.count_bytes()
 
     def explain(self) -> list:
         return explain_plan(&self.planner)
 
-    cpdef run(self, x, out, int threads):
-        """The arrays must have the planned layouts, and not overlap. 0 threads is the default number."""
+    cdef bint run_on(self, x, coordinates, out, int threads) except -1:
+        """Returns whether a sum overflowed. A warp has `coordinates`: a map, or the bytes of its matrices."""
+        cdef Operands operands = Operands(first_item(x), NULL)
+        if coordinates is not None:
+            operands.coordinates = <char*>coordinates if type(coordinates) is bytes else first_item(coordinates)
         if self.needs_zeros:
             clear(out, threads)
         if threads == 0:
             threads = _threads.get_num_threads() if part_count(self.planner.plan, 2) > 1 else 1
-        overflowed = run_plan(self.planner.plan, first_item(x), first_item(out), threads,
-                              (self, x, out) if threads > 1 else None)
-        if overflowed and self.with_headroom is not None:
+        return run_plan(self.planner.plan, operands.source if coordinates is None else <char*>&operands, first_item(out),
+                        threads, (self, x, coordinates, out) if threads > 1 else None)
+
+    cpdef run(self, x, out, int threads):
+        """The arrays must have the planned layouts, and not overlap. 0 threads is the default number."""
+        if self.run_on(x, None, out, threads) and self.with_headroom is not None:
             self.with_headroom(x, out).run(x, out, threads)
 
 

@@ -3,13 +3,28 @@
 
 cdef bytes read_matrices(numbers, const WarpRequest* request):
     """From a float64 array (..., rows, rank + 1), which is checked."""
-    cdef int rows = numbers.shape[numbers.ndim - 2]
+    cdef int rows = <int>PyArray_DIMS(checked_array(numbers))[PyArray_NDIM(<PyArrayObject*>numbers) - 2]
     cdef bytes given = numbers.tobytes()
     cdef Py_ssize_t i, each = rows * (request.rank + 1), count = len(given) // (each * sizeof(double))
     cdef bytes matrices = PyBytes_FromStringAndSize(NULL, count * sizeof(Matrix))
     for i in range(count):
         read_matrix(<Matrix*><char*>matrices + i, <const double*><const char*>given + i * each, rows, request)
     return matrices
+
+
+cdef int read_warp_options(WarpRequest* request, tuple options) except -1:
+    cdef int like, mode, edge
+    like, mode, edge, request.align_corners, request.inverse = options
+    request.library = warps_of(PYRESIZE_PILLOW + like)
+    request.mode, request.edge = PYRESIZE_LINEAR + mode, PYRESIZE_WARP_CONSTANT + edge
+    return 0
+
+
+cdef void set_map(WarpRequest* request, int dtype, Py_ssize_t axis_step) noexcept:
+    cdef int i
+    request.map.dtype = dtype
+    for i in range(request.rank):
+        request.map.offsets[i] = (request.rank - 1 - i if request.library.array_order else i) * axis_step
 
 
 cdef class WarpLibraryRow:
@@ -51,10 +66,8 @@ cdef class WarpPass:
     def __init__(self, tuple options, axes, sizes, result_sizes, int channel_axis, value_dtype, warped_dtype,
                  bytes fill, int fill_axis, bint alpha, int margin):
         cdef WarpRequest* request = &self.request
-        cdef int i, like, mode, edge
-        like, mode, edge, request.align_corners, request.inverse = options
-        request.library = warps_of(PYRESIZE_PILLOW + like)
-        request.mode, request.edge = PYRESIZE_LINEAR + mode, PYRESIZE_WARP_CONSTANT + edge
+        cdef int i
+        read_warp_options(request, options)
         request.rank, request.channel_axis = min(len(axes), 3), channel_axis
         request.alpha, request.margin = alpha, margin
         for i in range(request.rank):
@@ -87,11 +100,9 @@ cdef class WarpPass:
         """The map goes along the warped array's axes by `steps`, and from coordinate to coordinate by `axis_step`."""
         cdef WarpRequest request = self.request
         cdef int i
-        request.map.dtype = code_of(dtype)
+        set_map(&request, code_of(dtype), axis_step)
         for i in range(min(len(steps), MAX_DIMS)):
             request.coordinate_steps[i] = steps[i]
-        for i in range(request.rank):
-            request.map.offsets[i] = (request.rank - 1 - i if request.library.array_order else i) * axis_step
         return self.planned(&request, source, result, gradient)
 
     cdef PairedPlan planned(self, WarpRequest* request, source, result, bint gradient):
@@ -120,15 +131,9 @@ cdef class PairedPlan:
 
     def run(self, x, coordinates, out, int threads) -> None:
         """As NativePlan.run."""
-        cdef const Plan* plan = self.plan.planner.plan
         if self.warp is not None:
             coordinates = read_matrices(coordinates, &self.warp.request)
-        cdef Operands operands = Operands(first_item(x), first_item(coordinates))
-        if self.plan.needs_zeros:
-            clear(out, threads)
-        if threads == 0:
-            threads = _threads.get_num_threads() if part_count(plan, 2) > 1 else 1
-        run_plan(plan, <char*>&operands, first_item(out), threads, (self, x, coordinates, out))
+        self.plan.run_on(x, coordinates, out, threads)
 
 
 def spline_plan(array, int axis, int border, bint transposed) -> NativePlan:

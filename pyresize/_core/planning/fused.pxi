@@ -8,23 +8,34 @@ cdef struct Span:
 
 cdef struct Fused:
     int rank
-    Span window[PYRESIZE_MAX_RANK]  # from the source to the resize; it has no fill
-    ResizeRequest resize  # of no axes if there is none
     Item resized
-    Span frame[PYRESIZE_MAX_RANK]  # from the resize to the result
     bint padded
     Fill fill  # of the frame
     bint fill_is_scaled  # it has the result's dtype, rather than the resize's
     Scaling scaling  # of no channels if there is none
     int scaling_axis  # -1 where one constant serves all
+    Span window[PYRESIZE_MAX_RANK]  # from the source to the resize; it has no fill
+    Span frame[PYRESIZE_MAX_RANK]  # from the resize to the result
+    ResizeRequest resize  # of no axes if there is none
+
+
+cdef inline void copy_fused(Fused* copy, const Fused* fused) noexcept nogil:
+    """Without the unused axes, which are most of it."""
+    memcpy(copy, fused, <const char*>&fused.window[fused.rank] - <const char*>fused)
+    memcpy(copy.frame, fused.frame, fused.rank * sizeof(Span))
+    copy_request(&copy.resize, &fused.resize)
 
 
 cdef inline Span whole_span(Py_ssize_t size) noexcept nogil:
     return Span(size, 0, size, 0, 1)
 
 
+cdef inline Py_ssize_t count_of(Span span) noexcept nogil:
+    return span.stop - span.start
+
+
 cdef inline bint has_fill(Span span) noexcept nogil:
-    return span.stop - span.start < span.size
+    return count_of(span) < span.size
 
 
 cdef Span followed(Span span, Py_ssize_t first, Py_ssize_t step, Py_ssize_t size) noexcept nogil:
@@ -181,9 +192,10 @@ cdef int plan_borders(Planner* planner, Layout* result, const Fused* fused) exce
 cdef int plan_fused(Planner* planner, Layout source, Layout result, const Fused* fused) except -1 nogil:
     """`result` has its axes in the source's order, and the frame's sizes."""
     cdef Py_ssize_t[MAX_DIMS] before
-    cdef ResizeRequest request = fused.resize
+    cdef ResizeRequest request
     cdef Span span
     cdef int axis, place
+    copy_request(&request, &fused.resize)
     if is_empty(&result):
         return 0
     for axis in range(fused.rank):

@@ -3,6 +3,14 @@
 cdef enum:
     PIECE_OUTPUTS = 4096
 
+cdef struct TableSize:
+    double nbytes
+    int axis
+
+
+cdef inline void copy_request(ResizeRequest* copy, const ResizeRequest* request) noexcept nogil:
+    memcpy(copy, request, <const char*>&request.axes[request.axis_count] - <const char*>request)
+
 
 cdef int check_resize(const ResizeRequest* request, const Layout* source, const Layout* result) except -1 nogil:
     cdef const Axis* axis
@@ -387,6 +395,39 @@ cdef void drop_unchanged_axes(ResizeRequest* request) noexcept nogil:
             request.axes[kept] = request.axes[i]
             kept += 1
     request.axis_count = kept
+
+
+cdef void settle_axes(ResizeRequest* request, int rank, const Py_ssize_t* shape, bint are_named) noexcept nogil:
+    """Once the request has its axes, in ascending order, of an input with this shape."""
+    cdef int axis
+    if not (are_named and library_of(request.options.like).keeps_named_axes):
+        drop_unchanged_axes(request)
+    for axis in range(request.axes[request.axis_count - 1].index + 1, rank):
+        request.channels *= shape[axis]
+
+
+cdef TableSize largest_table(const ResizeRequest* request, int source_dtype) noexcept nogil:
+    """An estimate, for each axis's `count` of outputs. It is 0 where a part of the result needs no smaller one."""
+    cdef TableSize largest = TableSize(0, 0)
+    cdef const Axis* axis
+    cdef Convention convention
+    cdef double size, width
+    cdef int i
+    choose_convention(&convention, request, source_dtype)
+    # A nearest sample can depend on all before it.
+    if convention.nearest or convention.arithmetic == FIXED_BYTES and convention.library.bytes_need_whole_axis:
+        return largest
+    for i in range(request.axis_count):
+        axis = &request.axes[i]
+        width = 2 * convention.filter.radius
+        if convention.options.antialias == PYRESIZE_ON or convention.options.mode == PYRESIZE_AREA:
+            width *= max(<double>axis.source_size / axis.size, 1)
+        # A few channels each get their own copy of the weights.
+        size = (width + 2) * (request.channels if request.channels < 8 else 3) * axis.count
+        size *= max(size_of(request.resized_dtype), 4)
+        if size > largest.nbytes:
+            largest = TableSize(size, axis.index)
+    return largest
 
 
 cdef int set_scaling(ResizeRequest* request, const Scaling* scaling, int channel_axis,

@@ -76,9 +76,9 @@ class AnyCoordinates(WarpingOp):
                 )
             x = pixels
         if isinstance(out, np.ndarray):
-            if np.may_share_memory(coordinates, out):
+            if native.may_overlap(coordinates, out):
                 return store(self._name, self.run_with(Known(x, facts), coordinates, None, threads), out)
-            x = x.copy() if np.may_share_memory(x, out) else x
+            x = x.copy() if native.may_overlap(x, out) else x
         prepared = native.find_prepared(self._key, x, facts, out) or self.prepare(x, facts, out)
         plan, result = prepared.plan, prepared.result
         assert type(plan) is WarpPlan

@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from numpy import ndarray
+
 from pyresize._base.checks import Array
-from pyresize._core.native import OpCache
+from pyresize._base.forms import NO_FACTS
+from pyresize._core.native import OpCache, sample_cut, warp_cut
+from pyresize.ops.short_cuts import read_plainly
 from pyresize.ops.warps.libraries import library_named
+from pyresize.ops.warps.options import usual_codes
 from pyresize.ops.warps.sample import run_sample
 from pyresize.ops.warps.warp import AnyMatrices
 
@@ -53,6 +58,11 @@ def warp(
         threads: At most this many; `get_num_threads()` by default.
     """
     numbers = library_named("warp", like).numbers(matrix)
+    if axes is dtype is None and alpha is False and prefilter is True and type(fill) is int and fill == 0:
+        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "warp: x")
+        short_cut = warp_cut(usual_codes(like, mode, edge, align_corners, inverse), numbers, size, layout)
+        if (result := short_cut.run(pixels, facts, out, threads)) is not None:
+            return result
     op = _any_matrices(
         (numbers.shape, size, like, mode, edge, fill, layout, axes, dtype, alpha, align_corners, prefilter, inverse)
     )
@@ -82,5 +92,10 @@ def sample(
         coordinates: For "opencv" (remap), (H, W, 2) of x and y in pixels. For "torch" (grid_sample), (N, H, W, 2) or
             (N, D, H, W, 3) of x, y and z from -1 to 1. For "scipy" (map_coordinates), (2, ...) or (3, ...) of indexes.
     """
+    if axes is dtype is out is None and alpha is False and prefilter is True and type(fill) is int and fill == 0:
+        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "sample: x")
+        short_cut = sample_cut(usual_codes(like, mode, edge, align_corners, False), coordinates, layout)
+        if (result := short_cut.run(pixels, facts, None, threads)) is not None:
+            return result
     options = like, mode, edge, fill, layout, axes, dtype, alpha, align_corners, prefilter
     return run_sample(x, coordinates, options, out, threads)

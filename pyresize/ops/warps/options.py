@@ -12,11 +12,31 @@ from pyresize._base.forms import Form
 from pyresize._inputs import Colours
 from pyresize.ops import conventions
 from pyresize.ops.base import colours_to_move
-from pyresize.ops.warps.libraries import EDGES, library_named
+from pyresize.ops.warps.libraries import EDGES, WARP_LIBRARIES, library_named
 
 MODES = conventions.MODES[:3]
 _OUT_OF_ORDER = re.compile("W.*[DH]|H.*D")
 _SHARED = ("like", "mode", "edge", "fill", "layout", "axes", "dtype", "alpha")
+
+
+# As the core takes them, for like, mode, edge, align_corners and inverse.
+_CODES = {
+    (like, mode, word, corners, inverse): (library.row.code, code, EDGES.index(edge), corners, inverse)
+    for like, library in WARP_LIBRARIES.items()
+    for code, mode in enumerate(MODES)
+    for corners in {False, library.has_corners}
+    for inverse in {False, library.goes_forwards}
+    for word, edge in library.edge_names[corners].items()
+}
+
+
+def usual_codes(
+    like: object, mode: object, edge: object, align_corners: object, inverse: object
+) -> tuple[int, int, int, bool, bool] | None:
+    """None unless these are plainly valid."""
+    if type(like) is type(mode) is type(edge) is str and type(align_corners) is type(inverse) is bool:
+        return _CODES.get((like, mode, edge, align_corners, inverse))
+    return None
 
 
 class Axes(NamedTuple):
@@ -78,8 +98,12 @@ class Options:
 
     @property
     def codes(self) -> tuple[int, int, int, bool, bool]:
-        edge = EDGES.index(self.common_edge)
-        return self.library.row.code, MODES.index(self.mode), edge, self.align_corners, self.inverse
+        return _CODES[self.like, self.mode, self.edge, self.align_corners, self.inverse]
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether a short cut has all these options."""
+        return self.axes is self.dtype is None and not self.alpha and type(self.fill) is int and self.fill == 0
 
     @property
     def colours(self) -> Colours:

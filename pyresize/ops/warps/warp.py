@@ -9,6 +9,7 @@ from pyresize._base import checks
 from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize._base.value import public
+from pyresize._core import native
 from pyresize.ops.base import PlannedOp
 from pyresize.ops.warps.base import AnyCoordinates, WarpingOp
 from pyresize.ops.warps.coordinates import Matrices, Outline
@@ -76,6 +77,8 @@ class Warp(MatrixOp):
         own = {"matrix": _nested(numbers) if numbers.size else numbers, "size": size}
         self._set_options(options, numbers.shape[-1] - 1, own, ("inverse", "align_corners", "prefilter"))
         self._derive(_numbers=numbers, rearranges=numbers.ndim == 3)
+        if options.is_usual:
+            self._derive(short_cut=native.warp_cut(options.codes, numbers, size, options.layout))
 
     @classmethod
     def unchecked(cls, numbers: Array, options: Options) -> Warp:

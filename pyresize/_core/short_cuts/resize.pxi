@@ -1,0 +1,63 @@
+# Resizes to given sizes.
+
+
+@cython.final
+@cython.no_gc
+cdef class ResizeCut(ShortCut):
+    cdef tuple options
+    cdef Lengths sizes
+
+    cdef Letters guess(self, const Layout* source, bint is_image) noexcept:
+        if self.sizes.count == source.rank <= 2:  # of more, some libraries ask which ones were named
+            return all_spatial(source.rank)
+        return ShortCut.guess(self, source, is_image)
+
+    cdef int request(self, ResizeRequest* request, const Layout* source, Letters letters) except -1:
+        cdef int i, axis
+        begin_request(request, read_options(self.options), source.item.dtype)
+        request.axis_count = letters.count
+        for i in range(letters.count):
+            axis = letters.first + i
+            request.axes[i] = Axis(axis, source.shape[axis], self.sizes.items[i], 0, self.sizes.items[i], 0, 0, False, 0,
+                                   source.shape[axis])
+        settle_axes(request, source.rank, source.shape, True)
+        return 0
+
+    cdef bint describe(self, Layout* result, const Layout* source, Letters letters) except -1:
+        cdef ResizeRequest request
+        cdef Py_ssize_t longest = 0
+        cdef int i
+        if letters.count != self.sizes.count:
+            return False
+        for i in range(letters.count):
+            result.shape[letters.first + i] = self.sizes.items[i]
+            longest = max(longest, self.sizes.items[i], source.shape[letters.first + i])
+        if longest <= PIECE_OUTPUTS:
+            return True
+        self.request(&request, source, letters)
+        return largest_table(&request, source.item.dtype).nbytes <= <double>MOST_PLAN_BYTES
+
+    cdef int plan(self, NativePlan plan, const Layout* source, const Layout* result, Letters letters,
+                  bint transposed) except -1:
+        cdef ResizeRequest request
+        self.request(&request, source, letters)
+        request.gradient = transposed
+        return plan_resize(&plan.planner, (result if transposed else source)[0], (source if transposed else result)[0],
+                           &request)
+
+
+cpdef ShortCut resize_cut(tuple options, size, layout):
+    """`options` are as FusedPass takes them, for one weighted sum that does not extrapolate."""
+    cdef ResizeCut cut = ResizeCut.__new__(ResizeCut)
+    cdef tuple sizes = as_tuple(size)
+    cut.name, cut.arguments, cut.stated, cut.has_transpose = "resize", (options, sizes), read_letters(layout), True
+    cut.options, cut.sizes = options, read_lengths(sizes, 1)
+    return cut if cut.sizes.count else no_short_cut
+
+
+def named_resize_cut(dict table, size, mode, like, layout, antialias) -> ShortCut:
+    """`table` has the options for each `like`, `mode` and `antialias`."""
+    if not (type(mode) is type(like) is str and (antialias is None or type(antialias) is bool)):
+        return no_short_cut
+    options = table.get((like, mode, antialias))
+    return no_short_cut if options is None else resize_cut(options, size, layout)

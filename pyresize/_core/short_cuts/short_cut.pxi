@@ -1,0 +1,195 @@
+# The commonest calls, planned without binding an op, which takes longer than a small image does. A short cut raises
+# nothing of its own: it declines any call that is not plainly valid, and the op deals with that.
+
+cdef enum:
+    LONGEST_USUAL_AXIS = 1 << 20
+    MOST_USUAL_ITEMS = 1 << 30
+    MOST_USUAL_RANK = 5
+
+# A usual layout: perhaps N, then the last letters of DHW, with perhaps C before or after those.
+cdef struct Letters:
+    int rank  # 0 for no layout, and -1 for one that is not usual
+    int first, count  # of the spatial axes
+    int channel  # or -1
+
+cdef struct Lengths:
+    int count  # 0 if they are not plainly valid
+    Py_ssize_t items[MOST_USUAL_RANK]
+
+
+cdef Letters read_letters(layout) except *:
+    cdef Letters letters = Letters(0 if layout is None else -1, 0, 0, -1)
+    cdef Py_ssize_t size
+    if type(layout) is not str or len(layout) > MOST_USUAL_RANK or not PyUnicode_IsIdentifier(layout):
+        return letters
+    cdef const char* text = PyUnicode_AsUTF8AndSize(layout, &size)
+    cdef int first = text[0] == c"N", stop = <int>size
+    if text[first] == c"C":
+        letters.channel, first = first, first + 1
+    elif text[stop - 1] == c"C":
+        letters.channel = stop = stop - 1
+    if 0 < stop - first <= 3 and memcmp(text + first, <const char*>b"DHW" + 3 - (stop - first), stop - first) == 0:
+        letters.rank, letters.first, letters.count = <int>size, first, stop - first
+    return letters
+
+
+cdef inline Letters all_spatial(int rank) noexcept:
+    return Letters(rank, 0, rank, -1)
+
+
+cdef inline Py_ssize_t read_length(value) except -2:
+    """-1 unless it is an int from 0 up to the usual."""
+    cdef int overflow
+    cdef long length = PyLong_AsLongAndOverflow(value, &overflow) if type(value) is int else -1
+    return length if 0 <= length <= LONGEST_USUAL_AXIS else -1
+
+
+cdef inline tuple as_tuple(values):
+    """Empty unless it is a tuple or a list."""
+    return <tuple>values if type(values) is tuple else tuple(values) if type(values) is list else ()
+
+
+cdef Lengths read_lengths(tuple values, Py_ssize_t least) except *:
+    cdef Lengths lengths
+    cdef int i
+    lengths.count = <int>len(values) if len(values) <= MOST_USUAL_RANK else 0
+    for i in range(lengths.count):
+        lengths.items[i] = read_length(values[i])
+        if lengths.items[i] < least:
+            lengths.count = 0
+    return lengths
+
+
+@cython.no_gc
+cdef class ShortCut:
+    """An op's arguments, for inputs whose axes are beyond doubt. This one declines every call."""
+
+    cdef str name
+    cdef tuple arguments  # equal for those that can share their plans
+    cdef Letters stated
+    cdef object dtype  # the result's, unless it is the input's
+    cdef bint has_transpose
+
+    cdef Letters guess(self, const Layout* source, bint is_image) noexcept:
+        """For an input that comes with no layout."""
+        if source.rank == 3 and source.shape[2] <= 4:
+            return Letters(3, 0, 2, 2)
+        return all_spatial(2)
+
+    cdef Letters letters_of(self, const Layout* source, facts) except *:
+        layout, alpha, _, is_image = <tuple>facts
+        cdef Letters known = read_letters(layout)
+        if alpha or known.rank and self.stated.rank and memcmp(&known, &self.stated, sizeof(Letters)):
+            return Letters(-1, 0, 0, -1)
+        return self.stated if self.stated.rank else known if known.rank else self.guess(source, is_image)
+
+    cdef bint describe(self, Layout* result, const Layout* source, Letters letters) except -1:
+        """Changes a copy of the source's layout to the result's shape, or declines."""
+        return False
+
+    cdef int plan(self, NativePlan plan, const Layout* source, const Layout* result, Letters letters,
+                  bint transposed) except -1:
+        """A transposed plan runs from `result` to `source`."""
+        raise NotImplementedError
+
+    cdef object coordinates(self, const Layout* source, const Layout* result, Letters letters):
+        """What a warp's plan takes with each run."""
+        return None
+
+    def run(self, x, facts, out, threads):
+        """The result, or None if the op must make it."""
+        cdef Layout source, result
+        if self.arguments is None or not PyArray_CheckExact(x) or PyArray_NDIM(<PyArrayObject*>x) > MAX_DIMS:
+            return None
+        read_layout(&source, x)
+        cdef Letters letters = self.letters_of(&source, facts)
+        if letters.rank != source.rank or source.item.dtype == PYRESIZE_OPAQUE or is_empty(&source):
+            return None
+        result = source
+        if not self.describe(&result, &source, letters) or count_items(&result) > MOST_USUAL_ITEMS:
+            return None
+        cdef int count = thread_count(self.name, threads)
+        dtype = dtype_of(x) if self.dtype is None else self.dtype
+        if out is None:
+            out = new_array(result.rank, result.shape, dtype)
+        elif not is_plain_out(out, &result, dtype) or may_overlap(x, out):
+            return None
+        coordinates = self.coordinates(&source, &result, letters)
+        cdef tuple key = (self.arguments, signature_of(&source, letters))
+        cdef NativePlan plan = plans.get(key)
+        if plan is None:
+            plan = NativePlan(x, out)
+            self.plan(plan, &plan.layouts[0], &plan.layouts[1], letters, False)
+            keep_plan(key, plan.finished(), plan.count_bytes(), True)
+        return None if plan.run_on(x, coordinates, out, count) else out  # the op knows what to do if a sum overflows
+
+    def transposed(self, tuple shape) -> ShortCut:
+        """That of the gradient, for an input of this shape."""
+        cdef Lengths lengths = read_lengths(shape, 1)
+        return Transposed(self, lengths) if self.has_transpose and lengths.count else NO_SHORT_CUT
+
+
+cdef ShortCut no_short_cut = ShortCut()
+NO_SHORT_CUT = no_short_cut
+
+
+cdef double count_items(const Layout* layout) noexcept:
+    cdef double items = 1
+    cdef int axis
+    for axis in range(layout.rank):
+        items *= layout.shape[axis]
+    return items
+
+
+cdef inline bint has_shape(const Layout* layout, int rank, const Py_ssize_t* shape) noexcept:
+    return layout.rank == rank and memcmp(layout.shape, shape, rank * sizeof(Py_ssize_t)) == 0
+
+
+cdef bint is_plain_out(out, const Layout* result, dtype) except -1:
+    cdef PyArrayObject* array = <PyArrayObject*>out
+    return (PyArray_CheckExact(out) and is_contiguous(out) and PyArray_FLAGS(array) & NPY_ARRAY_WRITEABLE != 0
+            and has_shape(result, PyArray_NDIM(array), PyArray_DIMS(array)) and dtype_of(out) == dtype)
+
+
+cdef bytes signature_of(const Layout* source, Letters letters):
+    cdef Py_ssize_t[2 * MAX_DIMS + 1] numbers
+    cdef int axis
+    numbers[0] = (((2 * source.item.dtype + source.item.swapped) * 8 + letters.first) * 8 + letters.count) * 8
+    numbers[0] += letters.channel + 1
+    for axis in range(source.rank):
+        numbers[2 * axis + 1], numbers[2 * axis + 2] = source.shape[axis], source.strides[axis]
+    return (<char*>numbers)[:(2 * source.rank + 1) * sizeof(Py_ssize_t)]
+
+
+@cython.final
+@cython.no_gc
+cdef class Transposed(ShortCut):
+    """From dy to dx."""
+
+    cdef ShortCut forward
+    cdef Layout dx
+    cdef Letters letters  # of dx
+
+    def __init__(self, ShortCut forward, Lengths shape):
+        self.name, self.forward = f"the gradient of {forward.name}", forward
+        self.arguments = (forward.arguments, tuple([shape.items[i] for i in range(shape.count)]))
+        self.dx.rank = shape.count
+        memcpy(self.dx.shape, shape.items, sizeof(shape.items))
+        self.letters = forward.stated if forward.stated.rank else forward.guess(&self.dx, False)
+        self.arguments += (self.letters.first, self.letters.count, self.letters.channel)
+
+    cdef Letters letters_of(self, const Layout* source, facts) except *:
+        return all_spatial(source.rank if source.rank < 8 else -1)
+
+    cdef bint describe(self, Layout* result, const Layout* source, Letters letters) except -1:
+        cdef Layout dy
+        result[0] = self.dx
+        result.item = source.item
+        dy = result[0]
+        return (source.item.dtype in (PYRESIZE_FLOAT32, PYRESIZE_FLOAT64) and not source.item.swapped
+                and self.letters.rank == result.rank and self.forward.describe(&dy, result, self.letters)
+                and has_shape(&dy, source.rank, source.shape))
+
+    cdef int plan(self, NativePlan plan, const Layout* source, const Layout* result, Letters letters,
+                  bint transposed) except -1:
+        return self.forward.plan(plan, result, source, self.letters, True)
