@@ -23,6 +23,9 @@ class Facts(NamedTuple):
     def with_layout(self, layout: str | None) -> Facts:
         return self if layout is None or layout == self.layout else Facts(layout, self.alpha, self.origin, True)
 
+    def without_alpha(self) -> Facts:
+        return Facts(self.layout, False, self.origin, self.is_image) if self.alpha else self
+
 
 NO_FACTS = Facts()
 

@@ -31,6 +31,14 @@ cdef bint is_empty(const Layout* layout) noexcept nogil:
     return layout.item.size == 0
 
 
+cdef double count_items(const Layout* layout) noexcept nogil:
+    cdef double items = 1
+    cdef int axis
+    for axis in range(layout.rank):
+        items *= layout.shape[axis]
+    return items
+
+
 cdef void pack_strides(Layout* layout) noexcept nogil:
     """Those of a dense array in C order."""
     cdef Py_ssize_t size = layout.item.size
@@ -129,5 +137,6 @@ cdef inline Py_ssize_t extended_index(int mode, Py_ssize_t index, Py_ssize_t siz
     if mode == PYRESIZE_PAD_EDGE or size == 1:
         return 0 if index < 0 else size - 1
     cdef Py_ssize_t period = size if mode == PYRESIZE_PAD_WRAP else 2 * (size - (mode == PYRESIZE_PAD_REFLECT))
-    index = (index % period + period) % period
+    index = index if -period <= index < period else index % period
+    index += period if index < 0 else 0
     return index if index < size else period - index - (mode == PYRESIZE_PAD_SYMMETRIC)

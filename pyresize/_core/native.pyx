@@ -2,7 +2,7 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer, PyCapsule_New
-from cpython.exc cimport PyErr_CheckSignals
+from cpython.exc cimport PyErr_CheckSignals, PyErr_Clear
 from cpython.long cimport PyLong_AsLongAndOverflow
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
@@ -85,6 +85,9 @@ include "planning/chain.pxi"
 include "planning/resample.pxi"
 include "planning/small_planes.pxi"
 include "planning/long_windows.pxi"
+include "planning/requests.pxi"
+include "planning/passes.pxi"
+include "planning/pieces.pxi"
 include "planning/resize.pxi"
 include "planning/fused.pxi"
 include "planning/warp.pxi"
@@ -103,14 +106,8 @@ include "binding/target.pxi"
 include "binding/pillow.pxi"
 include "binding/c_api.pxi"
 
-include "short_cuts/short_cut.pxi"
-include "short_cuts/resize.pxi"
-include "short_cuts/pad.pxi"
-include "short_cuts/normalize.pxi"
-include "short_cuts/patches.pxi"
-include "short_cuts/warp.pxi"
-
 include "scenes/rows.pxi"
+include "scenes/markers.pxi"
 include "scenes/nodata.pxi"
 include "scenes/votes.pxi"
 include "scenes/blocks.pxi"
@@ -118,3 +115,11 @@ include "scenes/argmax.pxi"
 include "scenes/resized_argmax.pxi"
 include "scenes/tiles.pxi"
 include "scenes/binding.pxi"
+
+include "short_cuts/short_cut.pxi"
+include "short_cuts/resize.pxi"
+include "short_cuts/pad.pxi"
+include "short_cuts/normalize.pxi"
+include "short_cuts/patches.pxi"
+include "short_cuts/warp.pxi"
+include "short_cuts/scenes.pxi"

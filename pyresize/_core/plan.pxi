@@ -1,7 +1,16 @@
 # A plan is a list of independent jobs, each a number of units that can be computed in any order.
 
 cdef enum:
-    SCRATCH_HEAD_BYTES = 128  # for the watch, and for aligning what follows
+    SCRATCH_HEAD_BYTES = 128  # for its Head, and for aligning what follows
+    MOST_PLAN_BYTES = 30 << 20  # that are kept between calls
+
+cdef enum:  # flags of a run's outcome
+    OVERFLOWED = 1
+    OUT_OF_MEMORY = 2
+
+cdef struct Head:  # it lies just before the scratch memory that a job is given
+    Watch* watch
+    int outcome
 
 cdef const Kernels* chosen_kernels = NULL
 
@@ -14,7 +23,7 @@ cdef int begin_plan(Planner* planner) except -1 nogil:
         out_of_memory(sizeof(Plan))
     planner.plan.scratch_bytes = SCRATCH_HEAD_BYTES
     planner.kernels, planner.repeats = chosen_kernels, 1
-    planner.memory = Memory(&planner.plan.arena, &planner.temporary)
+    planner.memory = Memory(&planner.plan.arena, &planner.temporary, False)
     return 0
 
 
@@ -58,13 +67,13 @@ cdef inline Py_ssize_t share(Py_ssize_t total, int part, int parts) noexcept nog
     return total // parts * part + total % parts * part // parts
 
 
-cdef inline Watch** watch_place(const char* scratch) noexcept nogil:
-    return <Watch**>scratch - 1
+cdef inline Head* head_of(const char* scratch) noexcept nogil:
+    return <Head*>scratch - 1
 
 
 cdef inline bint should_stop(const char* scratch) noexcept nogil:
     """A job asks this every few rows, with the scratch memory that it was given."""
-    cdef Watch* watch = watch_place(scratch)[0]
+    cdef Watch* watch = head_of(scratch).watch
     return watch != NULL and watch.poll(watch)
 
 
@@ -89,16 +98,17 @@ cdef inline bint flushes_denormals() noexcept nogil:
     return tiny + tiny == 0
 
 
-cdef void run_part(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
-                   Watch* watch=NULL) noexcept nogil:
+cdef int run_part(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
+                  Watch* watch=NULL) noexcept nogil:
     """Flushing denormals is a setting of each thread, so it is put aside: the bytes must not depend on the thread."""
     cdef fenv_t environment
     cdef bint flushes = flushes_denormals()
     if flushes:
         fegetenv(&environment)
         fesetenv(FE_DFL_ENV)
-    scratch = cache_aligned(scratch + sizeof(Watch*))
-    watch_place(scratch)[0] = watch
+    scratch = cache_aligned(scratch + sizeof(Head))
+    head_of(scratch)[0] = Head(watch, 0)
     run_jobs(plan, source, result, scratch, share(plan.units, part, parts), share(plan.units, part + 1, parts))
     if flushes:
         feupdateenv(&environment)
+    return head_of(scratch).outcome

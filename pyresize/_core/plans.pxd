@@ -48,6 +48,7 @@ cdef struct Planner:
     const Kernels* kernels
     Memory memory
     Arena temporary
+    bint may_allocate  # as it runs, which the C interface promises not to do
     Py_ssize_t repeats  # how often one run of the plan repeats the jobs being planned
 
 # How one thread of a long call learns that it should give up. Jobs ask through `should_stop`.

@@ -11,7 +11,7 @@ cdef struct Axis:
     int index
     Py_ssize_t source_size, size  # of the whole resize
     Py_ssize_t start, count  # the outputs that are wanted
-    Py_ssize_t origin  # the sample at which the given source begins
+    Py_ssize_t origin  # the sample at which the given source, or a gradient's result, begins
     double scale  # 0 if the sizes set it
     bint boxed
     double box_start, box_stop

@@ -10,6 +10,7 @@ cdef struct ArenaBlock:  # the head of a block, which is handed out from `free_s
     ArenaBlock* older
     char* free_start
     char* end
+    bint is_lent
 
 cdef struct Arena:
     ArenaBlock* newest
@@ -45,7 +46,7 @@ cdef inline void* allocate_in_new_block(Arena* arena, Py_ssize_t size) except NU
         out_of_memory(size)
     cdef char* start = cache_aligned(block + 1)
     cdef ArenaBlock** place = &arena.newest.older if is_alone and arena.newest != NULL else &arena.newest
-    block[0] = ArenaBlock(place[0], start + size, start + room)
+    block[0] = ArenaBlock(place[0], start + size, start + room, False)
     place[0] = block
     arena.total_bytes += block_bytes
     return start
@@ -65,4 +66,12 @@ cdef inline void release(Arena* arena) noexcept nogil:
     while arena.newest != NULL:
         block = arena.newest
         arena.newest = block.older
-        free(block)
+        if not block.is_lent:
+            free(block)
+
+
+cdef inline void lend(Arena* arena, char* memory, Py_ssize_t size) noexcept nogil:
+    """An empty arena gets its first block."""
+    if not IS_SANITIZED:
+        arena.newest = <ArenaBlock*>memory
+        arena.newest[0] = ArenaBlock(NULL, memory + sizeof(ArenaBlock), memory + size, True)

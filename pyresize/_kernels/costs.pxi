@@ -23,6 +23,11 @@ cdef Costs costs = Costs(
     transposed_lone_tap=0.4 if GROUP == 4 else 0.7,
     transposed_vector=4.8 if GROUP == 4 else 2.5,
 
+    pixelwise_pixel=2.5,
+    pixelwise_tap=1.6,
+    planned_window=30 if SEGMENTS == 1 else 12,
+    planned_tap=2,
+
     whole_cell=1.2,
     odd_cell=2,
     transposed_byte=1.5 / 16,
@@ -36,6 +41,7 @@ cdef Costs costs = Costs(
     moved_byte=0.025,
     single_tap=0.02,
     double_tap=0.0625,
+    tabulated_tap=0.6,
     copied_byte=0.03,
     copied_block=5,
     warped_pixel=0.25,

@@ -9,6 +9,7 @@ from pyresize.c_api cimport *
 cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
     TAPS_SLACK = 16  # entries after a table of taps, as its rows are written in whole vectors
+    MAX_TABLE_BITS = 28
     MAX_STRETCH_DIMS = 6
     FAR_BYTES = 12 << 20  # a larger array is probably not in a cache, and pays for prefetching
     SLACK_BYTES = 320  # how far a kernel may read past a row in scratch memory
@@ -23,6 +24,7 @@ cdef enum Arithmetic:
 cdef struct Memory:
     Arena* kept  # lives as long as the plan
     Arena* temporary
+    bint runs_once  # so the time that its tables take to make counts too
 
 # One axis's banded matrix. Output d weighs the count[d] samples from first[d] on by row d of the table, whose
 # other entries are 0.
@@ -138,11 +140,13 @@ cdef struct Costs:
     double narrow_products, wide_products
     double windowed_window, windowed_third_window, windowed_table, windowed_vector
     double transposed_sample, transposed_spare_taps, transposed_tap, transposed_lone_tap, transposed_vector
+    double pixelwise_pixel, pixelwise_tap  # for one pixel
+    double planned_window, planned_tap  # making the other forms' tables
     # Copies, in cycles.
     double whole_cell, odd_cell, transposed_byte, permuted_plan, permuted_unit, permuted_period
     double padded_row, padded_run_byte, padded_cell
     # Whole jobs, in nanoseconds.
-    double moved_byte, single_tap, double_tap, copied_byte, copied_block
+    double moved_byte, single_tap, double_tap, tabulated_tap, copied_byte, copied_block
     double warped_pixel, warped_byte, spline_sample
     double worth_releasing_gil, worth_a_thread, worth_another_part
 
@@ -158,13 +162,20 @@ cdef struct Kernels:
     void (*weigh_cells)(Taps* taps, const Cell* cells) noexcept nogil  # by how much of each sample is covered
     # places[d] is (first + d) * step + shift, which `single` rounds to float32.
     void (*space_evenly)(double* places, int count, double first, double step, double shift, bint single) noexcept nogil
+    void (*divide_places)(double* places, int count, double divisor, double shift) noexcept nogil
     void (*place_nearest)(Taps* taps, const double* places) noexcept nogil  # the floor of each, within the axis
     # Windows of the table's whole width, which start `before` samples below the floor of (place - shift).
     void (*place_from)(Taps* taps, const double* places, double shift, Py_ssize_t before) noexcept nogil
     # Windows of the samples whose centres are within `reach` of these, cut to the axis and never empty.
     void (*place_around)(Taps* taps, const double* centres, double reach) noexcept nogil
+    void (*place_cells)(Taps* taps, const Cell* cells) noexcept nogil  # windows of the whole width, from their starts
+    # Cell d has all of each sample that lies between edges d and d + 1.
+    void (*cover_samples)(Cell* cells, const double* edges, Py_ssize_t count) noexcept nogil
     # From the lowest index of any window to the one after the highest, which may be outside the axis.
     Range (*window_range)(const Taps* taps) noexcept nogil
+    void (*count_from)(Taps* taps, Py_ssize_t origin) noexcept nogil
+    # For windows inside the axis. The weights are left out if they would pass the limit.
+    int (*transpose_taps)(Arena* arena, Taps* taps) except -1 nogil
     void (*divide_by_sums)(Taps* taps) noexcept nogil
     void (*round_to_single)(double* values, Py_ssize_t count) noexcept nogil
     void (*round_to_steps)(double* values, Py_ssize_t count, int fraction_bits) noexcept nogil  # ties to even

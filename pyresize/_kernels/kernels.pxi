@@ -17,6 +17,7 @@ from pyresize.c_api cimport *
 
 cdef enum:
     LANES = VECTOR_BYTES // 4
+    HAS_MASKS = VECTOR_BYTES // 64  # so loading or storing part of a vector is quick
     SEGMENTS = VECTOR_BYTES // SEGMENT_BYTES
 
 ctypedef fused real:
@@ -26,6 +27,7 @@ ctypedef fused real:
 include "costs.pxi"
 include "taps/filters.pxi"
 include "taps/weights.pxi"
+include "taps/transpose.pxi"
 include "vectors/windows.pxi"
 include "vectors/bytes.pxi"
 include "vectors/lanes.pxi"
@@ -40,6 +42,7 @@ include "across/paired.pxi"
 include "across/transposed_bytes.pxi"
 include "across/transposed.pxi"
 include "across/channels.pxi"
+include "across/pixelwise.pxi"
 include "across/choice.pxi"
 include "across/planes.pxi"
 include "copying/permute.pxi"
@@ -77,10 +80,15 @@ cdef Kernels table = Kernels(
     weigh_taps=weigh_taps,
     weigh_cells=weigh_cells,
     space_evenly=space_evenly,
+    divide_places=divide_places,
     place_nearest=place_nearest,
     place_from=place_from,
     place_around=place_around,
+    place_cells=place_cells,
+    cover_samples=cover_samples,
     window_range=window_range,
+    count_from=count_from,
+    transpose_taps=transpose_taps,
     divide_by_sums=divide_by_sums,
     round_to_single=round_to_single,
     round_to_steps=round_to_steps,

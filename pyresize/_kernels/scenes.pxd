@@ -5,6 +5,7 @@ from pyresize.c_api cimport PYRESIZE_FLOAT32, PYRESIZE_FLOAT64, PYRESIZE_INT16, 
 
 cdef enum:
     PAIRS_AT_ONCE = 512
+    TILE_SUMS_BYTES = 4096
     FEWEST_ADJACENT_CLASSES = 16  # they fill a vector on every target
 
 # Source rows that one row of the result is made from.
@@ -76,7 +77,7 @@ cdef struct SceneKernels:
     void (*average_blocks)(char* result, const char* sums, const Blocks* blocks, int dtype,
                            bint as_bytes) noexcept nogil
     void (*find_largest)(char* result, const char* scores, const Scores* format) noexcept nogil
-    void (*blend_tile)(const Tile* tile, char* scratch) noexcept nogil  # which holds a row
+    void (*blend_tile)(const Tile* tile, char* scratch) noexcept nogil  # which holds a row, and TILE_SUMS_BYTES
 
 
 cdef inline uint32_t block_multiplier(Py_ssize_t samples) noexcept nogil:

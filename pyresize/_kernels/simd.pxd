@@ -113,6 +113,7 @@ cdef extern from * nogil:
     vec v_tops_f64(vec a, vec b)
     float v_largest_f32(vec v)  # of elements that are not NaN; else any of them
     vec v_div_f32(vec a, vec b)
+    vec v_div_f64(vec a, vec b)
     # a / b, correctly rounded, for moderate finite values and the rounded reciprocal of b (Markstein).
     vec v_div_known(vec a, vec b, vec reciprocal)
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array, DType
-from pyresize._base.forms import Form
+from pyresize._base.forms import Facts, Form
 from pyresize._base.regions import Region, shape_of, strips
 from pyresize._base.value import public
 from pyresize._core import native
 from pyresize.ops.base import PlannedOp
-from pyresize.ops.bound import Bound, Fusible, Mapping, Part, lowered
+from pyresize.ops.bound import Bound, Fused, Fusible, Mapping, Part, lowered
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
@@ -48,7 +48,7 @@ class ArgMax(PlannedOp):
         rank = len(form.shape)
         if not -rank <= self.axis < rank:
             raise ValueError(f"argmax: axis is {self.axis}, but x has shape {form.shape}")
-        axis, most = self.axis % rank, min(np.iinfo(self.dtype).max + 1, MOST_CLASSES)
+        axis, most = self.axis % rank, min(1 << (8 * self.dtype.itemsize - (self.dtype.kind == "i")), MOST_CLASSES)
         if isinstance(form.shape[axis], int) and not 1 <= form.shape[axis] <= most:
             raise ValueError(f"argmax: x has {form.shape[axis]} classes, but dtype={self.dtype} takes from 1 to {most}")
         return Largest(form, axis, self.dtype)
@@ -58,7 +58,7 @@ class Largest(Bound):
     def __init__(self, source: Form, axis: int, dtype: DType) -> None:
         layout = layouts.known_layout("argmax", None, source) or ""
         layout = layout[:axis] + layout[axis + 1 :]
-        facts = source.facts._replace(layout=layout if layouts.spatial_axes(layout) else None, alpha=False)
+        facts = Facts(layout if layout.strip("NC") else None, False, source.facts.origin, source.facts.is_image)
         self.source, self.axis = source, axis
         self.result = Form(source.shape[:axis] + source.shape[axis + 1 :], dtype, facts)
 
@@ -70,9 +70,10 @@ class Largest(Bound):
         return Part(needs, Largest(self.source.with_shape(shape_of(needs)), self.axis, self.result.dtype))
 
     def after(self, earlier: Bound) -> Bound | None:
-        if isinstance(earlier, Fusible) and self.result.nbytes and native.score_tiles(earlier.as_pass(), self.axis):
-            return LargestAfter(earlier, self)
-        return None
+        if not isinstance(earlier, Fusible) or 0 in self.result.shape:
+            return None
+        scores = Fused(earlier.source, earlier.result, earlier.as_pass())
+        return LargestAfter(scores, self) if native.score_tiles(scores.fused, self.axis) else None
 
     def mapping(self) -> Mapping:
         rank = len(self.source.shape)

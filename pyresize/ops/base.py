@@ -131,10 +131,13 @@ class PlannedOp(Op):
         return Known(result, form.facts) if type(result) is np.ndarray else result
 
     def prepare(self, x: Array, facts: Facts, out: Array | None) -> native.Prepared[Form]:
-        """Plan a call, and keep the plan for the next like it."""
-        bound = self.bind(Form(x.shape, x.dtype, facts))
-        prepared = native.Prepared(self._name, bound.plan(x, self._memory(bound, out)), bound.result, bound.finish)
-        prepared.keep(self._key, x, facts, out)
+        """Plan a call. The plan is kept if it took long to make, or if the call has come before."""
+        bound, key = self.bind(Form(x.shape, x.dtype, facts)), native.call_key(self._key, x, facts, out)
+        is_new = native.is_new(key)
+        plan = (bound.plan_once if is_new else bound.plan)(x, self._memory(bound, out))
+        prepared = native.Prepared(self._name, plan, bound.result, bound.finish)
+        if not (is_new and type(plan) is native.NativePlan):
+            prepared.keep(key)
         return prepared
 
     def run_once(self, bound: Bound, x: Pixels, out: Array | None, threads: int | None) -> Array:
@@ -144,7 +147,7 @@ class PlannedOp(Op):
             run_on_blocks(bound, x, out, count)
         else:
             x = x.copy() if native.may_overlap(x, out) else x
-            bound.plan(x, out).run(x, out, count)
+            bound.plan_once(x, out).run(x, out, count)
         return out if bound.finish is None else bound.finish(out)  # type: ignore[return-value]
 
     def for_labels(self, bound: Any, axes: dict[int, int], fill: object) -> Sequence[PlannedOp]:

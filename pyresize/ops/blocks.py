@@ -44,4 +44,4 @@ def run_on_blocks(bound: Bound, x: Blocks, out: Array, threads: int) -> None:
     for region in [everything] if is_small else _pieces(bound, x.edges[1:-1]):
         needs, part = bound.part(region)
         source, result = x[index_of(needs)], out[index_of(region)]
-        part.plan(source, result).run(source, result, threads)
+        part.plan_once(source, result).run(source, result, threads)

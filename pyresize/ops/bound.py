@@ -11,7 +11,7 @@ import numpy as np
 from pyresize._base.checks import Array
 from pyresize._base.forms import Form
 from pyresize._base.regions import Region, index_of, shape_of, strips, whole
-from pyresize._core.native import MOST_PLAN_BYTES, FusedPass
+from pyresize._core.native import MOST_TABLE_BYTES, FusedPass
 from pyresize.ops.plans import InPieces, InTurn, Piece, Routine
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 STRIP_BYTES = 1 << 20  # what lies between two passes stays in the second cache
 PIECE_TABLE_BYTES = 1 << 20
-MOST_TABLE_BYTES = MOST_PLAN_BYTES
 
 
 class Part(NamedTuple):
@@ -54,6 +53,10 @@ class Bound:
     def plan(self, x: Array, out: Array) -> Plan:
         """For any arrays with the layouts of these."""
         raise NotImplementedError
+
+    def plan_once(self, x: Array, out: Array) -> Plan:
+        """The same for a single run, where the time to plan counts as much as the time to run."""
+        return self.plan(x, out)
 
     def part(self, region: Region) -> Part:
         """A region of the result alone, with the bytes of the whole."""
@@ -177,12 +180,15 @@ class Fusible(Bound):
             return Fused(earlier.source, self.result, fused, earlier.takes_any_size())
         return None
 
-    def plan(self, x: Array, out: Array) -> Plan:
+    def plan(self, x: Array, out: Array, once: bool = False) -> Plan:
         fused = self.as_pass()
         table_bytes, axis = fused.largest_table()
         if table_bytes > MOST_TABLE_BYTES and out.shape[axis] > 1 and out.size:
             return self.plan_in_pieces(strips(out.shape, axis, math.ceil(table_bytes / PIECE_TABLE_BYTES)), x, out)
-        return fused.plan(x, out)
+        return fused.plan(x, out, False, False, once)
+
+    def plan_once(self, x: Array, out: Array) -> Plan:
+        return self.plan(x, out, True)
 
     def part(self, region: Region) -> Part:
         fused, sizes = self.as_pass(), self.result.shape

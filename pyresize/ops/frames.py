@@ -41,7 +41,7 @@ class FramingOp(LinearOp):
             shape[axis] = size
             is_kept = (first, step, size) == (0, 1, form.shape[axis])
             if facts.alpha and axis == layouts.channel_axis(layout, len(shape)) and not is_kept:
-                facts = facts._replace(alpha=False)
+                facts = facts.without_alpha()
         return Form(tuple(shape), form.dtype, facts)
 
     def _framed(self, form: Form, axes: Sequence[int], layout: str | None, fill: Any) -> Framed:

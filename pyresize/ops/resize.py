@@ -21,9 +21,9 @@ from pyresize._inputs import Colours, is_masked, read
 from pyresize.ops import conventions
 from pyresize.ops.base import Op, PlannedOp, colours_to_move
 from pyresize.ops.bound import Bound, Fusible, Mapping
-from pyresize.ops.gradients import LinearOp, transposed
+from pyresize.ops.gradients import LinearOp
 from pyresize.ops.resizing import arguments
-from pyresize.ops.resizing.choice import chosen
+from pyresize.ops.resizing.choice import chosen, tapped_cut
 from pyresize.ops.resizing.modes import MOVING, NEAREST, WITHOUT_LOBES
 
 Size = int | Sequence[int] | SizeRule
@@ -184,8 +184,8 @@ class Resize(LinearOp):
             and not (may_clip and self.clips_any([mode])),
         )
         self._check_together()
-        if self.is_plain and axes is box is dtype is rank is None and not (self.alpha or self._extrapolates):
-            self._derive(short_cut=native.resize_cut(options, size, layout))
+        if axes is box is dtype is rank is reducing_gap is None and not (self.alpha or self._extrapolates):
+            self._derive(short_cut=native.resize_cut(options, size, layout) if self.is_plain else tapped_cut(self))
 
     @property
     def modes(self) -> frozenset[str]:
@@ -478,7 +478,7 @@ class Resized(Fusible):
         return fused.resized_as(*self._model)
 
     def transpose(self) -> Bound:
-        return transposed(self, lambda dy, dx: self.as_pass().plan(dy, dx, gradient=True))
+        return _Transposed(self)
 
     def _line(self, axis: Axis) -> tuple[float, float]:
         start, stop = axis.box or (0, axis.source_size)
@@ -505,3 +505,18 @@ class Resized(Fusible):
         form = self.source.with_shape(tuple([size if isinstance(size, int) else 2 for size in self.source.shape]))
         axes: list[AxisFields] = [(axis.number, 2, 2, 0.0, None) if axis in open_axes else axis for axis in self.axes]
         return not Resized(self.op, form, form, self.numbers, axes).as_pass().changes_values()
+
+
+class _Transposed(Bound):
+    def __init__(self, forward: Resized) -> None:
+        self.source, self.result, self.forward = (
+            forward.source.with_shape(forward.result.shape),
+            forward.source,
+            forward,
+        )
+
+    def plan(self, x: Array, out: Array) -> native.NativePlan:
+        return self.forward.as_pass().plan(x, out, gradient=True)
+
+    def plan_once(self, x: Array, out: Array) -> native.NativePlan:
+        return self.forward.as_pass().plan(x, out, gradient=True, once=True)

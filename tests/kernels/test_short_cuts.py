@@ -67,7 +67,7 @@ def assert_same_outcome(function, make, x, *arguments, **options):
 
 def assert_same_gradient(rng, op, x):
     """Returns whether it took a short cut."""
-    if op is None or type(x) is not np.ndarray:
+    if op is None or type(x) is not np.ndarray or getattr(op, "mode", None) == "label":
         return False
     gradient, shape = op.grad(pr.Spec(x.shape, "float32")), op.infer(pr.Spec(x.shape, "float32")).shape
     dy = noise(rng, shape[::-1], pick(rng, FLOATS)).T if rng.random() < 0.3 else noise(rng, shape, pick(rng, FLOATS))
@@ -90,11 +90,26 @@ def test_resize():
     assert gradients > 300
 
 
+def test_no_data_and_labels():
+    taken = 0
+    for rng in cases("short scenes", 2500):
+        (x, layout, count), mode = draw_input(rng), pick(rng, ("area", "linear", "cubic", "nearest", "label", "label"))
+        nodata = pick(rng, (0, 3, -1, 255, 0.1, np.nan, np.inf, 1e39, True))
+        nodata = rarely(rng, None, 0) if mode == "label" else nodata
+        if type(x) is np.ndarray and x.dtype.kind in "iuf":
+            x = np.where(rng.random(x.shape) < 0.3, pick(rng, (0, 3, 0.1)), x).astype(x.dtype)
+        options = {"mode": mode, "like": pick(rng, LIKES), "layout": layout, "nodata": nodata}
+        taken += bool(assert_same_outcome(pr.resize, pr.Resize, x, rng.integers(1, 7, count).tolist(), **options))
+    assert taken > 400
+
+
 def test_pad():
     taken = gradients = 0
     for rng in cases("short pads", 1500):
         (x, layout, count), mode = draw_input(rng), rarely(rng, pick(rng, PAD_MODES), "mean")
-        pairs = [spelled(rng, [int(rng.integers(9)), rarely(rng, int(rng.integers(3)), -1, True)]) for _ in range(count)]
+        pairs = [
+            spelled(rng, [int(rng.integers(9)), rarely(rng, int(rng.integers(3)), -1, True)]) for _ in range(count)
+        ]
         widths = rarely(rng, pick(rng, (tuple(pairs), pairs, pairs[0][1], pairs[0])), (), pairs[:1], [1], [1, pairs[0]])
         op = assert_same_outcome(pr.pad, pr.Pad, x, widths, mode, layout=layout)
         taken, gradients = taken + bool(op), gradients + assert_same_gradient(rng, op, x)

@@ -4,13 +4,13 @@ cdef enum:
     MOST_KEPT = 256
     RECENT_OPS = 8
     RECENT_BYTES = 4096
-    SMALL_PLAN_BYTES = 1 << 17
+    ENTRY_OVERHEAD_BYTES = 1024
     SIGHTINGS = 1024
 
-MOST_PLAN_BYTES = 30 << 20
+MOST_TABLE_BYTES = MOST_PLAN_BYTES
 MOST_OP_BYTES = 2 << 20
 cdef object empty = np.empty
-cdef Py_hash_t[SIGHTINGS] sightings  # of calls whose plans were not kept; a lost one only delays the keeping
+cdef Py_hash_t[SIGHTINGS] sightings  # the hashes of recent calls; a lost one only delays the keeping
 
 
 @cython.final
@@ -72,20 +72,20 @@ cpdef int check_out(str name, out, tuple shape, dtype) except -1:
     return 0
 
 
-cdef tuple call_key(op, x, facts, out):
+cpdef tuple call_key(op, x, facts, out):
     strides = shape_and_strides(out) if PyArray_Check(out) and not is_contiguous(out) else None
     return op, facts, dtype_of(x), shape_and_strides(x), strides
 
 
-cdef int keep_plan(tuple key, value, Py_ssize_t nbytes, bint is_quick_to_make) except -1:
-    """A small plan is kept from its second use on. Most shapes never come again, and the next plan is made faster in
-    the memory that this one frees, which is in the processor's cache."""
+cpdef bint is_new(tuple key) except -1:
+    """Whether this call was not seen lately. Most shapes never come again, so a new one's plan is made for one run, and
+    not kept; the next is then made in the memory that it frees, which is in the processor's cache."""
     cdef Py_hash_t hashed = hash(key)
-    cdef Py_hash_t* last = &sightings[<size_t>hashed % SIGHTINGS]
-    if is_quick_to_make and nbytes < SMALL_PLAN_BYTES and last[0] != hashed:
-        last[0] = hashed
-        return 0
-    return plans.put(key, value, nbytes + 1024)
+    cdef Py_hash_t* pair = &sightings[<size_t>hashed % (SIGHTINGS // 2) * 2]
+    if hashed in (pair[0], pair[1]):
+        return False
+    pair[0], pair[1] = hashed, pair[0]
+    return True
 
 
 @cython.final
@@ -101,8 +101,8 @@ cdef class Prepared:
         self.name, self.plan, self.result, self.finish = name, plan, result, finish
         self.shape, self.dtype = result.shape, result.dtype
 
-    def keep(self, Key op, x, facts, out) -> None:
-        keep_plan(call_key(op, x, facts, out), self, self.plan.nbytes + op.nbytes, type(self.plan) is NativePlan)
+    def keep(self, tuple key) -> None:
+        plans.put(key, self, self.plan.nbytes + (<Key?>key[0]).nbytes + ENTRY_OVERHEAD_BYTES)
 
     cpdef object run(self, x, out, threads):
         """For the arrays that it was found or made for, which do not overlap."""

@@ -60,6 +60,8 @@ cdef tuple describe_job(const Kernels* kernels, const Job* job):
                 job_lines(kernels, &long_pass.fetch) + job_lines(kernels, &long_pass.finish))
     if job.run == run_warp:
         return warp_lines(kernels, <const Warp*>job.work, job.units)
+    if job.run == run_pieces:
+        return f"plan and run {job.units} pieces", []
     if job.run == run_spline:
         return f"filter {job.units} blocks of lines into a spline's coefficients", []
     return f"run {job.units} units", []

@@ -69,12 +69,11 @@ cdef int torch_place_nearest(Arena* arena, Footprints* footprints, Axis axis, do
 
 
 cdef int torch_place_cells(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:
-    cdef double source_size = axis.source_size, size = axis.size, first = axis.start, low, high
-    cdef Cell* cells = begin_cells(arena, footprints, source_size / size)
-    cdef int d
-    for d in range(<int>axis.count):
-        low, high = -ceil_real(-(first + d) * source_size / size), ceil_real((first + d + 1) * source_size / size)
-        cells[d].low, cells[d].high, cells[d].divisor = low, high, high - low
+    cdef Cell* cells = begin_cells(arena, footprints, <double>axis.source_size / axis.size)
+    cdef double* edges = <double*>allocate(arena, (axis.count + 1) * sizeof(double))
+    chosen_kernels.space_evenly(edges, <int>axis.count + 1, axis.start, axis.source_size, 0, False)
+    chosen_kernels.divide_places(edges, <int>axis.count + 1, axis.size, 0)
+    chosen_kernels.cover_samples(cells, edges, axis.count)
     return end_cells(footprints)
 
 

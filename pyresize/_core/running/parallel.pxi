@@ -9,11 +9,11 @@ cdef enum:
 
 cdef int run_noting_overflow(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
                              Watch* watch) noexcept nogil:
-    """Returns whether a sum overflowed."""
+    """Returns the outcome."""
     if plan.may_overflow and fetestexcept(FE_OVERFLOW):
         feclearexcept(FE_OVERFLOW)
-    run_part(plan, source, result, scratch, part, parts, watch)
-    return plan.may_overflow and fetestexcept(FE_OVERFLOW) != 0
+    cdef int outcome = run_part(plan, source, result, scratch, part, parts, watch)
+    return outcome | OVERFLOWED if plan.may_overflow and fetestexcept(FE_OVERFLOW) else outcome
 
 
 cdef double clock_seconds() noexcept nogil:
@@ -49,8 +49,8 @@ cdef class Task:
     cdef object owners
     cdef char* source
     cdef char* result
-    cdef int parts, taken, finished
-    cdef bint overflowed, is_watched
+    cdef int parts, taken, finished, outcome
+    cdef bint is_watched
     cdef volatile int stopped
     cdef object error  # what a signal's handler raised
     cdef PyThread_type_lock counters, running  # `running` is held until the last part is finished
@@ -78,12 +78,11 @@ cdef class Task:
         fesetenv(&environment)
 
     cdef void take_parts(self, char* scratch, Watch watch) noexcept nogil:
-        cdef int part = -1
-        cdef bint overflowed = False
+        cdef int part = -1, outcome = 0
         while part < self.parts:
             PyThread_acquire_lock(self.counters, WAIT_LOCK)
             if part >= 0:
-                self.overflowed |= overflowed
+                self.outcome |= outcome
                 self.finished += 1
                 if self.finished == self.parts:
                     PyThread_release_lock(self.running)
@@ -91,8 +90,8 @@ cdef class Task:
             self.taken += part < self.parts
             PyThread_release_lock(self.counters)
             if part < self.parts:
-                overflowed = run_noting_overflow(self.plan, self.source, self.result, scratch, part, self.parts,
-                                                 &watch if self.is_watched else NULL)
+                outcome = run_noting_overflow(self.plan, self.source, self.result, scratch, part, self.parts,
+                                              &watch if self.is_watched else NULL)
 
     cdef void wait(self) noexcept nogil:
         cdef int _spin
@@ -136,22 +135,25 @@ cdef int run_as_task(const Plan* plan, char* source, char* result, char* scratch
             raise task.error
         finally:
             task.error = None
-    return task.overflowed
+    return task.outcome
 
 
 cdef int run_plan(const Plan* plan, char* source, char* result, int threads, object owners) except -1:
     """Returns whether a sum overflowed. If a signal's handler raises, no thread writes the result afterwards."""
-    cdef int parts = part_count(plan, threads), overflowed
+    cdef int parts = part_count(plan, threads), outcome
     cdef char* scratch = <char*>malloc(plan.scratch_bytes)
     if scratch == NULL:
         out_of_memory(plan.scratch_bytes)
     try:
         if parts > 1 or plan.nanoseconds > WATCHED_NANOSECONDS:
-            return run_as_task(plan, source, result, scratch, parts, min(parts, threads) - 1, owners)
-        if plan.nanoseconds < chosen_kernels.costs.worth_releasing_gil:
-            return run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
-        with nogil:
-            overflowed = run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
-        return overflowed
+            outcome = run_as_task(plan, source, result, scratch, parts, min(parts, threads) - 1, owners)
+        elif plan.nanoseconds < chosen_kernels.costs.worth_releasing_gil:
+            outcome = run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
+        else:
+            with nogil:
+                outcome = run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
     finally:
         free(scratch)
+    if outcome & OUT_OF_MEMORY:
+        raise MemoryError("cannot allocate the working memory for a piece of a long axis")
+    return outcome & OVERFLOWED

@@ -113,31 +113,51 @@ cdef class AxisTaps:
         problem.work_dtype, problem.alpha, problem.scaling = self.request.resized_dtype, False, NULL
         return 1
 
-    def plan_valid_sums(self, source, result, NoData nodata) -> NativePlan:
-        """`nodata` is a dict of the struct's fields."""
-        cdef NativePlan plan = NativePlan(source, result)
+    cdef int add_valid_sums(self, NativePlan plan, double given, double marker, bint has_lobes) except -1:
         cdef Resampling problem
         if self.describe(plan, &problem):
-            plan_valid_sums(&plan.planner, &problem, nodata)
+            plan_valid_sums(&plan.planner, &problem,
+                            describe_nodata(given, marker, problem.result.dtype, problem.work_dtype, has_lobes))
+        return 0
+
+    cdef int add_votes(self, NativePlan plan, bytes nodata, bint is_signed) except -1:
+        cdef Item item = plan.layouts[0].item
+        cdef Resampling problem
+        cdef Ballot ballot
+        ballot.item_bytes, ballot.swapped, ballot.sign = <int>item.size, item.swapped, is_signed
+        ballot.sign <<= 8 * item.size - 1
+        ballot.has_nodata, ballot.nodata = nodata is not None, int.from_bytes(nodata, "little") if nodata else 0
+        if self.describe(plan, &problem):
+            plan_votes(&plan.planner, &problem, ballot)
+        return 0
+
+    def plan_valid_sums(self, source, result, double given, double marker, bint has_lobes) -> NativePlan:
+        """`given` is no-data as the source holds it, and `marker` as the result does."""
+        cdef NativePlan plan = NativePlan(source, result)
+        self.add_valid_sums(plan, given, marker, has_lobes)
         return plan.finished()
 
     def plan_votes(self, source, result, bytes nodata) -> NativePlan:
         """For integers or booleans, of which at least one axis moves. `nodata` is an item, or None."""
         cdef NativePlan plan = NativePlan(source, result)
-        cdef Resampling problem
-        cdef Ballot ballot
-        ballot.item_bytes, ballot.swapped = source.itemsize, not source.dtype.isnative
-        ballot.has_nodata, ballot.nodata = nodata is not None, int.from_bytes(nodata or b"", "little")
-        ballot.sign = <uint64_t>1 << (8 * ballot.item_bytes - 1) if source.dtype.kind == "i" else 0
-        if self.describe(plan, &problem):
-            plan_votes(&plan.planner, &problem, ballot)
+        self.add_votes(plan, nodata, source.dtype.kind == "i")
         return plan.finished()
 
 
-def block_means_plan(source, result, int vertical, int horizontal, int alpha_axis, bint undoes_alpha) -> NativePlan:
-    """The arrays have one dtype, and the source a whole number of samples for each of the result's."""
+def sums_are_single(dtype) -> bool:
+    """For no-data."""
+    return exact_sums_dtype(code_of(dtype)) == PYRESIZE_FLOAT32
+
+
+def block_means_plan(source, result, list cuts, int alpha_axis, bint undoes_alpha) -> NativePlan:
+    """The arrays have one dtype. Each of one or two cuts is (axis, start, stop, length); the last is horizontal."""
     cdef NativePlan plan = NativePlan(source, result)
-    cdef BlocksRequest request = BlocksRequest(vertical, horizontal, alpha_axis, undoes_alpha)
+    cdef BlocksRequest request = BlocksRequest(-1, -1, alpha_axis, undoes_alpha, 1, 1)
+    cdef Py_ssize_t start, stop
+    for cut in cuts:
+        request.vertical, request.height = request.horizontal, request.width
+        request.horizontal, start, stop, request.width = cut
+        narrow_axis(&plan.layouts[0], request.horizontal, start, stop)
     plan_block_means(&plan.planner, &plan.layouts[0], &plan.layouts[1], &request)
     return plan.finished()
 

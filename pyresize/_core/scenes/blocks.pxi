@@ -1,4 +1,4 @@
-# The means of blocks that all have one size, for reducing_gap. Alpha can be premultiplied before, or undone after.
+# The means of blocks, for reducing_gap. Alpha can be premultiplied before, or undone after.
 
 cdef enum:
     MOST_BYTE_ROWS = 257  # whose sum fits in 16 bits
@@ -18,6 +18,7 @@ cdef struct BlockMeans:
 cdef struct BlocksRequest:
     int vertical, horizontal, alpha_axis  # -1 for none
     bint undoes_alpha
+    Py_ssize_t height, width  # of a block; the last along an axis may be shorter
 
 
 cdef void run_block_means(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
@@ -78,8 +79,8 @@ cdef Py_ssize_t plan_block_tile(Planner* planner, BlockMeans* job, Item item, Lo
     return scratch.buffer_bytes
 
 
-cdef int plan_block_means(Planner* planner, const Layout* source, const Layout* result,
-                          const BlocksRequest* request) except -1 nogil:
+cdef int plan_equal_blocks(Planner* planner, const Layout* source, const Layout* result,
+                           const BlocksRequest* request) except -1 nogil:
     cdef BlockMeans shared
     cdef BlockMeans* job = NULL
     cdef Loop loop, pixels = no_loop(), channels = no_loop()
@@ -115,8 +116,27 @@ cdef int plan_block_means(Planner* planner, const Layout* source, const Layout* 
         if start == 0 or pixels.count < tile:  # the tiles between are alike
             job = <BlockMeans*>keep(planner, &shared, sizeof(BlockMeans))
             scratch_bytes = plan_block_tile(planner, job, source.item, pixels, channels, request, units)
-        add_job(planner, Job(run_block_means, job, units, start * width * pixels.source_step,
-                             start * pixels.result_step, NULL), scratch_bytes,
+        add_job(planner, Job(run_block_means, job, units, source.offset + start * width * pixels.source_step,
+                             result.offset + start * pixels.result_step, NULL), scratch_bytes,
                 0.03 * units * job.blocks.elements * (job.height + 2) * size_of(job.dtype))
         start += tile
+    return 0
+
+
+cdef void take_blocks(Layout* source, Layout* result, int axis, Py_ssize_t length, bint the_short_one) noexcept nogil:
+    cdef Py_ssize_t whole = source.shape[axis] // length
+    narrow_axis(result, axis, whole * the_short_one, result.shape[axis] if the_short_one else whole)
+    narrow_axis(source, axis, whole * length * the_short_one, source.shape[axis] if the_short_one else whole * length)
+
+
+cdef int plan_block_means(Planner* planner, const Layout* source, const Layout* result,
+                          const BlocksRequest* request) except -1 nogil:
+    cdef Layout samples, means
+    cdef int corner
+    for corner in range(2 if request.vertical < 0 else 4):
+        samples, means = source[0], result[0]
+        take_blocks(&samples, &means, request.horizontal, request.width, corner & 1)
+        if request.vertical >= 0:
+            take_blocks(&samples, &means, request.vertical, request.height, corner >> 1)
+        plan_equal_blocks(planner, &samples, &means, request)
     return 0

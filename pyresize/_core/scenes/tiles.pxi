@@ -34,7 +34,7 @@ def blend_tile(values, weights, list earlier, list later, totals, finished, bint
         read_slab(&tile.earlier[axis], earlier[axis + rank - 4] if axis + rank >= 4 else None, channels_last)
         read_slab(&tile.later[axis], later[axis + rank - 4] if axis + rank >= 4 else None, channels_last)
     tile.is_double = values.itemsize == 8
-    cdef char* scratch = <char*>allocate(&arena, tile.values.shape[3] * sizeof(double))
+    cdef char* scratch = <char*>allocate(&arena, max(round_up(tile.values.shape[3] * 8, 64), TILE_SUMS_BYTES))
     with nogil:
         chosen_kernels.scenes.blend_tile(&tile, scratch)
     release(&arena)

@@ -1,11 +1,16 @@
 # Resizes to given sizes.
 
 
-@cython.final
 @cython.no_gc
 cdef class ResizeCut(ShortCut):
     cdef tuple options
     cdef Lengths sizes
+
+    cdef ShortCut begin(self, tuple options, size, layout, tuple other_arguments):
+        cdef tuple sizes = as_tuple(size)
+        self.name, self.arguments, self.stated = "resize", (options, sizes, other_arguments), read_letters(layout)
+        self.options, self.sizes, self.has_transpose = options, read_lengths(sizes, 1), not other_arguments
+        return self if self.sizes.count else no_short_cut
 
     cdef Letters guess(self, const Layout* source, bint is_image) noexcept:
         if self.sizes.count == source.rank <= 2:  # of more, some libraries ask which ones were named
@@ -35,7 +40,7 @@ cdef class ResizeCut(ShortCut):
         if longest <= PIECE_OUTPUTS:
             return True
         self.request(&request, source, letters)
-        return largest_table(&request, source.item.dtype).nbytes <= <double>MOST_PLAN_BYTES
+        return largest_table(&request, source.item.dtype).nbytes <= MOST_PLAN_BYTES
 
     cdef int plan(self, NativePlan plan, const Layout* source, const Layout* result, Letters letters,
                   bint transposed) except -1:
@@ -48,11 +53,7 @@ cdef class ResizeCut(ShortCut):
 
 cpdef ShortCut resize_cut(tuple options, size, layout):
     """`options` are as FusedPass takes them, for one weighted sum that does not extrapolate."""
-    cdef ResizeCut cut = ResizeCut.__new__(ResizeCut)
-    cdef tuple sizes = as_tuple(size)
-    cut.name, cut.arguments, cut.stated, cut.has_transpose = "resize", (options, sizes), read_letters(layout), True
-    cut.options, cut.sizes = options, read_lengths(sizes, 1)
-    return cut if cut.sizes.count else no_short_cut
+    return (<ResizeCut>ResizeCut.__new__(ResizeCut)).begin(options, size, layout, ())
 
 
 def named_resize_cut(dict table, size, mode, like, layout, antialias) -> ShortCut:

@@ -2,7 +2,7 @@
 # nothing of its own: it declines any call that is not plainly valid, and the op deals with that.
 
 cdef enum:
-    LONGEST_USUAL_AXIS = 1 << 20
+    LONGEST_USUAL_AXIS = 3 << 20
     MOST_USUAL_ITEMS = 1 << 30
     MOST_USUAL_RANK = 5
 
@@ -119,8 +119,11 @@ cdef class ShortCut:
         cdef NativePlan plan = plans.get(key)
         if plan is None:
             plan = NativePlan(x, out)
+            plan.planner.may_allocate, plan.planner.memory.runs_once = True, is_new(key)
             self.plan(plan, &plan.layouts[0], &plan.layouts[1], letters, False)
-            keep_plan(key, plan.finished(), plan.count_bytes(), True)
+            plan.finished()
+            if not plan.planner.memory.runs_once:
+                plans.put(key, plan, plan.count_bytes() + ENTRY_OVERHEAD_BYTES)
         return None if plan.run_on(x, coordinates, out, count) else out  # the op knows what to do if a sum overflows
 
     def transposed(self, tuple shape) -> ShortCut:
@@ -131,14 +134,6 @@ cdef class ShortCut:
 
 cdef ShortCut no_short_cut = ShortCut()
 NO_SHORT_CUT = no_short_cut
-
-
-cdef double count_items(const Layout* layout) noexcept:
-    cdef double items = 1
-    cdef int axis
-    for axis in range(layout.rank):
-        items *= layout.shape[axis]
-    return items
 
 
 cdef inline bint has_shape(const Layout* layout, int rank, const Py_ssize_t* shape) noexcept:

@@ -94,7 +94,9 @@ cdef inline void round_each_pass_to_bytes(Convention* convention, int fraction_b
 
 # Choosing.
 
-cdef Filter make_filter(int shape, double cubic_a, bint double_sums) noexcept nogil:
+cdef Filter make_filter(const Convention* convention) noexcept nogil:
+    cdef int shape = convention.filter.shape
+    cdef bint double_sums = convention.arithmetic == DOUBLE
     cdef double radius = 1
     if shape == PYRESIZE_BOX:
         radius = 0.5
@@ -111,7 +113,7 @@ cdef Filter make_filter(int shape, double cubic_a, bint double_sums) noexcept no
         shape = PYRESIZE_LANCZOS
     elif shape == SPLINE:  # it falls by 3.7 times with each sample: from here on it is below the sums' rounding
         radius = 27 if double_sums else 12
-    return Filter(shape, radius, cubic_a, double_sums)
+    return Filter(shape, radius, convention.options.cubic_a, double_sums and convention.round_between)
 
 
 cdef inline bint override(int* option, int given) noexcept nogil:
@@ -160,8 +162,7 @@ cdef void choose_convention(Convention* convention, const ResizeRequest* request
     if picks_as_runtime(convention):
         convention.same_size = IMAGE_COPIED
     convention.library.choose(convention, request)
-    convention.filter = make_filter(convention.filter.shape, convention.options.cubic_a,
-                                    convention.arithmetic == DOUBLE)
+    convention.filter = make_filter(convention)
 
 
 cdef inline bint is_whole_box(const Axis* axis) noexcept nogil:

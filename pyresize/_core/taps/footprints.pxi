@@ -64,9 +64,7 @@ cdef inline Taps windows_of(const Footprints* footprints) noexcept nogil:
 # One sample.
 
 cdef void weigh_as_one(Taps* taps, const Footprints* _footprints, Py_ssize_t _output) noexcept nogil:
-    cdef Py_ssize_t d
-    for d in range(taps.size):
-        taps.weights[d] = 1
+    chosen_kernels.space_evenly(taps.weights, <int>taps.size, 0, 0, 1, False)
 
 
 cdef double* begin_nearest(Arena* arena, Footprints* footprints) except NULL nogil:
@@ -76,30 +74,38 @@ cdef double* begin_nearest(Arena* arena, Footprints* footprints) except NULL nog
     return footprints.centres
 
 
-cdef double after_steps(double position, double step, Py_ssize_t count) noexcept nogil:
-    """What so many rounded additions give. Between two powers of two, each after the first rounds the same way."""
+cdef double take_steps(double* positions, double position, double step, Py_ssize_t count) noexcept nogil:
+    """What so many rounded additions give; `positions`, unless NULL, gets what each starts from.
+
+    Between two powers of two, each after the first rounds the same way.
+    """
     cdef double stride, top
-    cdef Py_ssize_t alike
+    cdef Py_ssize_t alike, taken = 0
     cdef int exponent
-    while count > 0 and step != 0:
+    while taken < count:
         frexp(position, &exponent)
         top = ldexp(1, exponent) if position > 0 and step > 0 else -INFINITY
-        position, count = position + step, count - 1
-        if position + step < top:
-            stride = (position + step) - position
-            alike = <Py_ssize_t>min(<double>count, max((top - position) / stride - 2, 0)) if stride else count
-            position, count = position + alike * stride, count - alike
+        if positions != NULL:
+            positions[taken] = position
+        position, taken = position + step, taken + 1
+        if position + step < top or step == 0:
+            stride, alike = (position + step) - position, count - taken
+            alike = <Py_ssize_t>min(<double>alike, max((top - position) / stride - 2, 0)) if stride else alike
+            if positions != NULL:
+                chosen_kernels.space_evenly(positions + taken, <int>alike, 0, stride, position, False)
+            position, taken = position + alike * stride, taken + alike
     return position
 
 
 cdef void accumulate(const Footprints* footprints, const Axis* axis, double position, double step) noexcept nogil:
     """Add the step again and again from the whole result's first output on, keeping the error that this gathers."""
     cdef double* positions = footprints.centres
-    cdef Py_ssize_t d
-    position = after_steps(position, step, axis.start)
-    for d in range(axis.count):
+    cdef Py_ssize_t d, first_few = max(min(axis.count, 1024 - axis.start), 0)  # where powers of two come thick
+    position = take_steps(NULL, position, step, axis.start)
+    for d in range(first_few):
         positions[d] = position
         position += step
+    take_steps(positions + first_few, position, step, axis.count - first_few)
 
 
 cdef int end_nearest(const Footprints* footprints) noexcept nogil:
@@ -174,9 +180,8 @@ cdef Cell* begin_cells(Arena* arena, Footprints* footprints, double longest) exc
 
 
 cdef int end_cells(const Footprints* footprints) noexcept nogil:
-    cdef Py_ssize_t d
-    for d in range(footprints.size):
-        footprints.first[d], footprints.count[d] = floor_index(footprints.cells[d].low), <int32_t>footprints.width
+    cdef Taps windows = windows_of(footprints)
+    chosen_kernels.place_cells(&windows, footprints.cells)
     return 0
 
 

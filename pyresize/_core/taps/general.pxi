@@ -85,8 +85,7 @@ cdef void list_coordinates(double* places, Convention convention, Axis axis) noe
             places[d] = (<float>(first + d) + half) / scale - half
     else:
         space_outputs(places, &axis, 0.5, 1 if axis.scale else axis.source_size, 0, False)
-        for d in range(count):
-            places[d] = places[d] / denominator - 0.5
+        chosen_kernels.divide_places(places, count, denominator, -0.5)
 
 
 cdef void list_positions(double* places, Convention convention, Axis axis) noexcept nogil:

@@ -1,7 +1,6 @@
 # What is done to a table of taps whatever convention filled it.
 
 cdef enum:
-    MAX_TABLE_BITS = 28
     # Edge rules, beside the pad modes.
     DROP = PYRESIZE_PAD_CONSTANT  # samples outside get no weight
     KEEP = -1  # the indexes stay outside, and are clamped when rows are read
@@ -130,12 +129,10 @@ cdef (Py_ssize_t, Py_ssize_t) source_range(const Taps* taps) noexcept nogil:
 
 cdef Py_ssize_t crop_source(Taps* taps) noexcept nogil:
     """Count samples from the first that is read, which is returned."""
-    cdef Py_ssize_t* first = taps.first
-    cdef Py_ssize_t d, low, high, size = taps.size
+    cdef Py_ssize_t low, high
     low, high = source_range(taps)
     if low:
-        for d in range(size):
-            first[d] -= low
+        chosen_kernels.count_from(taps, low)
     taps.source_size = high - low
     return low
 
@@ -156,25 +153,15 @@ cdef void reverse_outputs(Taps* taps) noexcept nogil:
         reverse_rows(taps.fixed, taps.size, taps.width)
 
 
-cdef int transpose(Arena* arena, Taps* taps) except -1 nogil:
-    cdef Taps forward = taps[0]
-    cdef Py_ssize_t d, i, k, size = forward.source_size, previous = 0
-    check_table_size(size, 1)
-    cdef Py_ssize_t* first = <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t))
-    cdef int32_t* count = <int32_t*>memset(allocate(arena, size * sizeof(int32_t)), 0, size * sizeof(int32_t))
-    cdef int32_t width = 1
-    for d in range(forward.size):
-        for i in range(forward.first[d], forward.first[d] + forward.count[d]):
-            k = first[i] if count[i] else d
-            first[i], count[i] = k, <int32_t>(d + 1 - k)
-    for i in range(size):  # a sample that no output reads has an empty window, kept in order
-        previous = first[i] = first[i] if count[i] else previous
-        width = max(width, count[i])
-    check_table_size(size, width)
-    cdef double* weights = <double*>memset(new_weights(arena, size * width), 0, size * width * sizeof(double))
-    for d in range(forward.size):
-        for k in range(forward.count[d]):
-            i = forward.first[d] + k
-            weights[i * width + d - first[i]] = forward.weights[d * forward.width + k]
-    taps[0] = Taps(size, forward.size, width, first, count, weights, NULL, 0)
+cdef int transpose(Arena* arena, Taps* taps, Py_ssize_t origin, Py_ssize_t size) except -1 nogil:
+    """For the `size` samples from `origin` on."""
+    cdef Range read = chosen_kernels.window_range(taps)
+    cdef Py_ssize_t low = min(read.start, origin)
+    ensure(0 <= read.start and read.stop <= taps.source_size)
+    chosen_kernels.count_from(taps, low)
+    taps.source_size = max(read.stop, origin + size) - low
+    check_table_size(taps.source_size, 1)
+    chosen_kernels.transpose_taps(arena, taps)
+    check_table_size(taps.size, taps.width)
+    taps[0] = slice_taps(taps[0], origin - low, origin - low + size)
     return 0

@@ -1,43 +1,54 @@
 # The horizontal pass, and the choice between its forms:
-#   windowed    a lane is an output element, fetched by permutation. Best for short windows and for few rows.
+#   windowed    a lane is an output element, fetched by permutation. Best for short windows.
 #   paired      the same in lanes of 16 bits, for two taps of uint8.
 #   transposed  a lane is a row. Best for long windows.
 #   channels    a lane is a channel. For pixels that fill a vector.
+#   pixelwise   the same for narrower pixels. Best for a few rows that come once.
 # The result is always dense rows.
 
+# Rough counts of cycles, for one vector of results in all the rows.
+cdef struct Estimates:
+    double windowed, transposed, pixelwise
 
-cdef bint prefers_transposed(const Taps* taps, const RowFormat* format, Arithmetic arithmetic, Py_ssize_t longest,
-                             Py_ssize_t plane_rows, Py_ssize_t total_rows) noexcept nogil:
-    """Compares rough counts of cycles for one vector of results."""
-    cdef bint fixed = is_fixed(arithmetic)
-    if fixed and (arithmetic != FIXED_BYTES or format.channels > 4):
-        return False
+
+cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, Arithmetic arithmetic, Py_ssize_t longest,
+                              Py_ssize_t plane_rows, Py_ssize_t total_rows, bint runs_once) noexcept nogil:
+    cdef bint fixed = is_fixed(arithmetic), lone = format.channels == 1
     cdef int lanes = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
-    cdef double ratio = <double>taps.source_size / taps.size
+    cdef double ratio = <double>taps.source_size / taps.size, outputs = <double>lanes / format.channels
     cdef int segment = lanes // SEGMENTS
     cdef double pixels = divide_up(segment, format.channels) + (segment % format.channels > 1)
     pixels = min(pixels, taps.size)
     cdef double reach = ((pixels - 1) * ratio + (GROUP if fixed else 1)) * format.channels * format.item_bytes
     cdef double windows = min(<double>divide_up(<Py_ssize_t>reach, WINDOW_BYTES), pixels)
-    cdef double table = <double>lanes / total_rows, windowed, transposed, products
-    cdef bint lone = format.channels == 1
+    cdef double table = <double>lanes / total_rows, planes = <double>total_rows / plane_rows, products
+    cdef Estimates cycles
     if fixed:
         products = costs.wide_products if taps.fraction_bits > (16 if GROUP == 4 else 21) else costs.narrow_products
-        windowed = costs.windowed_vector + divide_up(longest, GROUP) * (
+        cycles.windowed = costs.windowed_vector + divide_up(longest, GROUP) * (
             windows * costs.windowed_window + max(windows - 2, 0) * costs.windowed_third_window
             + products * (1 + table * costs.windowed_table)
         )
-        transposed = ratio * costs.transposed_sample + costs.transposed_vector + products * (
+        cycles.transposed = ratio * costs.transposed_sample + costs.transposed_vector + products * (
             (longest + costs.transposed_spare_taps) * (costs.transposed_lone_tap if lone else costs.transposed_tap)
         )
     else:
-        windowed = longest * (windows * costs.windowed_real_window + costs.windowed_real_tap
-                              + table * costs.windowed_real_table)
-        transposed = (ratio + 1) * costs.transposed_real_sample + longest * (
+        cycles.windowed = longest * (windows * costs.windowed_real_window + costs.windowed_real_tap
+                                     + table * costs.windowed_real_table)
+        cycles.transposed = (ratio + 1) * costs.transposed_real_sample + longest * (
             costs.transposed_real_lone_tap if lone else costs.transposed_real_tap
         )
-    windowed *= round_up(plane_rows, 4) if fixed else plane_rows
-    return transposed * round_up(plane_rows, strip_rows(arithmetic)) < windowed
+    cycles.windowed *= planes * (round_up(plane_rows, 4) if fixed else plane_rows)
+    cycles.transposed *= planes * round_up(plane_rows, strip_rows(arithmetic))
+    cycles.pixelwise = total_rows * outputs * (costs.pixelwise_pixel + longest * costs.pixelwise_tap)
+    if runs_once:
+        cycles.windowed += SEGMENTS * windows * costs.planned_window + outputs * longest * costs.planned_tap
+        cycles.transposed += outputs * longest * costs.planned_tap
+    if fixed and (arithmetic != FIXED_BYTES or format.channels > 4):
+        cycles.transposed = DBL_MAX
+    if not suits_pixelwise(format, arithmetic):
+        cycles.pixelwise = DBL_MAX
+    return cycles
 
 
 cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
@@ -58,8 +69,12 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
         arithmetic == FIXED_BYTES and format.channels == 4
     ):
         return plan_channels(memory, step, taps, format, arithmetic)
-    if suits_paired(across, taps[0], arithmetic, longest):
+    cdef Estimates cycles = estimate_forms(taps, format, arithmetic, longest, plane_rows, total_rows, memory.runs_once)
+    cdef bint is_pixelwise = cycles.pixelwise < min(cycles.windowed, cycles.transposed)
+    if not (is_pixelwise and memory.runs_once) and suits_paired(across, taps[0], arithmetic, longest):
         return plan_paired(memory, step, taps[0], arithmetic)
-    if prefers_transposed(taps, format, arithmetic, longest, plane_rows, total_rows):
+    if is_pixelwise:
+        return plan_pixelwise(memory, step, taps[0], arithmetic, longest)
+    if cycles.transposed < cycles.windowed:
         return plan_transposed(memory, step, taps, format, arithmetic)
     return plan_windowed(memory, step, taps, format, arithmetic, longest)

@@ -4,25 +4,45 @@ cdef enum:
     PAIRS = 2 * LANES
 
 
-cdef bint suits_paired(const Across* across, Taps taps, Arithmetic arithmetic, Py_ssize_t longest) noexcept nogil:
-    cdef const RowFormat* format = &across.source
-    cdef Py_ssize_t d, pixel = magnitude(format.pixel_step)
+cdef inline bint are_all_pairs(Taps taps, bint to_bytes, int width) noexcept nogil:
+    cdef Py_ssize_t d
     cdef int32_t first, second
     cdef int suits = True
+    for d in range(taps.size):
+        first, second = taps.fixed[d * width], taps.fixed[d * width + 1]
+        suits &= is_blend(first, second, taps.fraction_bits) if to_bytes else is_sixteenths(first, second)
+    return suits
+
+
+cdef bint suits_paired(const Across* across, Taps taps, Arithmetic arithmetic, Py_ssize_t longest) noexcept nogil:
+    cdef const RowFormat* format = &across.source
+    cdef Py_ssize_t pixel = magnitude(format.pixel_step)
     if not (arithmetic in (FIXED_BYTES, FIXED_HALVES) and longest == 2 and taps.size * format.channels >= PAIRS
             and pixel_extent(format) <= pixel < WINDOW_BYTES <= across.span_stop - across.span_start < 1 << 30):
         return False
+    if taps.width == 2:
+        return are_all_pairs(taps, arithmetic == FIXED_BYTES, 2)
+    return are_all_pairs(taps, True, 3) if taps.width == 3 and arithmetic == FIXED_BYTES else False
+
+
+cdef inline void list_pair_weights(uint16_t* columns, Taps taps, Py_ssize_t last_pixel, bint to_bytes,
+                                   int width) noexcept nogil:
+    cdef Py_ssize_t d
+    cdef int32_t first, second
+    cdef uint32_t weights
+    cdef bint is_alone  # the row's last pixel is the second of its pair
     for d in range(taps.size):
-        first, second = taps.fixed[d * taps.width], taps.fixed[d * taps.width + 1]
-        suits &= (is_blend(first, second, taps.fraction_bits) if arithmetic == FIXED_BYTES
-                  else is_sixteenths(first, second))
-    return suits
+        first, second, is_alone = taps.fixed[d * width], taps.fixed[d * width + 1], taps.first[d] == last_pixel
+        second = first if is_alone else second
+        first = 0 if is_alone else first
+        weights = pair_weights(second, taps.fraction_bits) if to_bytes else sixteenths_weights(first, second)
+        columns[d], columns[taps.size + d] = weights >> 16, <uint16_t>weights
 
 
 cdef int plan_paired(Memory* memory, Step* step, Taps taps, Arithmetic arithmetic) except -1 nogil:
     cdef Across* across = <Across*>step.table
     cdef RowFormat format = across.source
-    cdef Py_ssize_t d, lowest = min(format.pixel_step, 0), vectors = divide_up(taps.size * format.channels, PAIRS)
+    cdef Py_ssize_t lowest = min(format.pixel_step, 0), vectors = divide_up(taps.size * format.channels, PAIRS)
     cdef Unit unit = Unit(-lowest | (format.pixel_step - lowest) << 8, 0x0101, <int>magnitude(format.pixel_step) + 1)
     cdef Py_ssize_t* starts = <Py_ssize_t*>allocate(memory.temporary, taps.size * sizeof(Py_ssize_t))
     cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, (vectors * PAIRS + 16) * 4)
@@ -32,15 +52,12 @@ cdef int plan_paired(Memory* memory, Step* step, Taps taps, Arithmetic arithmeti
     plan_windows(memory.kept, &across.windows, offsets, unit, across.span_stop - WINDOW_BYTES, <uint16_t>0)
 
     cdef uint16_t* columns = new_columns(memory, across, 2, <uint16_t>0)
-    cdef int32_t first, second
-    cdef uint32_t weights
-    for d in range(taps.size):
-        first, second = taps.fixed[d * taps.width], taps.fixed[d * taps.width + 1]
-        if starts[d] < taps.first[d]:  # the row's last pixel, alone
-            first, second = 0, first
-        weights = (pair_weights(second, taps.fraction_bits) if arithmetic == FIXED_BYTES
-                   else sixteenths_weights(first, second))
-        columns[d], columns[taps.size + d] = weights >> 16, <uint16_t>weights
+    if arithmetic != FIXED_BYTES:
+        list_pair_weights(columns, taps, format.width - 1, False, 2)
+    elif taps.width == 2:
+        list_pair_weights(columns, taps, format.width - 1, True, 2)
+    else:
+        list_pair_weights(columns, taps, format.width - 1, True, 3)
     step.run = paired
     return spread(memory, across, columns, 2)
 

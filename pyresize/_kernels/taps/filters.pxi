@@ -14,6 +14,13 @@ cdef inline double lanczos(double u, double radius, bint three) noexcept nogil:
     return weight if u < radius else 0.0
 
 
+cdef inline double hamming(double u) noexcept nogil:
+    cdef double weight = sine_of_turns(u) / (u * M_PI + 1e-300)
+    weight *= <double><float>0.54 + <double><float>0.46 * sine_of_turns(0.5 - u)
+    weight = weight if u > 1e-9 else 1.0
+    return weight if u < 1 else 0.0
+
+
 cdef inline double keys(double u, double a) noexcept nogil:
     cdef double near = ((a + 2) * u - (a + 3)) * u * u + 1, far = ((a * u - 5 * a) * u + 8 * a) * u - 4 * a
     far = far if u < 2 and u != 1 else 0.0
@@ -31,10 +38,7 @@ cdef inline double spline(double u, double radius, const double* coefficients) n
     return weight if u != 0 else 1.0
 
 
-cdef inline double rarer_weight(int shape, double signed_u, double radius) noexcept nogil:
-    cdef double u = fabs(signed_u)
-    if shape == PYRESIZE_BOX:
-        return -0.5 < signed_u <= 0.5
+cdef inline double rarer_weight(int shape, double u, double radius) noexcept nogil:
     if u >= radius:
         return 0
     if shape == PYRESIZE_LANCZOS:
@@ -74,6 +78,12 @@ cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept
     elif filter.shape == PYRESIZE_LANCZOS and not filter.library_sine:
         for i in range(count):
             values[i] = lanczos(fabs(values[i]), filter.radius, False)
+    elif filter.shape == PYRESIZE_HAMMING and not filter.library_sine:
+        for i in range(count):
+            values[i] = hamming(fabs(values[i]))
+    elif filter.shape == PYRESIZE_BOX:
+        for i in range(count):
+            values[i] = 1.0 if (-0.5 < values[i]) & (values[i] <= 0.5) else 0.0
     elif filter.shape == SPLINE:
         coefficients[1] = sqrt(3)
         for i in range(2, 32):
@@ -83,4 +93,4 @@ cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept
             values[i] = spline(fabs(values[i]), filter.radius, coefficients)
     elif filter.shape != DISTANCES:
         for i in range(count):
-            values[i] = rarer_weight(filter.shape, values[i], filter.radius)
+            values[i] = rarer_weight(filter.shape, fabs(values[i]), filter.radius)

@@ -35,6 +35,12 @@ cdef void space_evenly(double* places, int count, double first, double step, dou
         round_to_single(places, count)
 
 
+cdef void divide_places(double* places, int count, double divisor, double shift) noexcept nogil:
+    cdef int d
+    for d in range(count):
+        places[d] = places[d] / divisor + shift
+
+
 cdef void place_from(Taps* table, const double* places, double shift, Py_ssize_t before) noexcept nogil:
     cdef Taps taps = table[0]
     cdef Py_ssize_t d
@@ -56,12 +62,34 @@ cdef void place_around(Taps* table, const double* centres, double reach) noexcep
         set_window(&taps, d, vector_floor(centres[d] - reach + 0.5), vector_floor(centres[d] + reach + 0.5))
 
 
+cdef void place_cells(Taps* table, const Cell* cells) noexcept nogil:
+    cdef Taps taps = table[0]
+    cdef Py_ssize_t d
+    for d in range(taps.size):
+        taps.first[d], taps.count[d] = vector_floor(cells[d].low), <int32_t>taps.width
+
+
+cdef void cover_samples(Cell* cells, const double* edges, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t d
+    cdef double low, high
+    for d in range(count):
+        low, high = -ceil_real(-edges[d]), ceil_real(edges[d + 1])
+        cells[d].low, cells[d].high, cells[d].divisor = low, high, high - low
+
+
 cdef Range window_range(const Taps* taps) noexcept nogil:
     cdef Py_ssize_t d, start = PY_SSIZE_T_MAX, stop = -PY_SSIZE_T_MAX, end
     for d in range(taps.size):
         end = taps.first[d] + taps.count[d]
         start, stop = min(start, taps.first[d]), max(stop, end)
     return Range(start, stop)
+
+
+cdef void count_from(Taps* table, Py_ssize_t origin) noexcept nogil:
+    cdef Taps taps = table[0]
+    cdef Py_ssize_t d
+    for d in range(taps.size):
+        taps.first[d] -= origin
 
 
 cdef inline void list_few_distances(Taps taps, const double* centres, double offset, double squeeze,
@@ -130,6 +158,8 @@ cdef void weigh_cells(Taps* taps, const Cell* cells) noexcept nogil:
         weigh_few_cells(taps[0], cells, 2)
     elif taps.width == 3:
         weigh_few_cells(taps[0], cells, 3)
+    elif taps.width == 4:
+        weigh_few_cells(taps[0], cells, 4)
     else:
         weigh_few_cells(taps[0], cells, <int>taps.width)
 

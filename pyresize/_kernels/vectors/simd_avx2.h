@@ -89,6 +89,7 @@ OP vec v_tops_f32(vec a, vec b) { return _mm256_or_si256(VF(_mm256_cmp_ps(F(a), 
 OP vec v_tops_f64(vec a, vec b) { return _mm256_or_si256(VD(_mm256_cmp_pd(D(a), D(b), _CMP_GE_OQ)), VD(_mm256_cmp_pd(D(a), D(a), _CMP_UNORD_Q))); }
 OP float v_largest_f32(vec v) { __m128 m = _mm_max_ps(_mm256_castps256_ps128(F(v)), _mm256_extractf128_ps(F(v), 1)); m = _mm_max_ps(m, _mm_movehl_ps(m, m)); return _mm_cvtss_f32(_mm_max_ss(m, _mm_movehdup_ps(m))); }
 OP vec v_div_f32(vec a, vec b) { return VF(_mm256_div_ps(F(a), F(b))); }
+OP vec v_div_f64(vec a, vec b) { return VD(_mm256_div_pd(D(a), D(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { __m256 q = _mm256_mul_ps(F(a), F(r)); return VF(_mm256_fmadd_ps(_mm256_fnmadd_ps(q, F(b), F(a)), F(r), q)); }
 
 /* Broadcasts and blends: most CPUs' gather instructions are slower. */

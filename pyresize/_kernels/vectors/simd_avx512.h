@@ -89,6 +89,7 @@ OP vec v_tops_f32(vec a, vec b) { return _mm512_movm_epi32(_kor_mask16(_mm512_cm
 OP vec v_tops_f64(vec a, vec b) { return _mm512_movm_epi64(_kor_mask8(_mm512_cmp_pd_mask(D(a), D(b), _CMP_GE_OQ), _mm512_cmp_pd_mask(D(a), D(a), _CMP_UNORD_Q))); }
 OP float v_largest_f32(vec v) { return _mm512_reduce_max_ps(F(v)); }
 OP vec v_div_f32(vec a, vec b) { return VF(_mm512_div_ps(F(a), F(b))); }
+OP vec v_div_f64(vec a, vec b) { return VD(_mm512_div_pd(D(a), D(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { __m512 q = _mm512_mul_ps(F(a), F(r)); return VF(_mm512_fmadd_ps(_mm512_fnmadd_ps(q, F(b), F(a)), F(r), q)); }
 
 /* Masked broadcasts: most CPUs' gather instructions are slower. */

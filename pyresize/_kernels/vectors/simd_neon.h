@@ -91,6 +91,7 @@ OP vec v_tops_f32(vec a, vec b) { return vornq_u8(vreinterpretq_u8_u32(vcgeq_f32
 OP vec v_tops_f64(vec a, vec b) { return vornq_u8(vreinterpretq_u8_u64(vcgeq_f64(D(a), D(b))), v_equal_f64(a, a)); }
 OP float v_largest_f32(vec v) { return vmaxvq_f32(F(v)); }
 OP vec v_div_f32(vec a, vec b) { return VF(vdivq_f32(F(a), F(b))); }
+OP vec v_div_f64(vec a, vec b) { return VD(vdivq_f64(D(a), D(b))); }
 OP vec v_div_known(vec a, vec b, vec r) { float32x4_t q = vmulq_f32(F(a), F(r)); return VF(vfmaq_f32(q, vfmsq_f32(F(a), q, F(b)), F(r))); }
 
 #define AT32(v, i) vsetq_lane_s32(*(const any_i32 *)(p + at[i]), v, i)

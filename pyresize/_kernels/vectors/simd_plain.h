@@ -86,6 +86,7 @@ OP vec v_tops_f32(vec a, vec b) { EACH(i, (a.f[k] >= b.f[k]) | (a.f[k] != a.f[k]
 OP vec v_tops_f64(vec a, vec b) { EACH(l, (a.d[k] >= b.d[k]) | (a.d[k] != a.d[k]) ? -1 : 0); }
 OP float v_largest_f32(vec v) { float a = v.f[v.f[1] > v.f[0]], b = v.f[2 + (v.f[3] > v.f[2])]; return a > b ? a : b; }
 OP vec v_div_f32(vec a, vec b) { EACH(f, a.f[k] / b.f[k]); }
+OP vec v_div_f64(vec a, vec b) { EACH(d, a.d[k] / b.d[k]); }
 OP vec v_div_known(vec a, vec b, vec reciprocal) { (void)reciprocal; return v_div_f32(a, b); }
 
 OP vec v_gather32(const char *p, const int32_t *at) { EACH(i, *(const any_i32 *)(p + at[k])); }

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 from pyresize._base import checks
 from pyresize._base.forms import Form
 from pyresize._base.regions import whole
+from pyresize._core import native
 from pyresize.ops.bound import Bound
 from pyresize.ops.resizing.clipped import Clipped
 from pyresize.ops.resizing.labels import Voted
-from pyresize.ops.resizing.modes import NEAREST
+from pyresize.ops.resizing.modes import NEAREST, WITHOUT_LOBES
 from pyresize.ops.resizing.nodata import Reweighed, item_of
 from pyresize.ops.resizing.reduced import reduced
 from pyresize.ops.resizing.stages import mode_by_mode, slice_by_slice
 
 if TYPE_CHECKING:
-    from pyresize.ops.resize import Resized
+    from pyresize.ops.resize import Resize, Resized
 
 
 def _sums(plain: Resized, modes: dict[int, str]) -> Bound:
@@ -64,3 +65,13 @@ def chosen(plain: Resized) -> Bound:
         return _filtered(slices, modes, [axis.number for axis in picked])
 
     return slice_by_slice(plain, modes, picked, resize_slices) if picked else resize_slices(plain.source)
+
+
+def tapped_cut(op: Resize) -> native.ShortCut:
+    """For one that is not plain, and has no options that a short cut lacks."""
+    if type(op.mode) is not str or op.mode in NEAREST or op.clips_any([op.mode]):
+        return native.NO_SHORT_CUT
+    options = op.options_for(op.mode)
+    if op.mode == "label":
+        return native.votes_cut(options, op.size, op.layout) if op.nodata is None else native.NO_SHORT_CUT
+    return native.valid_sums_cut(options, op.size, op.layout, op.nodata, op.mode not in WITHOUT_LOBES)

@@ -11,7 +11,7 @@ from pyresize._base.checks import Array, DType
 from pyresize._base.forms import Form
 from pyresize._core import native
 from pyresize.ops.resizing.modes import NEAREST
-from pyresize.ops.resizing.nodata import TIE_NUDGES, is_nodata, item_of, work_dtype_of
+from pyresize.ops.resizing.nodata import is_nodata, item_of, work_dtype_of
 
 if TYPE_CHECKING:
     from pyresize.ops.resize import Resize
@@ -37,7 +37,7 @@ class Marked:
         mask = is_nodata(y, self.op.nodata)
         if y.dtype.kind == "f" and self.result_dtype.kind in "iu":
             limits = np.iinfo(self.result_dtype)
-            y = np.where(mask, 0, y * TIE_NUDGES[y.itemsize])
+            y = np.where(mask, 0, y * native.tie_nudge(y.itemsize))
             y = np.trunc(y + np.copysign(0.5, y)).clip(limits.min, limits.max)
         return np.ma.MaskedArray(y.astype(self.result_dtype, copy=False), mask, fill_value=self.fill_value)
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pyresize._base.checks import Array
 from pyresize._base.forms import Form
-from pyresize._base.regions import Region, index_of, narrowed, shape_of, whole
+from pyresize._base.regions import Region, narrowed, shape_of, whole
 from pyresize._core import native
 from pyresize.ops.bound import Bound, Copied, Mapping, Part, Passes
 from pyresize.ops.conventions import LIBRARIES
-from pyresize.ops.plans import InPieces, Piece
 from pyresize.ops.resizing.nodata import Reweighed
 
 if TYPE_CHECKING:
@@ -50,7 +48,7 @@ class BlockMeans(Bound):
         sizes = {cut.axis: cut.size for cut in cuts}
         self.source, self.cuts, self.alpha_axis, self.undoes_alpha = source, cuts, alpha_axis, undoes_alpha
         shape = tuple([sizes.get(axis, size) for axis, size in enumerate(source.shape)])
-        self.result = Form(shape, source.dtype, source.facts._replace(alpha=False))
+        self.result = Form(shape, source.dtype, source.facts.without_alpha())
 
     def _read_by(self, region: Region) -> Region:
         for cut in self.cuts:
@@ -58,22 +56,7 @@ class BlockMeans(Bound):
         return region
 
     def plan(self, x: Array, out: Array) -> Plan:
-        spans = [[span] for span in whole(out.shape)]
-        for cut in self.cuts:
-            edges = sorted({0, (cut.stop - cut.start) // cut.length, cut.size})
-            spans[cut.axis] = list(itertools.pairwise(edges))
-        regions = list(itertools.product(*spans))
-        vertical, horizontal = [-1, *[cut.axis for cut in self.cuts]][-2:]
-
-        def planned(x: Array, out: Array) -> Iterator[Piece]:
-            for region in regions:
-                source, result = index_of(self._read_by(region)), index_of(region)
-                plan = native.block_means_plan(
-                    x[source], out[result], vertical, horizontal, self.alpha_axis, self.undoes_alpha
-                )
-                yield Piece(source, result, plan)
-
-        return InPieces(planned, len(regions), x, out)
+        return native.block_means_plan(x, out, list(self.cuts), self.alpha_axis, self.undoes_alpha)
 
     def part(self, region: Region) -> Part:
         alpha = self.alpha_axis

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
@@ -40,9 +41,8 @@ class Staged(Passes):
 
 
 def _growth(axes: Sequence[Axis]) -> float:
-    return float(
-        np.prod([axis.size / axis.source_size for axis in axes if type(axis.source_size) is type(axis.size) is int])
-    )
+    known = [axis for axis in axes if type(axis.source_size) is type(axis.size) is int]
+    return float(math.prod([axis.size / axis.source_size for axis in known]))
 
 
 def _by_mode(axes: Sequence[Axis], modes: dict[int, str]) -> list[tuple[str, list[Axis]]]:
@@ -54,6 +54,8 @@ def _by_mode(axes: Sequence[Axis], modes: dict[int, str]) -> list[tuple[str, lis
 
 def mode_by_mode(plain: Resized, modes: dict[int, str]) -> Bound:
     """One pass for each mode, with floats between them, so that integers round once."""
+    if all(modes[number] == plain.op.mode for number in plain.numbers):
+        return plain
     form, stages = plain.source, []
     between = np.promote_types(sum_dtype(form.dtype), sum_dtype(plain.result.dtype))
     groups = _by_mode(plain.axes, modes)

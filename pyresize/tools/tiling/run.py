@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
+import operator
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array
+from pyresize._core import native
 from pyresize._inputs import as_array, has_mask, is_tensor
 from pyresize.tools.tiling.blender import Blender, Position, with_channels
 from pyresize.tools.tiling.grid import TileAxis, checked_overlaps, window_of
@@ -48,13 +50,22 @@ class _Tiles:
         self.axes = list(map(TileAxis.covering, sizes, tile, checked_overlaps(overlap, tile)))
         self.shape = with_channels(tile, self.channel_axis, shape[self.channel_axis])
         self.count = math.prod([len(axis.starts) for axis in self.axes])
-        self.inside = [[axis.inside(index, axis.length) for index in range(len(axis.starts))] for axis in self.axes]
+        self.taken = [[axis.inside(index, axis.length)[0] for index in range(len(axis.starts))] for axis in self.axes]
+        self.placed = with_channels([axis.inside(0, axis.length)[1] for axis in self.axes], self.channel_axis)
+        self.copy = self._plan_copy() if type(scene) is np.ndarray and scene.dtype.isnative else None
         self.is_padded = any(axis.size < axis.length for axis in self.axes)
         items = checks.fill_items(
             "tiled: fill", fill, scene.dtype, shape[self.channel_axis] if self.channel_axis >= 0 else 1
         )
         values = np.frombuffer(items or bytes(scene.dtype.itemsize), scene.dtype)
         self.fill = values.reshape(with_channels([1] * len(tile), self.channel_axis, -1))
+
+    def _plan_copy(self) -> native.NativePlan:
+        """NumPy takes longer over each short row."""
+        source = self.scene[with_channels([each[0] for each in self.taken], self.channel_axis)]
+        return native.FusedPass(source.shape, source.dtype).plan(
+            source, np.empty(self.shape, source.dtype)[self.placed]
+        )
 
     def batches(self, size: int) -> Generator[tuple[list[Position], Array]]:
         """The next one is read while the caller works on this one, unless that is quicker than waking a thread."""
@@ -78,9 +89,11 @@ class _Tiles:
         if self.is_padded:
             batch[...] = self.fill
         for tile, position in zip(batch, positions, strict=True):
-            spans = [each[index] for each, index in zip(self.inside, position, strict=True)]
-            taken, placed = (with_channels(index, self.channel_axis) for index in zip(*spans, strict=True))
-            tile[placed] = as_array(self.scene[taken], "tiled: scene")
+            taken = with_channels(list(map(operator.getitem, self.taken, position)), self.channel_axis)
+            if self.copy:
+                self.copy.run(self.scene[taken], tile[self.placed], 1)
+            else:
+                tile[self.placed] = as_array(self.scene[taken], "tiled: scene")
         return positions, batch
 
     def wrong_result(self, positions: Sequence[Position], result: Array, wanted: str) -> ValueError:

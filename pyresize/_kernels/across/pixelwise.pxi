@@ -1,0 +1,164 @@
+# The pixelwise form of the horizontal pass: a vector holds one pixel, and its other lanes idle. Its table takes next to
+# no time to make, which decides where there are few rows. `dtype` is a constant: uint8, float32 or float64.
+
+cdef struct Pixelwise:
+    RowFormat source
+    Py_ssize_t width, steps, pitch  # of the result; the taps that are taken, and those that a row of `weights` has
+    Py_ssize_t* offsets  # of each output's first pixel
+    Py_ssize_t inner  # the first outputs, for which whole vectors stay inside both rows
+    void* weights
+    int shift
+
+
+cdef inline bint suits_pixelwise(const RowFormat* format, Arithmetic arithmetic) noexcept nogil:
+    return arithmetic not in (FIXED_WIDE, FIXED_HALVES) and format.pixel_step > 0 and (
+        format.channels == 1 or format.channel_step == format.item_bytes
+    )
+
+
+cdef inline void copy_weights_of(real* weights, Taps taps, Py_ssize_t width) noexcept nogil:
+    """Adding -0.0 changes no sum, not even its sign; an output with no weight at all is +0.0."""
+    cdef real weight, nothing, zero = 0
+    cdef Py_ssize_t d, k
+    for d in range(taps.size):
+        nothing = zero
+        for k in range(width):
+            nothing = nothing if <real>taps.weights[d * width + k] == 0 else -zero
+        for k in range(width):
+            weight = <real>taps.weights[d * width + k]
+            weights[d * width + k] = nothing if weight == 0 else weight
+
+
+cdef inline void copy_long_weights(real* weights, Taps taps) noexcept nogil:
+    """The same sums, since one +0.0 among the -0.0 is enough."""
+    cdef real weight, zero = 0
+    cdef Py_ssize_t d, k
+    for k in range(taps.size * taps.width):
+        weight = <real>taps.weights[k]
+        weights[k] = -zero if weight == 0 else weight
+    for d in range(taps.size):
+        for k in range(taps.width):
+            if weights[d * taps.width + k] != 0:
+                break
+        else:
+            weights[d * taps.width] = zero
+
+
+cdef void* copy_weights(Arena* arena, const Taps* taps, real _type) except NULL nogil:
+    cdef real* weights = <real*>allocate(arena, taps.size * taps.width * sizeof(real))
+    if taps.width == 1:
+        copy_weights_of(weights, taps[0], 1)
+    elif taps.width == 2:
+        copy_weights_of(weights, taps[0], 2)
+    elif taps.width == 3:
+        copy_weights_of(weights, taps[0], 3)
+    elif taps.width == 4:
+        copy_weights_of(weights, taps[0], 4)
+    else:
+        copy_long_weights(weights, taps[0])
+    return weights
+
+
+cdef int plan_pixelwise(Memory* memory, Step* step, Taps taps, Arithmetic arithmetic,
+                        Py_ssize_t longest) except -1 nogil:
+    cdef const Across* across = <const Across*>step.table
+    cdef Pixelwise* table = <Pixelwise*>allocate(memory.kept, sizeof(Pixelwise))
+    cdef Py_ssize_t* offsets = <Py_ssize_t*>allocate(memory.kept, taps.size * sizeof(Py_ssize_t))
+    cdef Py_ssize_t reach = LANES if arithmetic == FIXED_BYTES else VECTOR_BYTES, pixel_step = across.source.pixel_step
+    cdef Py_ssize_t most = across.span_stop - reach - (longest - 1) * pixel_step, d, offset, beyond
+    cdef Py_ssize_t inner = taps.size + 1 - divide_up(reach, across.source.channels * across.source.item_bytes)
+    for d in range(taps.size):
+        offset = offsets[d] = taps.first[d] * pixel_step
+        beyond = d if offset > most else taps.size
+        inner = min(inner, beyond)
+    table[0] = Pixelwise(across.source, taps.size, longest, taps.width, offsets, max(inner, 0), NULL, taps.fraction_bits)
+    step.table, step.batch = table, 1
+    if arithmetic == SINGLE:
+        table.weights, step.run = copy_weights(memory.kept, &taps, <any_f32>0), pixelwise_single
+    elif arithmetic == DOUBLE:
+        table.weights, step.run = copy_weights(memory.kept, &taps, <any_f64>0), pixelwise_double
+    else:
+        table.weights, step.run = allocate(memory.kept, 4 * taps.size * taps.width), pixelwise_fixed
+        memcpy(table.weights, taps.fixed, 4 * taps.size * taps.width)
+    return 0
+
+
+cdef inline vec add_pixel(vec total, bint is_first, const char* pixel, const char* weight, vec lanes,
+                          int dtype) noexcept nogil:
+    """The idle lanes weigh nothing, so that what lies there cannot overflow."""
+    cdef vec term
+    if dtype == PYRESIZE_UINT8:
+        return v_add32(total, v_mul32(v_load_u8(pixel), v_set32((<const int32_t*>weight)[0])))
+    if dtype == PYRESIZE_FLOAT32:
+        term = v_weigh_f32(v_load(pixel), v_and(v_set_f32((<const float*>weight)[0]), lanes))
+        return term if is_first else v_add_f32(total, term)
+    term = v_weigh_f64(v_load(pixel), v_and(v_set_f64((<const double*>weight)[0]), lanes))
+    return term if is_first else v_add_f64(total, term)
+
+
+cdef inline void store_pixel(char* result, vec total, int shift, int dtype) noexcept nogil:
+    if dtype == PYRESIZE_UINT8:
+        v_store_u8(result, v_min32(v_max32(v_sra32(total, shift), v_set32(0)), v_set32(255)))
+    else:
+        v_store(result, total)
+
+
+cdef inline void sum_inner_pixels(Pixelwise table, const char* source, char* result, vec lanes, Py_ssize_t steps,
+                                  int dtype) noexcept nogil:
+    cdef Py_ssize_t pixel_bytes = table.source.channels * size_of(dtype), weight_bytes = max(size_of(dtype), 4), x, k
+    cdef const char* weights = <const char*>table.weights
+    cdef const char* pixel
+    cdef vec total
+    for x in range(table.inner):
+        pixel = source + table.offsets[x]
+        total = add_pixel(v_set32((1 << table.shift) >> 1), True, pixel, weights, lanes, dtype)
+        for k in range(1, steps):
+            total = add_pixel(total, False, pixel + k * table.source.pixel_step, weights + k * weight_bytes, lanes, dtype)
+        store_pixel(result + x * pixel_bytes, total, table.shift, dtype)
+        weights += table.pitch * weight_bytes
+
+
+cdef inline void sum_last_pixels(Pixelwise table, const char* source, char* result, vec lanes, int dtype) noexcept nogil:
+    """They go through a spare vector."""
+    cdef Py_ssize_t pixel_bytes = table.source.channels * size_of(dtype), weight_bytes = max(size_of(dtype), 4), x, k
+    cdef Py_ssize_t step = table.source.pixel_step, last = (table.source.width - 1) * step
+    cdef char[VECTOR_BYTES] spare
+    cdef vec total
+    for x in range(table.inner, table.width):
+        total = v_set32((1 << table.shift) >> 1)
+        for k in range(table.steps):
+            v_store(spare, v_load_part(source + min(table.offsets[x] + k * step, last), pixel_bytes))
+            total = add_pixel(total, k == 0, spare, <const char*>table.weights + (x * table.pitch + k) * weight_bytes,
+                              lanes, dtype)
+        store_pixel(spare, total, table.shift, dtype)
+        copy_short(result + x * pixel_bytes, spare, pixel_bytes)
+
+
+cdef inline void pixelwise(const Pixelwise* table, const Rows* rows, int dtype) noexcept nogil:
+    cdef char[2 * VECTOR_BYTES] ones_then_zeros
+    memset(ones_then_zeros, 255, VECTOR_BYTES)
+    memset(ones_then_zeros + VECTOR_BYTES, 0, VECTOR_BYTES)
+    cdef vec lanes = v_load(ones_then_zeros + VECTOR_BYTES - table.source.channels * size_of(dtype))
+    cdef int row
+    for row in range(rows.count):
+        if table.steps == 1:
+            sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, 1, dtype)
+        elif table.steps == 2:
+            sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, 2, dtype)
+        elif table.steps == 4:
+            sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, 4, dtype)
+        else:
+            sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, table.steps, dtype)
+        sum_last_pixels(table[0], rows.source[row], rows.result[row], lanes, dtype)
+
+
+cdef void pixelwise_fixed(const Step* step, const Rows* rows) noexcept nogil:
+    pixelwise(<const Pixelwise*>step.table, rows, PYRESIZE_UINT8)
+
+
+cdef void pixelwise_single(const Step* step, const Rows* rows) noexcept nogil:
+    pixelwise(<const Pixelwise*>step.table, rows, PYRESIZE_FLOAT32)
+
+
+cdef void pixelwise_double(const Step* step, const Rows* rows) noexcept nogil:
+    pixelwise(<const Pixelwise*>step.table, rows, PYRESIZE_FLOAT64)

@@ -1,0 +1,51 @@
+# The transpose of a table of taps. Its loops only store, and a short window repeats its last sample instead of
+# stopping early, so that nothing waits and no branch is missed.
+
+
+cdef inline void mark_readers(int32_t* lowest, int32_t* highest, Taps taps, Py_ssize_t width) noexcept nogil:
+    """For each sample, the first and the last output that reads it."""
+    cdef Py_ssize_t d, k, back
+    for d in range(taps.size):
+        back = taps.size - 1 - d
+        for k in range(width):
+            highest[taps.first[d] + min(k, <Py_ssize_t>taps.count[d] - 1)] = <int32_t>d
+            lowest[taps.first[back] + min(k, <Py_ssize_t>taps.count[back] - 1)] = <int32_t>back
+
+
+cdef inline void scatter_weights(double* weights, const int32_t* lowest, Py_ssize_t pitch, Taps taps,
+                                 Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t d, k, tap, sample
+    for d in range(taps.size):
+        for k in range(width):
+            tap = min(k, <Py_ssize_t>taps.count[d] - 1)
+            sample = taps.first[d] + tap
+            weights[sample * pitch + d - lowest[sample]] = taps.weights[d * width + tap]
+
+
+cdef inline int transpose_with(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t width) except -1 nogil:
+    cdef Taps forward = taps[0]
+    cdef int32_t* lowest = <int32_t*>memset(allocate(arena, 4 * size), 0, 4 * size)
+    cdef int32_t* count = <int32_t*>memset(allocate(arena, 4 * size), 255, 4 * size)
+    cdef Py_ssize_t* first = <Py_ssize_t*>allocate(arena, size * sizeof(Py_ssize_t))
+    cdef Py_ssize_t i, previous = 0
+    cdef int32_t longest = 1, shortest = 1
+    mark_readers(lowest, count, forward, width)
+    for i in range(size):
+        first[i], count[i] = lowest[i], count[i] + 1 - lowest[i]
+        longest, shortest = max(longest, count[i]), min(shortest, count[i])
+    if shortest == 0:  # a sample that no output reads has an empty window, kept in order
+        for i in range(size):
+            previous = first[i] = max(first[i], previous & -<Py_ssize_t>(count[i] == 0))
+    taps[0] = Taps(size, forward.size, longest, first, count, NULL, NULL, 0)
+    if <double>size * longest <= 1 << MAX_TABLE_BITS:
+        taps.weights = <double*>memset(allocate(arena, 8 * (size * longest + TAPS_SLACK)), 0, 8 * size * longest)
+        scatter_weights(taps.weights, lowest, longest, forward, width)
+    return 0
+
+
+cdef int transpose_taps(Arena* arena, Taps* taps) except -1 nogil:
+    if taps.width == 1:
+        return transpose_with(arena, taps, taps.source_size, 1)
+    if taps.width == 2:
+        return transpose_with(arena, taps, taps.source_size, 2)
+    return transpose_with(arena, taps, taps.source_size, taps.width)
