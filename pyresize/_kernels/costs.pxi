@@ -17,6 +17,7 @@ cdef Costs costs = Costs(
     windowed_third_window=1 if GROUP == 4 else 0,
     windowed_table=0.75 if GROUP == 4 else 1.5,
     windowed_vector=1.5 if GROUP == 4 else 2.2,
+    windowed_far=1.25,
     transposed_sample=0.96 if GROUP == 4 else 1.25,
     transposed_spare_taps=2.5 if GROUP == 4 else 0.5,
     transposed_tap=0.4 if GROUP == 4 else 0.5,

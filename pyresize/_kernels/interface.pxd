@@ -139,6 +139,7 @@ cdef struct Costs:
     # Then on bytes, where a group of taps costs one of the two `products`:
     double narrow_products, wide_products
     double windowed_window, windowed_third_window, windowed_table, windowed_vector
+    double windowed_far  # a factor, for a source beyond the caches, which the transposed form reads ahead
     double transposed_sample, transposed_spare_taps, transposed_tap, transposed_lone_tap, transposed_vector
     double pixelwise_pixel, pixelwise_tap  # for one pixel
     double planned_window, planned_tap  # making the other forms' tables

@@ -12,7 +12,8 @@ cdef struct Estimates:
 
 
 cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, Arithmetic arithmetic, Py_ssize_t longest,
-                              Py_ssize_t plane_rows, Py_ssize_t total_rows, bint runs_once) noexcept nogil:
+                              Py_ssize_t plane_rows, Py_ssize_t total_rows, bint runs_once,
+                              bint reads_far) noexcept nogil:
     cdef bint fixed = is_fixed(arithmetic), lone = format.channels == 1
     cdef int lanes = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
     cdef double ratio = <double>taps.source_size / taps.size, outputs = <double>lanes / format.channels
@@ -39,6 +40,7 @@ cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, Arithme
             costs.transposed_real_lone_tap if lone else costs.transposed_real_tap
         )
     cycles.windowed *= planes * (round_up(plane_rows, 4) if fixed else plane_rows)
+    cycles.windowed *= costs.windowed_far if fixed and reads_far else 1
     cycles.transposed *= planes * round_up(plane_rows, strip_rows(arithmetic))
     cycles.pixelwise = total_rows * outputs * (costs.pixelwise_pixel + longest * costs.pixelwise_tap)
     if runs_once:
@@ -69,7 +71,8 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
         arithmetic == FIXED_BYTES and format.channels == 4
     ):
         return plan_channels(memory, step, taps, format, arithmetic)
-    cdef Estimates cycles = estimate_forms(taps, format, arithmetic, longest, plane_rows, total_rows, memory.runs_once)
+    cdef Estimates cycles = estimate_forms(taps, format, arithmetic, longest, plane_rows, total_rows, memory.runs_once,
+                                           across.reads_far)
     cdef bint is_pixelwise = cycles.pixelwise < min(cycles.windowed, cycles.transposed)
     if not (is_pixelwise and memory.runs_once) and suits_paired(across, taps[0], arithmetic, longest):
         return plan_paired(memory, step, taps[0], arithmetic)

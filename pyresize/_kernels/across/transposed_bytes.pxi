@@ -4,6 +4,12 @@ cdef enum:
     SETS = 4 // GROUP
     BYTE_STRIP = SETS * LANES
 
+# The source of the next block, where it is beyond the caches. Each sum asks for `size` bytes of a row, in turn.
+cdef struct Ahead:
+    char** rows
+    Py_ssize_t offset
+    int size
+
 
 cdef inline int group_vectors(int limbs) noexcept nogil:
     """For one channel of a strip."""
@@ -61,8 +67,7 @@ cdef inline void transpose_four_times(char* packed, char** rows, Py_ssize_t offs
 
 cdef inline void transpose_strip(const Across* across, char* packed, char** rows, Py_ssize_t x, Py_ssize_t stop,
                                  vec index, vec wide_index, Py_ssize_t lowest, int channels, int limbs) noexcept nogil:
-    cdef int pixels = 4 // channels * 4, i
-    cdef bint reads_far = across.reads_far and GROUP == 2
+    cdef int pixels = 4 // channels * 4
     cdef Py_ssize_t step = across.source.pixel_step, offset = x * step + lowest, moved
     cdef Py_ssize_t first_offset = across.span_start, last_offset = across.span_stop - 16
     cdef vec moved_index
@@ -78,9 +83,6 @@ cdef inline void transpose_strip(const Across* across, char* packed, char** rows
         if not first_offset <= offset <= last_offset:  # read the row's last bytes; the pixels beyond have no weight
             moved = max(min(offset, last_offset), first_offset)
             moved_index = v_add8(index, v_set32(<int32_t>(<uint8_t>(offset - moved) * 0x01010101U)))
-        if reads_far:
-            for i in range(4):  # the rows take turns
-                v_prefetch(<size_t>rows[(<size_t>x // pixels * 4 + i) % BYTE_STRIP] + offset + pixels * step * 32)
         transpose_pixels(packed, rows, moved, moved_index, channels, limbs)
         packed += pixels // GROUP * channels * group_vectors(limbs) * VECTOR_BYTES
         x += pixels
@@ -88,7 +90,7 @@ cdef inline void transpose_strip(const Across* across, char* packed, char** rows
 
 
 cdef inline void sum_strip(const Across* across, char* stored, const char* origin, Py_ssize_t start, Py_ssize_t stop,
-                           int channels, int limbs, int unrolled) noexcept nogil:
+                           Ahead ahead, int channels, int limbs, int unrolled) noexcept nogil:
     cdef int group_bytes = channels * group_vectors(limbs) * VECTOR_BYTES, i
     cdef Fetcher source = Fetcher(NULL, NULL, group_bytes, NULL, 0)
     cdef Fixed fixed = across.fixed
@@ -98,6 +100,9 @@ cdef inline void sum_strip(const Across* across, char* stored, const char* origi
     cdef vec[4] sums
     cdef Py_ssize_t x
     for x in range(start, stop):
+        if ahead.size:
+            prefetch(<size_t>ahead.rows[<size_t>x % BYTE_STRIP] + ahead.offset
+                     + <size_t>(x - start) // BYTE_STRIP * ahead.size, ahead.size)
         source.base = origin + first_group[x] * group_bytes
         if GROUP == 4:
             sum_fixed(sums, PACKED, channels, limbs, unrolled, groups[x], &source, weights, &fixed)
@@ -144,6 +149,9 @@ cdef inline void transposed_fixed_rows(const Across* across, const Rows* rows, i
     cdef char* origin
     cdef char* sums = rows.scratch + across.sums_offset
     cdef Py_ssize_t block, start, stop, low
+    cdef Ahead ahead = Ahead(&sources[0], 0, 0)
+    if across.reads_far and across.source.pixel_step > 0:
+        ahead.size = <int>min(BYTE_STRIP * across.source.width * across.source.pixel_step // across.width + 1, 4096)
     for strip in range(divide_up(rows.count, BYTE_STRIP)):
         take_rows(sources, BYTE_STRIP, rows.source, strip * BYTE_STRIP, rows.count)
         take_rows(results, BYTE_STRIP, rows.result, strip * BYTE_STRIP, rows.count)
@@ -151,13 +159,16 @@ cdef inline void transposed_fixed_rows(const Across* across, const Rows* rows, i
             low, start, stop = across.block_ranges[2 * block], block_start(across, block), block_stop(across, block)
             transpose_strip(across, rows.scratch, sources, low, across.block_ranges[2 * block + 1], index,
                             v_add8(index, v_load(lane_starts)), lowest, channels, limbs)
+            ahead.offset = across.block_ranges[2 * block + 1] * across.source.pixel_step
+            if stop == across.width:
+                ahead.offset = BYTE_STRIP * (sources[1] - sources[0])
             origin = rows.scratch - low // GROUP * channels * group_vectors(limbs) * VECTOR_BYTES
             if GROUP == 2 and across.fixed.groups == 2:
-                sum_strip(across, sums, origin, start, stop, channels, limbs, 2)
+                sum_strip(across, sums, origin, start, stop, ahead, channels, limbs, 2)
             elif GROUP == 2 and across.fixed.groups == 3:
-                sum_strip(across, sums, origin, start, stop, channels, limbs, 3)
+                sum_strip(across, sums, origin, start, stop, ahead, channels, limbs, 3)
             else:
-                sum_strip(across, sums, origin, start, stop, channels, limbs, 0)
+                sum_strip(across, sums, origin, start, stop, ahead, channels, limbs, 0)
             untranspose_sums(results, start * channels, sums, (stop - start) * channels, by_row)
 
 
