@@ -9,6 +9,7 @@ from pyresize.c_api cimport *
 cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
     TAPS_SLACK = 16  # entries after a table of taps, as its rows are written in whole vectors
+    LONG_TAPS = 6  # from here on, the vertical pass in floating point prefers its outputs in twos
     MAX_TABLE_BITS = 28
     MAX_STRETCH_DIMS = 6
     FAR_BYTES = 12 << 20  # a larger array is probably not in a cache, and pays for prefetching

@@ -40,6 +40,8 @@ cdef extern from * nogil:
     # To and from 32-bit elements; integers that are stored must fit.
     vec v_load_u8(const char* p)
     vec v_load_u16(const char* p)
+    vec v_load_i8(const char* p)
+    vec v_load_i16(const char* p)
     void v_store_u8(char* p, vec v)
     void v_store_u16(char* p, vec v)
     vec v_load_f16(const char* p)

@@ -140,7 +140,7 @@ cdef int plan_ring(Planner* planner, Level* level, const Pass* one, Arithmetic a
     """Sets all of the level that is the same for every tile."""
     cdef const Taps* taps = &one.taps
     cdef Arena* arena = planner.memory.kept
-    cdef Py_ssize_t size = taps.size, most_positions = min(taps.source_size + 4, 2 * size * taps.width)
+    cdef Py_ssize_t d, size = taps.size, most_positions = min(taps.source_size + 4, 2 * size * taps.width)
     memset(level, 0, sizeof(Level))
     level.size, level.source_step, level.result_step = size, one.source_step, one.result_step
     level.low = <Py_ssize_t*>allocate(arena, 3 * size * sizeof(Py_ssize_t))
@@ -148,6 +148,10 @@ cdef int plan_ring(Planner* planner, Level* level, const Pass* one, Arithmetic a
     level.source_index = <Py_ssize_t*>allocate(arena, most_positions * sizeof(Py_ssize_t))
     level.longest_window = number_positions(level[0], level.low + 2 * size, taps[0])
     ensure(level.high[size - 1] <= most_positions)
+    level.in_twos = (arithmetic in (SINGLE, DOUBLE) and taps.width >= LONG_TAPS
+                     and size * taps.width >= 1.9 * level.high[size - 1])
+    for d in range(size - 1 if level.in_twos else 0):
+        level.longest_window = max(level.longest_window, level.high[d + 1] - level.low[d])
     level.down.count = <int32_t*>keep(planner, taps.count, size * sizeof(int32_t))
     return planner.kernels.plan_down(&planner.memory, &level.down, taps, arithmetic, earlier_bits)
 

@@ -22,6 +22,7 @@ cdef struct Level:
     Py_ssize_t ring_pitch  # 0 if the ring points into the source
     Py_ssize_t planes, result_row_bytes  # of a slab
     int load_batch
+    bint in_twos  # outputs wait for the next, and `longest_window` is that of two
     Chain before  # the innermost level's rows, from the source to the ring
     Chain after  # from the sums to the result
     Py_ssize_t sums_buffer, sums_pitch
@@ -109,7 +110,7 @@ cdef void run_level(const Resample* job, int depth, char* source, char* result, 
     cdef int i, count
     pending.count = 0
     while d < last:
-        while loaded < level.high[d]:
+        while loaded < level.high[min(d + level.in_twos, last - 1)]:
             if should_stop(context.scratch):
                 return
             count = <int>min(level.load_batch, end - loaded)
@@ -129,6 +130,8 @@ cdef void run_level(const Resample* job, int depth, char* source, char* result, 
         ready = d + 1
         while ready < last and level.high[ready] <= loaded:
             ready += 1
+        if level.in_twos and ready < last:
+            ready -= (ready - d) % 2
         if innermost:
             emit(level, &rows, d, ready, result + (d - first) * level.result_step, &pending, context)
         else:

@@ -219,14 +219,14 @@ cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int 
     cdef const char* index = across.windows.index
     cdef const int32_t* starts = across.windows.starts
     cdef const char* weights = across.weights
-    cdef Py_ssize_t vector, k, step_bytes = across.step_bytes
+    cdef Py_ssize_t vector, k, step_bytes = across.step_bytes, vectors = across.windows.vectors
     cdef Py_ssize_t last = max(across.width * across.source.channels * <Py_ssize_t>sizeof(real) - VECTOR_BYTES, 0)
     cdef vec[4] sums, taps
     cdef vec weight
     cdef int i
     take_rows(sources, n, rows.source, row, rows.count)
     take_rows(results, n, rows.result, row, rows.count)
-    for vector in range(across.windows.vectors):
+    for vector in range(vectors):
         gather(taps, n, sources, 0, index, starts, windows)
         weight = v_load(weights)
         for i in range(n):
@@ -248,10 +248,16 @@ cdef inline void windowed_real(const Across* across, const Rows* rows, real _typ
     for row in range(0, rows.count, 4):
         if row + 1 == rows.count:
             windowed_real_rows(across, rows, row, 1, across.steps, windows, _type)
+        elif windows == 2 == across.steps and HAS_VECTORS:
+            windowed_real_rows(across, rows, row, 4, 2, 2, _type)
+        elif windows == 2 and HAS_VECTORS:
+            windowed_real_rows(across, rows, row, 4, across.steps, 2, _type)
         elif windows > 1:
             windowed_real_rows(across, rows, row, 4, across.steps, windows, _type)
         elif across.steps == 2:
             windowed_real_rows(across, rows, row, 4, 2, 1, _type)
+        elif across.steps == 4 and HAS_VECTORS:
+            windowed_real_rows(across, rows, row, 4, 4, 1, _type)
         else:
             windowed_real_rows(across, rows, row, 4, across.steps, 1, _type)
 

@@ -3,6 +3,7 @@
 cdef enum:
     PERIOD_BYTES = 512  # the table of a long, regular stretch covers about this much, and is used again and again
     NO_SAMPLE = 0x7fffffff  # an offset that no window covers
+    FEW_VECTORS = 4
     TOGETHER = 4  # rows that share each read of a table
 
 # The bytes that one period of a stretch may read, from its source on.
@@ -17,6 +18,7 @@ cdef struct Permuter:
     Py_ssize_t size  # of a period
     Windows windows
     char* fill  # a vector for each of the windows', with 0 wherever they have a sample
+    Range staged  # the bytes of a source that is shorter than a window, and so is copied first; else none
     Py_ssize_t steady, advance  # the first vectors differ only in that their windows move on, by this much each
 
 
@@ -150,7 +152,7 @@ cdef void widen_readable(Readable* readable, const Permuter* permuter, Py_ssize_
 
 
 cdef int affordable_windows(const Permuter* permuter, const Stretch* stretch, Py_ssize_t unit_bytes,
-                            Py_ssize_t total_rows, double rival_cycles) noexcept nogil:
+                            Py_ssize_t total_rows, double rival_cycles, bint runs_once) noexcept nogil:
     """The most windows for each segment with which permuting, and making its table, still beats the rivals."""
     cdef const Loop* around = &permuter.block.loops[0]
     cdef Loop other
@@ -162,8 +164,9 @@ cdef int affordable_windows(const Permuter* permuter, const Stretch* stretch, Py
     cdef double runs = <double>total_rows * permuter.periods.count * around[1].count * around[2].count
     cdef double planning = (permuter.size // unit_bytes * costs.permuted_unit + costs.permuted_plan) / max(runs, 1e-9)
     cdef double spare_cycles = rival_cycles * permuter.size - planning - costs.permuted_period
-    # A vector costs about a cycle, and one more for each segment of each window.
-    return <int>max(min((spare_cycles / divide_up(permuter.size, VECTOR_BYTES) - 1) / SEGMENTS, 64), 0)
+    # A vector costs about a cycle, and one more for each segment of each window, once that is planned.
+    cdef double window = SEGMENTS * (1 + runs_once * costs.planned_window / max(runs, 1e-9))
+    return <int>max(min((spare_cycles / divide_up(permuter.size, VECTOR_BYTES) - 1) / window, 64), 0)
 
 
 cdef int plan_item_windows(Arena* arena, Windows* windows, const int32_t* offsets, int item_bytes,
@@ -184,13 +187,14 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     permuter.block, permuter.fill = around[0], NULL
     take_period(&permuter, &stretch)
     cdef int unit_bytes = <int>min(stretch.cell_bytes & -stretch.cell_bytes, 8)
-    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles)
+    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles, memory.runs_once)
     if permuter.size < VECTOR_BYTES or most_windows < 1 or not find_readable(&readable, &stretch):
         return 0
     if readable_bytes:
         widen_readable(&readable, &permuter, readable_bytes)
+    permuter.staged = Range(0, 0)
     if readable.high - readable.low < WINDOW_BYTES:
-        return 0
+        permuter.staged, readable.high = Range(readable.low, readable.high), readable.low + WINDOW_BYTES
 
     cdef Py_ssize_t vectors = divide_up(permuter.size, VECTOR_BYTES), units = VECTOR_BYTES // unit_bytes
     cdef int32_t* offsets = <int32_t*>allocate(memory.temporary, vectors * units * 4)
@@ -238,19 +242,26 @@ cdef inline void permute_together(const Permuter* permuter, const Rows* rows, in
     permute_vector(permuter, results, sources, n, last, permuter.size - VECTOR_BYTES, count, fills)
 
 
-cdef inline void permute_column(const Permuter* permuter, Rows rows, Py_ssize_t vector, bint fills) noexcept nogil:
-    """One vector of one window in every row, with its table in registers."""
-    cdef Py_ssize_t offset = permuter.block.result_offset + min(vector * VECTOR_BYTES, permuter.size - VECTOR_BYTES)
-    cdef vec index = v_load(permuter.windows.index + vector * VECTOR_BYTES)
-    cdef vec fill = v_load(permuter.fill + vector * VECTOR_BYTES) if fills else index
-    cdef int32_t[2] starts
+cdef inline void permute_few(const Permuter* permuter, Rows rows, int vectors, bint fills) noexcept nogil:
+    """Rows of a constant number of vectors, of one window each, with their table in registers."""
+    cdef Py_ssize_t source_offset = permuter.block.source_offset, result_offset = permuter.block.result_offset
+    cdef Py_ssize_t last = permuter.size - VECTOR_BYTES
+    cdef vec[FEW_VECTORS] indexes, filled
+    cdef int32_t[2 * FEW_VECTORS] starts
     cdef const char* source
-    cdef int row
-    memcpy(starts, permuter.windows.starts + vector * SEGMENTS, SEGMENTS * 4)
+    cdef char* result
+    cdef int row, i
+    for i in range(vectors):
+        indexes[i] = v_load(permuter.windows.index + i * VECTOR_BYTES)
+        filled[i] = v_load(permuter.fill + i * VECTOR_BYTES) if fills else indexes[i]
+    for i in range(vectors * SEGMENTS):
+        starts[i] = permuter.windows.starts[i]
     for row in range(rows.count):
-        source = rows.source[row] + permuter.block.source_offset
-        v_store(rows.result[row] + offset,
-                v_merge_window(fill, source, starts, index) if fills else v_window(source, starts, index))
+        source, result = rows.source[row] + source_offset, rows.result[row] + result_offset
+        for i in range(vectors):
+            v_store(result + (i * VECTOR_BYTES if i + 1 < vectors else last),
+                    v_merge_window(filled[i], source, &starts[i * SEGMENTS], indexes[i]) if fills
+                    else v_window(source, &starts[i * SEGMENTS], indexes[i]))
 
 
 cdef inline void permute_steadily(Permuter permuter, Rows rows, int count) noexcept nogil:
@@ -282,11 +293,16 @@ cdef inline void permute_steadily(Permuter permuter, Rows rows, int count) noexc
 
 
 cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint fills) noexcept nogil:
-    cdef Py_ssize_t vector
     cdef int row = 0
-    if count == 1 and permuter.windows.vectors <= 3:
-        for vector in range(permuter.windows.vectors):
-            permute_column(&permuter, rows, vector, fills)
+    if count == 1 and permuter.windows.vectors <= FEW_VECTORS:
+        if permuter.windows.vectors == 1:
+            permute_few(&permuter, rows, 1, fills)
+        elif permuter.windows.vectors == 2:
+            permute_few(&permuter, rows, 2, fills)
+        elif permuter.windows.vectors == 3:
+            permute_few(&permuter, rows, 3, fills)
+        else:
+            permute_few(&permuter, rows, FEW_VECTORS, fills)
         return
     while shares_table(&permuter) and row + TOGETHER <= rows.count:
         permute_together(&permuter, &rows, row, TOGETHER, count, fills)
@@ -322,12 +338,31 @@ cdef void permute_rows(const Permuter* permuter, const Rows* rows) noexcept nogi
         permute_periods(permuter[0], rows[0], count, False)
 
 
+cdef void stage_and_permute(const Permuter* permuter, const Rows* rows) noexcept nogil:
+    cdef char[MAX_BATCH][WINDOW_BYTES] copies
+    cdef char* sources[MAX_BATCH]
+    cdef Py_ssize_t first = permuter.block.source_offset + permuter.staged.start
+    cdef Py_ssize_t size = permuter.staged.stop - permuter.staged.start
+    cdef Rows staged = Rows(&sources[0], rows.result, rows.count, NULL, 0)
+    cdef int row
+    if size == 0:
+        permute_rows(permuter, rows)
+        return
+    for row in range(rows.count):
+        if HAS_MASKS:
+            v_store(copies[row], v_load_part(rows.source[row] + first, size))
+        else:
+            copy_any(copies[row], rows.source[row] + first, size)
+        sources[row] = <char*>(<size_t>&copies[row][0] - first)
+    permute_rows(permuter, &staged)
+
+
 cdef void move_permuted(const Step* step, const Rows* rows) noexcept nogil:
     """Where a row has several periods, they take the place of rows."""
     cdef const Permuter* permuter = <const Permuter*>step.table
     cdef Loop outer = permuter.block.loops[1], inner = permuter.block.loops[2], periods = permuter.periods
     if outer.count * inner.count * periods.count == 1:
-        permute_rows(permuter, rows)
+        stage_and_permute(permuter, rows)
         return
     cdef char* sources[MAX_BATCH]
     cdef char* results[MAX_BATCH]
@@ -349,8 +384,8 @@ cdef void move_permuted(const Step* step, const Rows* rows) noexcept nogil:
                     count += 1
                     if count == MAX_BATCH:
                         listed.count, count = count, 0
-                        permute_rows(permuter, &listed)
+                        stage_and_permute(permuter, &listed)
                 result += inner.result_step
                 source += inner.source_step
     listed.count = count
-    permute_rows(permuter, &listed)
+    stage_and_permute(permuter, &listed)

@@ -5,6 +5,11 @@ cdef struct ByteSums:
     Fixed fixed
     uint32_t* blends  # if set: each output's pair_weights, or 0 if it is no blend of two rows
 
+# The rows that two outputs read: those of the first alone, those of both, and those of the second alone.
+cdef struct Overlap:
+    const char** taps
+    Py_ssize_t before, shared, after
+
 
 cdef inline void store_within(char* row, Py_ssize_t offset, vec value, Py_ssize_t size) noexcept nogil:
     if size >= VECTOR_BYTES:
@@ -286,6 +291,66 @@ cdef inline int blend_alike(const Down* down, const Terms* terms, const DownRows
     return 0
 
 
+cdef inline void add_overlap(vec* sums, int n, const char** taps, const real* weights, const real* more_weights,
+                             Py_ssize_t count, Py_ssize_t offset, int given, int outputs) noexcept nogil:
+    """Adds `count` rows to the `n` sums of one output, or of two."""
+    cdef vec weight, more, value
+    cdef Py_ssize_t k
+    cdef int i
+    for k in range(count):
+        weight, more = v_set_real(weights[k]), v_set_real(more_weights[k] if outputs == 2 else <real>0)
+        for i in range(n):
+            value = load_real(<size_t>taps[k] + offset + i * VECTOR_BYTES // sizeof(real) * size_of(given), given, <real>0)
+            sums[i] = v_add_real(sums[i], v_mul_real(value, weight, <real>0), <real>0)
+            if outputs == 2:
+                sums[n + i] = v_add_real(sums[n + i], v_mul_real(value, more, <real>0), <real>0)
+
+
+cdef inline void sum_overlap(char** results, Overlap overlap, const real* weights, Py_ssize_t x, int n, int given,
+                             int wanted, bint ties_away) noexcept nogil:
+    cdef Py_ssize_t offset = x * size_of(given), first_count = overlap.before + overlap.shared
+    cdef const real* more_weights = weights + first_count
+    cdef real zero = 0
+    cdef vec[8] sums
+    cdef int i
+    for i in range(2 * n):
+        sums[i] = v_set_real(<real>-zero)  # adding to it changes nothing
+    add_overlap(sums, n, overlap.taps, weights, weights, overlap.before, offset, given, 1)
+    add_overlap(sums, n, overlap.taps + overlap.before, weights + overlap.before, more_weights, overlap.shared, offset,
+                given, 2)
+    add_overlap(sums + n, n, overlap.taps + first_count, more_weights + overlap.shared, weights, overlap.after, offset,
+                given, 1)
+    for i in range(2):
+        store_sums(results[i] + x * size_of(wanted), sums + i * n, n, wanted, ties_away, zero)
+
+
+cdef inline int blend_overlapping(const Down* down, const Terms* terms, const DownRows* rows, int row, int given,
+                                  int wanted, real _type) noexcept nogil:
+    """Two outputs whose long windows overlap read those rows once. Returns how many it has made."""
+    cdef const Py_ssize_t* begin = terms.begin + rows.start + row
+    cdef Py_ssize_t k, x = 0, size = rows.elements, lanes = VECTOR_BYTES // sizeof(real)
+    if row + 1 == rows.count or size < lanes or min(begin[1] - begin[0], begin[2] - begin[1]) < LONG_TAPS:
+        return 0
+    cdef Range first = Range(terms.offsets[begin[0]], terms.offsets[begin[1] - 1] + 1)
+    cdef Range second = Range(terms.offsets[begin[1]], terms.offsets[begin[2] - 1] + 1)
+    cdef Overlap overlap = Overlap(<const char**>rows.scratch, second.start - first.start, first.stop - second.start,
+                                   second.stop - first.stop)
+    if min(overlap.before, overlap.shared, overlap.after) < 0 or (
+        overlap.before + 2 * overlap.shared + overlap.after != begin[2] - begin[0]  # some weights are 0
+    ):
+        return 0
+    for k in range(second.stop - first.start):
+        overlap.taps[k] = ring_row(rows, first.start + k)
+    cdef const real* weights = <const real*>terms.weights + begin[0]
+    while x + 4 * lanes <= size:
+        sum_overlap(rows.result + row, overlap, weights, x, 4, given, wanted, down.ties_away)
+        x += 4 * lanes
+    while x < size:
+        sum_overlap(rows.result + row, overlap, weights, min(x, size - lanes), 1, given, wanted, down.ties_away)
+        x += lanes
+    return 2
+
+
 cdef inline void down_real(const Down* down, DownRows rows, int given, int wanted, real _type) noexcept nogil:
     cdef Terms terms = (<const Terms*>down.table)[0]
     cdef Py_ssize_t begin, count, end
@@ -297,6 +362,8 @@ cdef inline void down_real(const Down* down, DownRows rows, int given, int wante
     cdef int row = 0, made
     while row < rows.count:
         made = blend_alike(down, &terms, &rows, row, given, _type) if may_share else 0
+        if HAS_VECTORS and not made and down.width >= LONG_TAPS and not down.fresh_rows:
+            made = blend_overlapping(down, &terms, &rows, row, given, wanted, _type)
         if made:
             row += made
             continue
@@ -352,7 +419,7 @@ cdef int plan_down(Memory* memory, Down* down, const Taps* taps, Arithmetic arit
                    int earlier_bits) except -1 nogil:
     """`down` has its positions. `earlier_bits` is the fraction that FIXED_WIDE's first pass left in the rows."""
     down.width = taps.width
-    down.scratch_bytes = (taps.width + GROUP) * sizeof(char*)
+    down.scratch_bytes = (2 * taps.width + GROUP) * sizeof(char*)
     down.table = allocate(memory.kept, max(sizeof(Terms), sizeof(ByteSums)))
     if arithmetic == SINGLE:
         down.run, down.from_dtype, down.to_dtype = down_single, PYRESIZE_FLOAT32, PYRESIZE_FLOAT32

@@ -40,3 +40,10 @@ cdef inline void copy_short(char* result, const char* source, Py_ssize_t size) n
         copy_cell(result, source, size, 4, False)
     else:
         result[0], result[size // 2], result[size - 1] = source[0], source[size // 2], source[size - 1]
+
+
+cdef inline void copy_any(char* result, const char* source, Py_ssize_t size) noexcept nogil:
+    if size <= VECTOR_BYTES:
+        copy_short(result, source, size)
+    else:
+        memcpy(result, source, size)

@@ -13,11 +13,11 @@ cdef inline vec load_lanes(const char* source, int dtype) noexcept nogil:
     if dtype == PYRESIZE_UINT8:
         return v_to_f32(v_load_u8(source))
     if dtype == PYRESIZE_INT8:
-        return v_to_f32(sign_extended(v_load_u8(source), 8))
+        return v_to_f32(v_load_i8(source))
     if dtype == PYRESIZE_UINT16:
         return v_to_f32(v_load_u16(source))
     if dtype == PYRESIZE_INT16:
-        return v_to_f32(sign_extended(v_load_u16(source), 16))
+        return v_to_f32(v_load_i16(source))
     if dtype == PYRESIZE_BFLOAT16:
         return v_shl32(v_load_u16(source), 16)
     return v_load_f16(source) if dtype == PYRESIZE_FLOAT16 else v_load(source)
@@ -77,5 +77,8 @@ cdef inline vec load_some_lanes(const char* source, Py_ssize_t count, int dtype)
 
 cdef inline void store_some_lanes(char* result, vec value, Py_ssize_t count, int dtype, bint ties_away) noexcept nogil:
     cdef char[VECTOR_BYTES] spare
+    if HAS_MASKS and not is_narrow(dtype):
+        v_store_part(result, value, count * size_of(dtype))
+        return
     store_lanes(spare, &value, 1, dtype, ties_away)
     copy_short(result, spare, count * size_of(dtype))

@@ -23,6 +23,8 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { return LANES_AT(r[0] + at, 
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { _mm_storeu_si128((__m128i *)(r[0] + at), _mm256_castsi256_si128(v)); _mm_storeu_si128((__m128i *)(r[s] + at), _mm256_extracti128_si256(v, 1)); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { PUT_HALVES(r[0] + at, r[1] + at, _mm256_castsi256_si128(v)); PUT_HALVES(r[2] + at, r[3] + at, _mm256_extracti128_si256(v, 1)); }
 OP vec v_load_u8(const char *p) { return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)p)); }
+OP vec v_load_i8(const char *p) { return _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)p)); }
+OP vec v_load_i16(const char *p) { return _mm256_cvtepi16_epi32(LANE(p)); }
 OP vec v_load_u16(const char *p) { return _mm256_cvtepu16_epi32(LANE(p)); }
 OP __m128i packed_words(vec v) { return _mm_packus_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1)); }
 OP void v_store_u8(char *p, vec v) { _mm_storel_epi64((__m128i *)p, _mm_packus_epi16(packed_words(v), packed_words(v))); }

@@ -23,6 +23,8 @@ OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { PUT_LANE(r[0] + at
 /* volatile, or GCC parks the addresses in vector registers, from which they come more slowly than from memory */
 OP void v_store_quarters(char *volatile *r, ptrdiff_t at, vec v) { PUT_LANE(r[0] + at, v, 0); PUT_LANE(r[1] + at, v, 1); PUT_LANE(r[2] + at, v, 2); PUT_LANE(r[3] + at, v, 3); }
 OP vec v_load_u8(const char *p) { return _mm512_cvtepu8_epi32(LANE(p)); }
+OP vec v_load_i8(const char *p) { return _mm512_cvtepi8_epi32(LANE(p)); }
+OP vec v_load_i16(const char *p) { return _mm512_cvtepi16_epi32(_mm256_loadu_si256((const __m256i *)p)); }
 OP vec v_load_u16(const char *p) { return _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)p)); }
 OP void v_store_u8(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm512_cvtepi32_epi8(v)); }
 OP void v_store_u16(char *p, vec v) { _mm256_storeu_si256((__m256i *)p, _mm512_cvtepi32_epi16(v)); }

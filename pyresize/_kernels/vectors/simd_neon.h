@@ -28,6 +28,8 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0]
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { (void)s; v_store(r[0] + at, v); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { PUT_QUARTER(r, at, v, 0); PUT_QUARTER(r, at, v, 1); PUT_QUARTER(r, at, v, 2); PUT_QUARTER(r, at, v, 3); }
 OP vec v_load_u8(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(*(const any_u32 *)p))))); }
+OP vec v_load_i8(const char *p) { return vreinterpretq_u8_s32(vmovl_s16(vget_low_s16(vmovl_s8(vcreate_s8(*(const any_u32 *)p))))); }
+OP vec v_load_i16(const char *p) { return vreinterpretq_u8_s32(vmovl_s16(vreinterpret_s16_u8(vld1_u8((const uint8_t *)p)))); }
 OP vec v_load_u16(const char *p) { return vreinterpretq_u8_u32(vmovl_u16(vreinterpret_u16_u8(vld1_u8((const uint8_t *)p)))); }
 OP void v_store_u8(char *p, vec v) { vec words = vuzp1q_u8(v, v); *(any_i32 *)p = vgetq_lane_s32(I(vuzp1q_u8(words, words)), 0); }
 OP void v_store_u16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_s16(vmovn_s32(I(v)))); }

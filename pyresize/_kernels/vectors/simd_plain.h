@@ -19,6 +19,8 @@ OP vec v_load_lanes(char **r, int s, ptrdiff_t at) { (void)s; return v_load(r[0]
 OP void v_store_lanes(char **r, int s, ptrdiff_t at, vec v) { (void)s; v_store(r[0] + at, v); }
 OP void v_store_quarters(char **r, ptrdiff_t at, vec v) { memcpy(r[0] + at, v.i, 4); memcpy(r[1] + at, v.i + 1, 4); memcpy(r[2] + at, v.i + 2, 4); memcpy(r[3] + at, v.i + 3, 4); }
 OP vec v_load_u8(const char *p) { EACH(i, (uint8_t)p[k]); }
+OP vec v_load_i8(const char *p) { EACH(i, (int8_t)p[k]); }
+OP vec v_load_i16(const char *p) { EACH(i, ((const any_i16 *)p)[k]); }
 OP vec v_load_u16(const char *p) { EACH(i, ((const any_u16 *)p)[k]); }
 OP vec v_load_f32(const char *p) { EACH(d, ((const any_f32 *)p)[k]); }
 OP void v_store_f32(char *p, vec v) { ((any_f32 *)p)[0] = (float)v.d[0]; ((any_f32 *)p)[1] = (float)v.d[1]; }

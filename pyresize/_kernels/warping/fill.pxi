@@ -1,13 +1,6 @@
 # The pixels that are the fill.
 
 
-cdef inline void copy_any(char* result, const char* source, Py_ssize_t size) noexcept nogil:
-    if size <= VECTOR_BYTES:
-        copy_short(result, source, size)
-    else:
-        memcpy(result, source, size)
-
-
 cdef void fill_pixels(const Sampler* sampler, const WarpRow* row, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t plane, x, size = sampler.cell_bytes
     for plane in range(sampler.planes):
