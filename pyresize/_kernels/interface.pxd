@@ -10,6 +10,7 @@ cdef enum:
     MAX_BATCH = 32  # the most rows in one kernel call
     TAPS_SLACK = 16  # entries after a table of taps, as its rows are written in whole vectors
     LONG_TAPS = 6  # from here on, the vertical pass in floating point prefers its outputs in twos
+    LEAST_SPACED_PIXELS = 64
     MAX_TABLE_BITS = 28
     MAX_STRETCH_DIMS = 6
     FAR_BYTES = 12 << 20  # a larger array is probably not in a cache, and pays for prefetching
@@ -56,7 +57,7 @@ cdef struct Range:
 cdef struct RowFormat:
     int dtype
     Py_ssize_t item_bytes, width, channels, pixel_step, channel_step
-    bint in_scratch  # dense, with SLACK_BYTES that may be read
+    bint in_scratch  # dense or one plane of a dense row, with SLACK_BYTES that may be read
 
 cdef struct Rows:
     char** source
@@ -195,7 +196,8 @@ cdef struct Kernels:
     # Returns 1, with the step set, if permuting takes fewer than `rival_cycles` for each byte.
     int (*plan_permuted)(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
                          Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil
-    int (*plan_normalize)(Memory* memory, Step* step, const Scaling* scaling) except -1 nogil
+    # With a `spacing` of 2 to 4, it reads bytes that lie so far apart, in rows of LEAST_SPACED_PIXELS or more.
+    int (*plan_normalize)(Memory* memory, Step* step, const Scaling* scaling, int spacing) except -1 nogil
     void (*convert)(const Step* step, const Rows* rows) noexcept nogil
     void (*swap_bytes)(const Step* step, const Rows* rows) noexcept nogil
     void (*rescale)(const Step* step, const Rows* rows) noexcept nogil

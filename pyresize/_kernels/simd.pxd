@@ -54,6 +54,7 @@ cdef extern from * nogil:
     # where GROUP is 2, a byte that no window fills is 0.
     vec v_window(const char* row, const int32_t* starts, vec index)
     vec v_merge_window(vec v, const char* row, const int32_t* starts, vec index)
+    vec v_byte_window(const char* row, const int32_t* starts, vec index)  # a byte in each 32 bits, and 0 above it
     # These work within each lane: a byte shuffle (0 for an index of 128), interleaving of the low or high halves,
     # saturating packs.
     vec v_shuffle(vec v, vec index)

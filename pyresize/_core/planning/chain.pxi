@@ -78,7 +78,8 @@ cdef int add_move(ChainBuilder* builder, Py_ssize_t pixel_step, Py_ssize_t chann
 
 
 cdef inline Py_ssize_t readable_bytes(const RowFormat* format) noexcept nogil:
-    return row_bytes(format) + SLACK_BYTES if format.in_scratch else 0
+    """Of a plane, from its first item on."""
+    return (format.width - 1) * format.pixel_step + SLACK_BYTES if format.in_scratch else 0
 
 
 cdef int add_copy(ChainBuilder* builder) except -1 nogil:
@@ -139,10 +140,14 @@ cdef int add_alpha(ChainBuilder* builder, bint undo) except -1 nogil:
 cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype) except -1 nogil:
     if builder.format.dtype not in (PYRESIZE_UINT8, PYRESIZE_UINT16):
         add_conversion(builder, PYRESIZE_FLOAT32, False)
-    require_dense(builder)
+    cdef const RowFormat* format = &builder.format
+    cdef bint is_spaced = (format.dtype == PYRESIZE_UINT8 and format.channels == 1 and 2 <= format.pixel_step <= 4
+                           and format.width >= LEAST_SPACED_PIXELS)
+    if not is_spaced:
+        require_dense(builder)
     cdef Step step = dense_step(builder)
     step.to_dtype = dtype if dtype == PYRESIZE_FLOAT16 else PYRESIZE_FLOAT32
-    builder.planner.kernels.plan_normalize(&builder.planner.memory, &step, scaling)
+    builder.planner.kernels.plan_normalize(&builder.planner.memory, &step, scaling, is_spaced * <int>format.pixel_step)
     append(builder, step)
     return add_conversion(builder, dtype, False)
 
@@ -169,22 +174,23 @@ cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmet
     return 0
 
 
-cdef int split_planes(ChainBuilder* builder, Py_ssize_t result_step) except -1 nogil:
+cdef void split_planes(ChainBuilder* builder, Py_ssize_t result_step) noexcept nogil:
+    """The steps that follow take one channel of the rows at a time."""
     cdef RowFormat* format = &builder.format
     cdef Chain* chain = &builder.chain
-    cdef Py_ssize_t readable = max(readable_bytes(format) - format.pixel_step, 0) if format.in_scratch else 0
     chain.split, chain.planes = chain.count, format.channels
     chain.plane_source_step, chain.plane_result_step = format.channel_step, result_step
     builder.total_rows *= format.channels
-    format.channels = 1
-    return add_move(builder, format.item_bytes, format.item_bytes, readable)
+    format.channels, builder.sums = 1, NULL
 
 
 cdef int write_to(ChainBuilder* builder, RowFormat result, bint may_be_empty) except -1 nogil:
     """End the chain in rows of the result. It may have no steps if its input can be put there directly."""
     cdef int count = builder.chain.count
     result.channels = builder.format.channels
-    if not is_dense(&result) or (builder.links[count - 1].step.overruns if count else not may_be_empty):
+    cdef bint needs_step = count == builder.chain.split or (builder.links[count - 1].step.overruns if count
+                                                            else not may_be_empty)
+    if needs_step or not is_dense(&result):
         add_move(builder, result.pixel_step, result.channel_step, readable_bytes(&builder.format))
     return 0
 

@@ -36,6 +36,7 @@ OP void v_store_f16(char *p, vec v) { _mm_storeu_si128((__m128i *)p, _mm256_cvtp
 
 OP vec v_window(const char *p, const int32_t *at, vec index) { return _mm256_shuffle_epi8(LANES_AT(p + at[0], p + at[1]), index); }
 OP vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { return _mm256_or_si256(v, v_window(p, at, index)); }
+#define v_byte_window v_window
 OP vec v_shuffle(vec v, vec index) { return _mm256_shuffle_epi8(v, index); }
 OP vec v_low8(vec a, vec b) { return _mm256_unpacklo_epi8(a, b); }
 OP vec v_high8(vec a, vec b) { return _mm256_unpackhi_epi8(a, b); }

@@ -35,6 +35,7 @@ OP void v_store_f16(char *p, vec v) { _mm256_storeu_si256((__m256i *)p, _mm512_c
 
 OP vec v_window(const char *p, const int32_t *at, vec index) { return _mm512_permutexvar_epi8(index, v_load(p + at[0])); }
 OP vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { return _mm512_mask_permutexvar_epi8(v, _mm512_cmpge_epi8_mask(index, v_set32(0)), index, v_load(p + at[0])); }
+OP vec v_byte_window(const char *p, const int32_t *at, vec index) { return _mm512_maskz_permutexvar_epi8(0x1111111111111111, index, v_load(p + at[0])); }
 OP vec v_shuffle(vec v, vec index) { return _mm512_shuffle_epi8(v, index); }
 OP vec v_low8(vec a, vec b) { return _mm512_unpacklo_epi8(a, b); }
 OP vec v_high8(vec a, vec b) { return _mm512_unpackhi_epi8(a, b); }

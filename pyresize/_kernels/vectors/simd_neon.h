@@ -41,6 +41,7 @@ OP void v_store_f16(char *p, vec v) { vst1_u8((uint8_t *)p, vreinterpret_u8_f16(
 OP uint8x16x2_t window_at(const char *p) { uint8x16x2_t w; w.val[0] = v_load(p); w.val[1] = v_load(p + 16); return w; }
 OP vec v_window(const char *p, const int32_t *at, vec index) { return vqtbl2q_u8(window_at(p + at[0]), index); }
 OP vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { return vorrq_u8(v, v_window(p, at, index)); }
+#define v_byte_window v_window
 OP vec v_shuffle(vec v, vec index) { return vqtbl1q_u8(v, index); }
 OP vec v_low8(vec a, vec b) { return vzip1q_u8(a, b); }
 OP vec v_high8(vec a, vec b) { return vzip2q_u8(a, b); }

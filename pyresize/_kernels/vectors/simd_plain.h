@@ -38,6 +38,7 @@ OP void v_store_f16(char *p, vec v) { v_store_part(p, halves(v), 8); }
 
 static vec v_merge_window(vec v, const char *p, const int32_t *at, vec index) { EACH(b, index.b[k] & 128 ? v.b[k] : (uint8_t)p[at[0] + index.b[k]]); }
 OP vec v_window(const char *p, const int32_t *at, vec index) { return v_merge_window(v_set32(0), p, at, index); }
+#define v_byte_window v_window
 static vec v_shuffle(vec v, vec index) { EACH(b, index.b[k] & 128 ? 0 : v.b[index.b[k] & 15]); }
 static vec v_low8(vec a, vec b) { ZIP(b, 0); }
 static vec v_high8(vec a, vec b) { ZIP(b, 8); }
