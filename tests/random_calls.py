@@ -68,8 +68,9 @@ def check_everywhere(rng, call, inputs, expected):
     for target in TARGETS:
         with on_target(target):
             given = [placed(rng, x, role) for role, x in enumerate(inputs)]
-            result = call(*given, out=some_out(rng, expected), threads=rng.choice([1, 3]))
-            assert same(result, expected), (target, call, [(x.shape, x.strides, x.dtype) for x in inputs])
+            for _ in range(rng.choice([1, 1, 2])):  # a repeated call has a plan of its own
+                result = call(*given, out=some_out(rng, expected), threads=rng.choice([1, 3]))
+                assert same(result, expected), (target, call, [(x.shape, x.strides, x.dtype) for x in inputs])
 
 
 def check_op(rng):

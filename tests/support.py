@@ -132,6 +132,7 @@ def on_all_targets(function, x, *arguments, **options):
     __tracebackhide__ = True
     call = describe(function, x, *arguments, **options)
     result = function(x, *arguments, **options)
+    assert_same(function(x, *arguments, **options), result, f"{call}, with the plan that is kept")
     # The plain target is slow, so it takes every small call and a quarter of the others.
     with_plain = result.size + getattr(x, "nbytes", 0) < 50_000 or zlib.crc32(call.encode()) % 4 == 0
     for name in TARGETS:

@@ -12,7 +12,7 @@ from cpython.pythread cimport *
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_IsIdentifier
 from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport *
-from libc.stdint cimport INT32_MAX, int32_t, uint64_t
+from libc.stdint cimport INT32_MAX, SIZE_MAX, int32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcmp, memcpy, memset
 
@@ -104,6 +104,7 @@ include "binding/caches.pxi"
 include "binding/dice.pxi"
 include "binding/target.pxi"
 include "binding/pillow.pxi"
+include "binding/scattered_rows.pxi"
 include "binding/c_api.pxi"
 
 include "scenes/rows.pxi"

@@ -1,4 +1,7 @@
-"""Running on an image that Pillow keeps in several blocks. Only thin strips across their edges are copied."""
+"""Running on an image that Pillow keeps in several blocks.
+
+A resize reads the rows where they lie. Anything else goes in pieces, and only thin strips across the edges are copied.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,9 @@ import math
 
 from pyresize._base.checks import Array
 from pyresize._base.regions import Region, index_of, narrowed, shape_of, whole
+from pyresize._core import native
 from pyresize._inputs import Blocks
-from pyresize.ops.bound import Bound
+from pyresize.ops.bound import Bound, Fusible
 
 FEW_BYTES = 1 << 20  # they are copied in less time than finding the pieces takes
 
@@ -38,6 +42,8 @@ def _pieces(bound: Bound, edges: list[int]) -> list[Region]:
 
 def run_on_blocks(bound: Bound, x: Blocks, out: Array, threads: int) -> None:
     if not out.size:
+        return
+    if isinstance(bound, Fusible) and native.run_on_scattered_rows(bound.as_pass(), x.blocks, out, threads):
         return
     everything = whole(bound.result.shape)
     is_small = math.prod(shape_of(bound.needs(everything))) * x.dtype.itemsize < FEW_BYTES

@@ -7,8 +7,6 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from pyresize._base import checks, layouts
 from pyresize._base.checks import Array, DType
 from pyresize._base.forms import Form, Shape

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import pyresize as pr
+from pyresize._inputs import Blocks
 
 from ..processes import printed_by
 from ..support import assert_same, cases, length, noise, pick
@@ -138,16 +139,34 @@ def test_an_image_used_after_its_with_block_is_named(tmp_path):
         pr.resize(image, (4, 4))
 
 
-@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "I"])
-def test_an_image_in_many_blocks_gives_what_one_block_gives(monkeypatch, mode):
+def in_small_blocks(rng, image):
     size = Image.core.get_block_size()
+    Image.core.set_block_size(4096 * pick(rng, (1, 2, 5)))
+    try:
+        return image.copy()
+    finally:
+        Image.core.set_block_size(size)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "F"])
+def test_a_resize_reads_the_rows_of_many_blocks_where_they_lie(rng, monkeypatch, mode):
+    monkeypatch.delattr(Blocks, "__getitem__")
+    whole = image_of(rng, mode, 200, 150)
+    for rng in cases(("scattered rows", mode), 40):
+        like, resample = pick(
+            rng,
+            [("pillow", "nearest"), ("pillow", "cubic"), ("opencv", "linear"), ("torch", "cubic"), ("scipy", "linear")],
+        )
+        ops = [pr.Flip("H"), pr.Resize((pick(rng, (9, 77, 333)), 90), like=like, mode=resample), pr.Crop((60, 120))]
+        pipeline = pr.Pipeline(ops[rng.integers(2) : rng.integers(2, 4)])
+        assert_same(pipeline(in_small_blocks(rng, whole), threads=2), pipeline(whole), repr(pipeline))
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "I"])
+def test_an_image_in_many_blocks_gives_what_one_block_gives(mode):
     for rng in cases(("blocks", mode), 20):
         whole = image_of(rng, mode, 200, 150)
-        Image.core.set_block_size(4096 * pick(rng, (1, 2, 5)))
-        try:
-            split = whole.copy()
-        finally:
-            Image.core.set_block_size(size)
+        split = in_small_blocks(rng, whole)
         resize = pr.Resize(rng.integers(1, 300, 2), mode=pick(rng, ("nearest", "linear", "cubic", "area")))
         ops = [
             resize,

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import pyresize as pr
+from pyresize._core import clear_caches
 
 from ..calls import every_call
 from ..memory import VIEWS, GuardedBuffer
@@ -24,8 +25,10 @@ def guarded():
         __tracebackhide__ = True
         expected = call(x)
         for side in ("start", "end"):
-            out = for_output.holding(np.zeros_like(expected), side)
-            assert_same(call(for_input.holding(x, side), out=out), expected, f"{context} at the {side}")
+            clear_caches()
+            for turn in ("first", "second"):  # each has a plan of its own
+                out = for_output.holding(np.zeros_like(expected), side)
+                assert_same(call(for_input.holding(x, side), out=out), expected, f"{context}: {turn}, at the {side}")
 
     return run
 
@@ -97,3 +100,22 @@ def test_resizes_of_many_rows(target, guarded, mode):
         call = functools.partial(pr.resize, size=size, mode=mode, like=like, layout="NHWC")
         guarded(call, x, f"{x.shape} {x.strides} {call}")
         assert_same(call(x)[-1:], call(x[-1:].copy()), f"{x.shape} {x.strides} {call}")
+
+
+def test_nearest_of_many_rows_shorter_than_a_vector(target, guarded):
+    for rng in cases("guarded short rows", 100):
+        x = noise(rng, (300, *rng.integers(1, 12, 2), pick(rng, (1, 3))), pick(rng, ("uint8", "int16", "float32")))
+        x, size = VIEWS[pick(rng, ("contiguous",) * 8 + tuple(VIEWS))](x), rng.integers(1, 24, 2).tolist()
+        call = functools.partial(pr.resize, size=size, mode="nearest", layout="NHWC")
+        guarded(call, x, f"{x.shape} {x.strides} {call}")
+        assert_same(call(x)[-1:], call(x[-1:].copy()), f"{x.shape} {x.strides} {call}")
+
+
+def test_normalising_bytes_into_planes(target, guarded):
+    for rng in cases("guarded planes", 100):
+        channels = pick(rng, (2, 3, 3, 4))
+        x = noise(rng, (length(rng, 3), int(rng.integers(60, 100)), channels), "uint8")
+        x = VIEWS[pick(rng, ("contiguous",) * 8 + tuple(VIEWS))](x[None])[0]
+        call = functools.partial(pr.normalize, mean=rng.random(channels), std=rng.random(channels) + 0.1, layout="HWC")
+        guarded(functools.partial(call, to="CHW"), x, f"{x.shape} {x.strides}")
+        assert_same(call(x, to="CHW"), call(x).transpose(2, 0, 1))

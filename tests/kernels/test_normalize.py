@@ -11,8 +11,10 @@ every_result_dtype = pytest.mark.parametrize("result", ["float32", "float16"])
 
 
 @every_result_dtype
-def test_every_byte_has_numpys_bits(result):
-    x = np.arange(256, dtype=np.uint8).repeat(3).reshape(4, 64, 3)
+@pytest.mark.parametrize("width", [16, 64, 256])
+def test_every_byte_has_numpys_bits(result, width):
+    """The rows do not join, and longer ones are worth a quicker division."""
+    x = np.arange(256, dtype=np.uint8).repeat(3).reshape(-1, width, 3)[::-1]
     for rng in cases("normalize constants", 100):
         mean, std = pick(rng, [(MEAN, STD), *[(rng.random(3).tolist(), (rng.random(3) + 0.01).tolist())] * 9])
         expected = oracle.normalize(x, mean, std, 255).astype(result)

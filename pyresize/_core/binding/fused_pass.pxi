@@ -196,9 +196,7 @@ cdef class FusedPass:
         cdef TableSize table = largest_table(&request, self.source_dtype)
         return table.nbytes, table.axis if self.order is None or not table.nbytes else self.order.index(table.axis)
 
-    def plan(self, source, result, bint headroom=False, bint gradient=False, bint once=False) -> NativePlan:
-        """With `gradient`, for a resize alone: the transpose, from dy to dx. With `once`, it is for one run."""
-        cdef NativePlan plan = NativePlan(source, result)
+    cdef int add_jobs(self, NativePlan plan, bint headroom, bint gradient) except -1:
         cdef Layout* given = &plan.layouts[0]
         cdef Layout in_order = plan.layouts[1]
         cdef Fused fused
@@ -211,12 +209,18 @@ cdef class FusedPass:
             if own is not None:
                 in_order.shape[own], in_order.strides[own] = plan.layouts[1].shape[axis], plan.layouts[1].strides[axis]
         fused.resize.headroom, fused.resize.gradient = headroom, gradient
-        plan.planner.may_allocate, plan.planner.memory.runs_once = True, once
         with nogil:
             if gradient:
                 plan_resize(&plan.planner, given[0], in_order, &fused.resize)
             else:
                 plan_fused(&plan.planner, given[0], in_order, &fused)
+        return 0
+
+    def plan(self, source, result, bint headroom=False, bint gradient=False, bint once=False) -> NativePlan:
+        """With `gradient`, for a resize alone: the transpose, from dy to dx. With `once`, it is for one run."""
+        cdef NativePlan plan = NativePlan(source, result)
+        plan.planner.may_allocate, plan.planner.memory.runs_once = True, once
+        self.add_jobs(plan, headroom, gradient)
         if plan.planner.plan.may_overflow and not headroom:
             plan.with_headroom = partial(self.plan, headroom=True, gradient=gradient, once=True)
         return plan.finished()

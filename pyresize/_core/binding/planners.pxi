@@ -56,8 +56,8 @@ cdef class NativePlan:
             clear(out, threads)
         if threads == 0:
             threads = _threads.get_num_threads() if part_count(self.planner.plan, 2) > 1 else 1
-        return run_plan(self.planner.plan, operands.source if coordinates is None else <char*>&operands, first_item(out),
-                        threads, (self, x, coordinates, out) if threads > 1 else None)
+        return run_plan(self.planner.plan, operands.source if coordinates is None else <char*>&operands,
+                        first_item(out), threads, (self, x, coordinates, out) if threads > 1 else None)
 
     cpdef run(self, x, out, int threads):
         """The arrays must have the planned layouts, and not overlap. 0 threads is the default number."""

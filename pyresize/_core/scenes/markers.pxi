@@ -41,8 +41,10 @@ cdef void set_collision(NoData* nodata, int dtype, int sums_dtype) noexcept nogi
     nodata.low = nodata.high = nodata.substitute = value
     if is_integer(dtype):  # ties round away from zero
         below, above = integer_limits(dtype)
-        nodata.low = -INFINITY if value == below else value - 0.5 if value > 0 else next_float(value - 0.5, 1, sums_dtype)
-        nodata.high = INFINITY if value == above else value + 0.5 if value < 0 else next_float(value + 0.5, -1, sums_dtype)
+        nodata.low = value - 0.5 if value > 0 else next_float(value - 0.5, 1, sums_dtype)
+        nodata.high = value + 0.5 if value < 0 else next_float(value + 0.5, -1, sums_dtype)
+        nodata.low = -INFINITY if value == below else nodata.low
+        nodata.high = INFINITY if value == above else nodata.high
         nodata.substitute += -1 if value == above else 1
     elif not isnan(value):
         below, above = next_float(value, -1, dtype), next_float(value, 1, dtype)

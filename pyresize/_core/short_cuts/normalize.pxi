@@ -73,7 +73,8 @@ def normalize_cut(mean, std, max_value, layout, to, dtype) -> ShortCut:
     if PyArray_DescrCheck(dtype) and dtype.isnative:
         dtype = dtype.type
     cut.dtype = NORMALIZED_DTYPES.get(dtype) if type(dtype) is str or type(dtype) is type else None
-    cut.name, cut.stated, cut.to, cut.needs_bytes = "normalize", read_letters(layout), read_letters(to), max_value is None
+    cut.name, cut.stated, cut.to = "normalize", read_letters(layout), read_letters(to)
+    cut.needs_bytes = max_value is None
     if mean_items is None or std_items is None or cut.dtype is None or not divisor > 0:
         return no_short_cut
     cut.scaling = Scaling(<const float*><const char*>mean_items, <const float*><const char*>std_items, <float>divisor,

@@ -37,7 +37,8 @@ cdef class PatchesCut(ShortCut):
         if not 0 < all_positions * patch <= MOST_USUAL_ITEMS:
             return False
         if self.order == UNFOLDED_PATCHES:
-            result.rank, result.shape[lead], result.shape[lead + 1] = lead + 2, <Py_ssize_t>patch, <Py_ssize_t>all_positions
+            result.rank = lead + 2
+            result.shape[lead], result.shape[lead + 1] = <Py_ssize_t>patch, <Py_ssize_t>all_positions
         return True
 
     cdef int plan(self, NativePlan plan, const Layout* source, const Layout* result, Letters letters,
@@ -53,7 +54,8 @@ cdef class PatchesCut(ShortCut):
         for i in range(count - 1, -1, -1):
             size = image.shape[lead + i] = source.shape[letters.first + i]
             image.strides[lead + i] = source.strides[letters.first + i]
-            patches.shape[lead + i], patches.shape[lead + count + i] = self.positions(size, i), self.along(&self.kernel, i)
+            patches.shape[lead + i] = self.positions(size, i)
+            patches.shape[lead + count + i] = self.along(&self.kernel, i)
             if self.order == UNFOLDED_PATCHES:
                 patches.strides[lead + i], patches.strides[lead + count + i] = position_step, kernel_step
                 position_step *= patches.shape[lead + i]

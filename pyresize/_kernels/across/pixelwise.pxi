@@ -71,7 +71,8 @@ cdef int plan_pixelwise(Memory* memory, Step* step, Taps taps, Arithmetic arithm
         offset = offsets[d] = taps.first[d] * pixel_step
         beyond = d if offset > most else taps.size
         inner = min(inner, beyond)
-    table[0] = Pixelwise(across.source, taps.size, longest, taps.width, offsets, max(inner, 0), NULL, taps.fraction_bits)
+    table[0] = Pixelwise(across.source, taps.size, longest, taps.width, offsets, max(inner, 0), NULL,
+                         taps.fraction_bits)
     step.table, step.batch = table, 1
     if arithmetic == SINGLE:
         table.weights, step.run = copy_weights(memory.kept, &taps, <any_f32>0), pixelwise_single
@@ -113,12 +114,14 @@ cdef inline void sum_inner_pixels(Pixelwise table, const char* source, char* res
         pixel = source + table.offsets[x]
         total = add_pixel(v_set32((1 << table.shift) >> 1), True, pixel, weights, lanes, dtype)
         for k in range(1, steps):
-            total = add_pixel(total, False, pixel + k * table.source.pixel_step, weights + k * weight_bytes, lanes, dtype)
+            total = add_pixel(total, False, pixel + k * table.source.pixel_step, weights + k * weight_bytes, lanes,
+                              dtype)
         store_pixel(result + x * pixel_bytes, total, table.shift, dtype)
         weights += table.pitch * weight_bytes
 
 
-cdef inline void sum_last_pixels(Pixelwise table, const char* source, char* result, vec lanes, int dtype) noexcept nogil:
+cdef inline void sum_last_pixels(Pixelwise table, const char* source, char* result, vec lanes,
+                                 int dtype) noexcept nogil:
     """They go through a spare vector."""
     cdef Py_ssize_t pixel_bytes = table.source.channels * size_of(dtype), weight_bytes = max(size_of(dtype), 4), x, k
     cdef Py_ssize_t step = table.source.pixel_step, last = (table.source.width - 1) * step

@@ -63,7 +63,7 @@ cdef int try_permuting(Memory* memory, Step* step, Block block, Py_ssize_t total
         drop_innermost(&block)
     if stretch.count <= max(table_level, 0) or block.cell_bytes >= 32:
         return 0
-    cdef double cell_cycles = costs.whole_cell if block.cell_bytes in (1, 2, 4, 8) else costs.odd_cell
+    cdef double cell_cycles = costs.whole_cell if block.cell_bytes in (1, 2, 4, 8, 16) else costs.odd_cell
     return plan_permuted(memory, step, &block, stretch, total_rows, readable_bytes, cell_cycles / block.cell_bytes)
 
 

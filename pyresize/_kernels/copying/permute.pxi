@@ -90,7 +90,7 @@ cdef int plan_fill_vectors(Arena* arena, Permuter* permuter, const Stretch* stre
     if stretch.fill == NULL:
         return 0
     for vector in range(permuter.windows.vectors):
-        phase = min(vector * VECTOR_BYTES, permuter.size - VECTOR_BYTES) % stretch.fill_bytes
+        phase = inside(vector * VECTOR_BYTES, VECTOR_BYTES, permuter.size) % stretch.fill_bytes
         for i in range(vector * VECTOR_BYTES, (vector + 1) * VECTOR_BYTES):
             if offsets[i // unit_bytes] == NO_SAMPLE:
                 permuter.fill[i] = stretch.fill[phase]
@@ -187,8 +187,10 @@ cdef int plan_permuted(Memory* memory, Step* step, const Block* around, Stretch 
     permuter.block, permuter.fill = around[0], NULL
     take_period(&permuter, &stretch)
     cdef int unit_bytes = <int>min(stretch.cell_bytes & -stretch.cell_bytes, 8)
-    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles, memory.runs_once)
-    if permuter.size < VECTOR_BYTES or most_windows < 1 or not find_readable(&readable, &stretch):
+    cdef int most_windows = affordable_windows(&permuter, &stretch, unit_bytes, total_rows, rival_cycles,
+                                               memory.runs_once)
+    cdef bint is_too_short = permuter.size < (16 if HAS_MASKS else VECTOR_BYTES)
+    if is_too_short or most_windows < 1 or not find_readable(&readable, &stretch):
         return 0
     if readable_bytes:
         widen_readable(&readable, &permuter, readable_bytes)
@@ -312,9 +314,22 @@ cdef inline void permute_periods(Permuter permuter, Rows rows, int count, bint f
         row += 1
 
 
+cdef inline void permute_short(Permuter permuter, Rows rows) noexcept nogil:
+    """Rows of less than a vector."""
+    cdef vec fill = v_load(permuter.fill) if permuter.fill else v_set32(0), value
+    cdef int row
+    for row in range(rows.count):
+        value = fill
+        merge_windows(&value, 1, rows.source + row, permuter.block.source_offset, permuter.windows.index,
+                      permuter.windows.starts, 0, permuter.windows.count)
+        v_store_part(rows.result[row] + permuter.block.result_offset, value, permuter.size)
+
+
 cdef void permute_rows(const Permuter* permuter, const Rows* rows) noexcept nogil:
     cdef int count = permuter.windows.count
-    if permuter.steady and count == 1:
+    if HAS_MASKS and permuter.size < VECTOR_BYTES:
+        permute_short(permuter[0], rows[0])
+    elif permuter.steady and count == 1:
         permute_steadily(permuter[0], rows[0], 1)
     elif permuter.steady and count == 2:
         permute_steadily(permuter[0], rows[0], 2)

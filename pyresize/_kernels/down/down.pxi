@@ -295,12 +295,12 @@ cdef inline void add_overlap(vec* sums, int n, const char** taps, const real* we
                              Py_ssize_t count, Py_ssize_t offset, int given, int outputs) noexcept nogil:
     """Adds `count` rows to the `n` sums of one output, or of two."""
     cdef vec weight, more, value
-    cdef Py_ssize_t k
+    cdef Py_ssize_t k, step = VECTOR_BYTES // sizeof(real) * size_of(given)
     cdef int i
     for k in range(count):
         weight, more = v_set_real(weights[k]), v_set_real(more_weights[k] if outputs == 2 else <real>0)
         for i in range(n):
-            value = load_real(<size_t>taps[k] + offset + i * VECTOR_BYTES // sizeof(real) * size_of(given), given, <real>0)
+            value = load_real(<size_t>taps[k] + offset + i * step, given, <real>0)
             sums[i] = v_add_real(sums[i], v_mul_real(value, weight, <real>0), <real>0)
             if outputs == 2:
                 sums[n + i] = v_add_real(sums[n + i], v_mul_real(value, more, <real>0), <real>0)

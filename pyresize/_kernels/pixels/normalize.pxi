@@ -31,8 +31,8 @@ cdef inline float lost_by_reciprocal(float divisor) noexcept nogil:
 
 
 cdef inline Constants constants_at(const Normalizer* table, Py_ssize_t phase) noexcept nogil:
-    return Constants(v_load(<const char*>(table.negated_mean + phase)), v_load(<const char*>(table.inverse_std + phase)),
-                     v_load(<const char*>(table.std + phase)))
+    return Constants(v_load(<const char*>(table.negated_mean + phase)),
+                     v_load(<const char*>(table.inverse_std + phase)), v_load(<const char*>(table.std + phase)))
 
 
 cdef inline vec divided(vec value, vec divisor, vec inverse, Division division) noexcept nogil:

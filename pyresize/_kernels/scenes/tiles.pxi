@@ -36,8 +36,9 @@ cdef inline void combine_row(char* result, const char* a, const char* b, Py_ssiz
             (<real*>result)[i] = (first + second if operation == ADD else first * second if operation == MULTIPLY
                                   else first / second if operation == DIVIDE else first)
     elif whole < size:
-        v_store_part(result + whole, combined(v_load_part(a + whole, size - whole), v_load_part(b + whole, size - whole),
-                                              operation, _type), size - whole)
+        size -= whole
+        v_store_part(result + whole,
+                     combined(v_load_part(a + whole, size), v_load_part(b + whole, size), operation, _type), size)
 
 
 cdef inline void combine_rows(SpacedRows result, SpacedRows a, SpacedRows b, Py_ssize_t rows, Py_ssize_t count,
