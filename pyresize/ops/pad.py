@@ -64,7 +64,7 @@ class Pad(FramingOp):
         named = layouts.count_named(layout, axes)
         if named and len(self.widths) not in (1, named, len(layout or "")):
             raise ValueError(f"pad: widths has {len(self.widths)} pairs, but layout or axes names {named} axes")
-        if axes is rank is None and type(self.fill) is int and self.fill == 0:
+        if axes is None and rank is None and type(self.fill) is int and self.fill == 0:
             self._derive(short_cut=native.pad_cut(MODE_CODES, self.widths, self.mode, layout))
 
     def _chosen_axes(self, form: Form) -> tuple[Sequence[int], str | None]:

@@ -21,7 +21,7 @@ from pyresize.ops.base import Op, PlannedOp, colours_to_move
 from pyresize.ops.bound import Bound, Fusible, Mapping
 from pyresize.ops.gradients import LinearOp
 from pyresize.ops.resizing import arguments
-from pyresize.ops.resizing.choice import chosen, tapped_cut
+from pyresize.ops.resizing.choice import chosen, short_cut_of
 from pyresize.ops.resizing.modes import MOVING, NEAREST, WITHOUT_LOBES
 
 Size = int | Sequence[int] | SizeRule
@@ -183,7 +183,7 @@ class Resize(LinearOp):
         )
         self._check_together()
         if axes is box is dtype is rank is reducing_gap is None and not (self.alpha or self._extrapolates):
-            self._derive(short_cut=native.resize_cut(options, size, layout) if self.is_plain else tapped_cut(self))
+            self._derive(short_cut=short_cut_of(self))
 
     @property
     def modes(self) -> frozenset[str]:

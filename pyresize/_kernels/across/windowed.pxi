@@ -110,6 +110,11 @@ cdef void list_window_starts(Py_ssize_t* starts, int32_t* offsets, Taps taps, Ro
                 v_add32(v_set32(<int32_t>(starts[d] * format.pixel_step)), v_load(<char*>within)))
 
 
+cdef inline bint prefers_eight_rows(const Across* across) noexcept nogil:
+    """They share each load of the weights, where there are registers for their sums."""
+    return VECTOR_BYTES == 64 and across.steps > 1 and across.item_bytes == 1 == across.windows.count
+
+
 cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
                        Py_ssize_t longest) except -1 nogil:
     cdef Across* across = <Across*>step.table
@@ -156,31 +161,46 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
         plan_first_pass(memory.temporary, across, taps, starts, arithmetic)
         across.steps = across.fixed.groups
         spread_fixed(memory, across)
-        step.run = windowed_fixed
+        step.run, step.batch = windowed_fixed, 8 if prefers_eight_rows(across) else 4
     return staged
+
+
+cdef inline void windowed_fixed_together(const Across* across, const Rows* rows, int row, int stop, int n, int limbs,
+                                         int unrolled, int windows) noexcept nogil:
+    """`n` at a time: 4 or, for bytes, 8."""
+    cdef char* sources[8]
+    cdef char* results[8]
+    cdef Fetcher source = Fetcher(&sources[0], NULL, across.step_bytes, NULL, windows)
+    cdef Fixed fixed = across.fixed
+    cdef Py_ssize_t vector, at, vectors = across.windows.vectors, steps = unrolled if unrolled else across.steps
+    cdef Py_ssize_t last = max(across.width * across.source.channels - LANES, 0)
+    cdef const int32_t* weights
+    cdef int item_bytes = across.item_bytes, i
+    cdef vec[8] sums
+    while row < stop:
+        take_rows(sources, n, rows.source, row, rows.count)
+        take_rows(results, n, rows.result, row, rows.count)
+        source.base, source.starts = across.windows.index, across.windows.starts
+        weights = <const int32_t*>across.weights
+        for vector in range(vectors):
+            at = min(vector * LANES, last)
+            if n == 4:
+                sum_four_rows(results, at, item_bytes, WINDOWED, limbs, unrolled, steps, &source, weights, &fixed)
+            else:
+                sum_fixed(sums, WINDOWED, 8, limbs, 0, steps, &source, weights, &fixed)
+                for i in range(2):
+                    v_store_quarters(results + 4 * i, at, v_order_packed(pack_bytes(sums + 4 * i)))
+            source.base += windows * VECTOR_BYTES
+            source.starts += windows * SEGMENTS
+            weights += steps * limbs * LANES
+        row += n
 
 
 cdef inline void windowed_fixed_rows(const Across* across, const Rows* rows, int limbs, int unrolled,
                                      int windows) noexcept nogil:
-    cdef char* sources[4]
-    cdef char* results[4]
-    cdef Fetcher source = Fetcher(&sources[0], NULL, across.step_bytes, NULL, windows)
-    cdef Fixed fixed = across.fixed
-    cdef Py_ssize_t vector, vectors = across.windows.vectors, steps = unrolled if unrolled else across.steps
-    cdef Py_ssize_t last = max(across.width * across.source.channels - LANES, 0)
-    cdef const int32_t* weights
-    cdef int row, item_bytes = across.item_bytes
-    for row in range(0, rows.count, 4):
-        take_rows(sources, 4, rows.source, row, rows.count)
-        take_rows(results, 4, rows.result, row, rows.count)
-        source.base, source.starts = across.windows.index, across.windows.starts
-        weights = <const int32_t*>across.weights
-        for vector in range(vectors):
-            sum_four_rows(results, min(vector * LANES, last), item_bytes, WINDOWED, limbs, unrolled, steps, &source,
-                          weights, &fixed)
-            source.base += windows * VECTOR_BYTES
-            source.starts += windows * SEGMENTS
-            weights += steps * limbs * LANES
+    cdef int in_eights = rows.count // 8 * 8 if windows == 1 != unrolled and prefers_eight_rows(across) else 0
+    windowed_fixed_together(across, rows, 0, in_eights, 8, limbs, unrolled, 1)
+    windowed_fixed_together(across, rows, in_eights, rows.count, 4, limbs, unrolled, windows)
 
 
 cdef inline void windowed_fixed_with(const Across* across, const Rows* rows, int limbs) noexcept nogil:

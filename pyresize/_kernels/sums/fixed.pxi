@@ -179,13 +179,32 @@ cdef inline void add_group(vec* totals, Fetch kind, int n, int limbs, Py_ssize_t
                 totals[limb * n + i] = v_dot(totals[limb * n + i], taps[i], weight)
 
 
+cdef inline void add_group_by_rows(vec* totals, int n, int limbs, Py_ssize_t group, const Fetcher* source,
+                                   const int32_t* weights) noexcept nogil:
+    """The same through windows, where the sums leave no registers for all the taps."""
+    cdef vec[3] limb_weights
+    cdef vec taps
+    cdef int limb, i
+    for limb in range(limbs):
+        limb_weights[limb] = v_load_once(<const char*>(weights + (group * limbs + limb) * LANES))
+    for i in range(n):
+        gather(&taps, 1, source.rows + i, group * source.offset, source.base, source.starts, source.windows)
+        for limb in range(limbs):
+            totals[limb * n + i] = v_dot(totals[limb * n + i], taps, limb_weights[limb])
+
+
 cdef inline void sum_limbs(vec* totals, Fetch kind, int n, int limbs, Py_ssize_t groups, const Fetcher* source,
                            const int32_t* weights, vec bias) noexcept nogil:
     """`n` sums for each limb."""
-    cdef int i
+    cdef int limb, i
     cdef Py_ssize_t group
-    for i in range(n + n // 2 if GROUP == 2 else limbs * n):
-        totals[i] = bias if i // n == limbs - 1 else v_set32(0)
+    for limb in range(MAX_LIMBS):
+        for i in range(n):
+            totals[limb * n + i] = bias if limb == limbs - 1 else v_set32(0)
+    if kind == WINDOWED and n > 4:
+        for group in range(groups):
+            add_group_by_rows(totals, n, limbs, group, source, weights)
+        return
     add_group(totals, kind, n, limbs, 0, source, weights)
     for group in range(1, groups):
         add_group(totals, kind, n, limbs, group, source, weights)
@@ -197,7 +216,7 @@ cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int unrolled
 
     `kind`, `n`, `limbs` and `unrolled` (1 to 3 groups, or 0 for any) are constants.
     """
-    cdef vec[12] totals
+    cdef vec[24] totals
     cdef int i, limb
     if unrolled and GROUP == 4:
         sum_short(sums, kind, n, limbs, unrolled, source, weights, v_set32(fixed.bias))

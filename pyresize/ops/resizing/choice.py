@@ -67,8 +67,10 @@ def chosen(plain: Resized) -> Bound:
     return slice_by_slice(plain, modes, picked, resize_slices) if picked else resize_slices(plain.source)
 
 
-def tapped_cut(op: Resize) -> native.ShortCut:
-    """For one that is not plain, and has no options that a short cut lacks."""
+def short_cut_of(op: Resize) -> native.ShortCut:
+    """For one with no options that every short cut lacks."""
+    if op.is_plain:
+        return native.resize_cut(op.options_for(str(op.mode)), op.size, op.layout)
     if type(op.mode) is not str or op.mode in NEAREST or op.clips_any([op.mode]):
         return native.NO_SHORT_CUT
     options = op.options_for(op.mode)

@@ -103,7 +103,7 @@ class Options:
     @property
     def is_usual(self) -> bool:
         """Whether a short cut has all these options."""
-        return self.axes is self.dtype is None and not self.alpha and type(self.fill) is int and self.fill == 0
+        return not (self.axes or self.alpha) and self.dtype is None and type(self.fill) is int and self.fill == 0
 
     @property
     def colours(self) -> Colours:
