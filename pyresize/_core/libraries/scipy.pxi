@@ -19,7 +19,6 @@ cdef int scipy_place(Arena* arena, Footprints* footprints, const Axis* axis, bin
     cdef const Convention* convention = &footprints.convention
     cdef double half = 0.5, step = <double>axis.source_size / axis.size
     cdef double* places
-    cdef Py_ssize_t d
     if convention.options.mode == PYRESIZE_AREA:
         return place_general_cells(arena, footprints, axis)
     if convention.options.coordinates == PYRESIZE_ALIGN_CORNERS:
@@ -28,8 +27,7 @@ cdef int scipy_place(Arena* arena, Footprints* footprints, const Axis* axis, bin
     space_outputs(places, axis, half, step, -half, False)
     if not convention.nearest:
         return end_sampled(footprints)
-    for d in range(axis.count):
-        places[d] += 0.5
+    chosen_kernels.divide_places(places, <int>axis.count, 1, 0.5)
     return end_nearest(footprints)
 
 

@@ -103,12 +103,20 @@ cdef inline Loop result_loop(const Layout* warped, const WarpRequest* request, i
     return Loop(warped.shape[axis], warped.strides[axis], 0, request.coordinate_steps[axis]) if axis >= 0 else no_loop()
 
 
+cdef inline void join_short_rows(Loop* rows, Loop* pixels) noexcept nogil:
+    """A map's points have no use for rows, whose ends cost more than their middles."""
+    if pixels.count < STRIP_PIXELS // 4 and continues(rows[0], pixels[0]):
+        pixels.count, rows[0] = pixels.count * rows.count, no_loop()
+
+
 cdef int plan_warp_loops(Warp* job, Planner* planner, const Layout* image, const Layout* warped,
                          const WarpRequest* request) except -1 nogil:
     cdef Loops batch
     cdef int axis, depth = request.axes[2] if request.rank == 3 else -1
     job.pixels, job.rows = result_loop(warped, request, request.axes[0]), result_loop(warped, request, request.axes[1])
     job.slices, job.channels = result_loop(warped, request, depth), result_loop(warped, request, request.channel_axis)
+    if request.map.dtype and not request.gradient:
+        join_short_rows(&job.rows, &job.pixels)
     batch.count = 0
     for axis in range(warped.rank):
         if axis not in (request.axes[0], request.axes[1], depth, request.channel_axis):

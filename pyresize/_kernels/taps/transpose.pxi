@@ -2,24 +2,31 @@
 # stopping early, so that nothing waits and no branch is missed.
 
 
+cdef inline Py_ssize_t last_tap(Taps taps, Py_ssize_t d, Py_ssize_t width) noexcept nogil:
+    return taps.count[d] - 1 if width > 1 else 0
+
+
 cdef inline void mark_readers(int32_t* lowest, int32_t* highest, Taps taps, Py_ssize_t width) noexcept nogil:
     """For each sample, the first and the last output that reads it."""
-    cdef Py_ssize_t d, k, back
+    cdef Py_ssize_t d, k, first, last
     for d in range(taps.size):
-        back = taps.size - 1 - d
+        first, last = taps.first[d], last_tap(taps, d, width)
         for k in range(width):
-            highest[taps.first[d] + min(k, <Py_ssize_t>taps.count[d] - 1)] = <int32_t>d
-            lowest[taps.first[back] + min(k, <Py_ssize_t>taps.count[back] - 1)] = <int32_t>back
+            highest[first + min(k, last) if k else first] = <int32_t>d
+    for d in range(taps.size - 1, -1, -1):
+        first, last = taps.first[d], last_tap(taps, d, width)
+        for k in range(width):
+            lowest[first + min(k, last) if k else first] = <int32_t>d
 
 
 cdef inline void scatter_weights(double* weights, const int32_t* lowest, Py_ssize_t pitch, Taps taps,
                                  Py_ssize_t width) noexcept nogil:
-    cdef Py_ssize_t d, k, tap, sample
+    cdef Py_ssize_t d, k, first, last, sample
     for d in range(taps.size):
+        first, last = taps.first[d], last_tap(taps, d, width)
         for k in range(width):
-            tap = min(k, <Py_ssize_t>taps.count[d] - 1)
-            sample = taps.first[d] + tap
-            weights[sample * pitch + d - lowest[sample]] = taps.weights[d * width + tap]
+            sample = first + min(k, last) if k else first
+            weights[sample * pitch + d - lowest[sample]] = taps.weights[d * width + sample - first]
 
 
 cdef inline int transpose_with(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssize_t width) except -1 nogil:
@@ -48,4 +55,6 @@ cdef int transpose_taps(Arena* arena, Taps* taps) except -1 nogil:
         return transpose_with(arena, taps, taps.source_size, 1)
     if taps.width == 2:
         return transpose_with(arena, taps, taps.source_size, 2)
+    if taps.width == 4:
+        return transpose_with(arena, taps, taps.source_size, 4)
     return transpose_with(arena, taps, taps.source_size, taps.width)
