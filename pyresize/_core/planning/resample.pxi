@@ -105,6 +105,26 @@ cdef void assign_roles(Roles* roles, Resampling* problem) noexcept nogil:
     arrange(plain, True)
 
 
+cdef inline double samples_read(const Taps* taps) noexcept nogil:
+    return min(taps.source_size, taps.size * taps.width)
+
+
+cdef void read_channels_forwards(Roles* roles, Resampling* problem) noexcept nogil:
+    """Floating sums need dense rows, so they reverse a BGR view's channels in the result, if that is the smaller."""
+    cdef Loop* channels = &roles.channels
+    cdef double shrinking = 1
+    cdef int i
+    if (channels.source_step != -problem.source.size or channels.side_step or roles.horizontal == NULL
+            or problem.arithmetic not in (SINGLE, DOUBLE)):
+        return
+    for i in range(problem.pass_count):
+        shrinking *= samples_read(&problem.passes[i].taps) / problem.passes[i].taps.size
+    if shrinking > 1.2 and roles.pixels.source_step == channels.count * problem.source.size:
+        problem.source_offset += (channels.count - 1) * channels.source_step
+        problem.result_offset += (channels.count - 1) * channels.result_step
+        channels.source_step, channels.result_step = -channels.source_step, -channels.result_step
+
+
 cdef inline void list_samples(Py_ssize_t* listed, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t size) noexcept nogil:
     """listed[i] is sample i, clamped to the axis."""
     cdef Py_ssize_t i
@@ -308,10 +328,6 @@ cdef int plan_slabs(Planner* planner, Resample* job, Scratch* scratch, RowFormat
     return 0
 
 
-cdef inline double samples_read(const Taps* taps) noexcept nogil:
-    return min(taps.source_size, taps.size * taps.width)
-
-
 cdef void plan_prefetching(Resample* job, const Resampling* problem) noexcept nogil:
     cdef Level* level = &job.levels[job.level_count - 1]
     cdef double read = turns(&problem.plain), written = read
@@ -402,6 +418,7 @@ cdef int begin_job(Resample* job, Planner* planner, const Roles* roles) except -
 cdef int plan_resampling(Planner* planner, Resampling* problem) except -1 nogil:
     cdef Roles roles
     assign_roles(&roles, problem)
+    read_channels_forwards(&roles, problem)
     cdef Resample shared
     begin_job(&shared, planner, &roles)
     shared.level_count = roles.level_count
