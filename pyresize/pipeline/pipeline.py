@@ -13,6 +13,7 @@ from pyresize._base.dice import Dice, check_seed
 from pyresize._base.forms import Form
 from pyresize._base.spec import Spec
 from pyresize._base.value import Value, public
+from pyresize._core.native import MAX_RANK
 from pyresize._core.threads import MAX_THREADS, get_num_threads
 from pyresize._inputs import Colours, Known, as_array, is_pil_image
 from pyresize._inputs.files import is_path, read_image
@@ -279,9 +280,23 @@ class Pipeline(Value):
         job = _job("stream", loader, seed, epoch, on_error)
         return (SizedStream if isinstance(items, Sized) else Stream)(self._batcher, items, job, options)
 
+    def _is_shape(self, where: str, array: Array) -> bool:
+        """Whether it holds an image's sizes, and cannot be a signal."""
+        if array.ndim != 1 or array.dtype.kind not in "iu" or len(array) > MAX_RANK:
+            return False
+        signal = Form(array.shape, array.dtype, self._reader.facts)
+        try:
+            walk_any_dtype(self._stages[: self._batcher.count], signal, (0, 0, 0))
+        except ValueError:
+            return True
+        raise ValueError(
+            f"{where}: shape is {array!r}, which may be a shape or a signal; "
+            "give tuple(shape) for the one, or signal.shape for the other"
+        )
+
     def _form_of(self, where: str, image: Any) -> Form:
         """Of an image, a path or a shape."""
-        if isinstance(image, tuple | list) or (isinstance(image, np.ndarray) and image.ndim == 1):
+        if isinstance(image, tuple | list) or (isinstance(image, np.ndarray) and self._is_shape(where, image)):
             return Form(checks.each(f"{where}: shape", image, checks.count), np.dtype(np.uint8), self._reader.facts)
         x, facts = self._reader.read(read_image(image) if is_path(image) else image)
         return Form(x.shape, x.dtype, facts)

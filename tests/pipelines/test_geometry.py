@@ -71,3 +71,20 @@ def test_a_mask_from_a_padded_batch_needs_the_batchs_size():
     assert preset.geometry(images[0], padded_to=mask.shape).restore(mask).tolist() == np.ones((40, 40)).tolist()
     with pytest.raises(ValueError, match="padded_to"):
         preset.geometry(images[0]).restore(mask)
+
+
+@pytest.mark.parametrize("signal", [np.arange(1, 41), np.array([246.0])], ids=len)
+def test_a_signals_values_are_not_taken_for_its_shape(signal):
+    pipeline = pr.Pipeline([pr.RandomCrop((50,), pad_if_needed=True, layout="W")])
+    assert_same(pipeline.draw(signal, seed=1)(signal), pipeline(signal, seed=1))
+
+
+@pytest.mark.parametrize("method", ["draw", "geometry"])
+def test_an_array_that_may_be_a_shape_or_a_signal_is_refused(method):
+    with pytest.raises(ValueError, match=rf"{method}: shape is array\(\[246\]\), which may be a shape or a signal"):
+        getattr(pr.Pipeline([pr.Pad(2, layout="W")]), method)(np.array([246]), seed=1)
+
+
+def test_an_array_is_a_shape_to_a_pipeline_of_images():
+    geometry = pr.presets.letterbox((640, 640)).geometry(np.array([480, 960, 3]))
+    assert np.allclose(geometry.forward([[0, 0], [960, 480]]), [[0, 160], [640, 480]])
