@@ -4,6 +4,7 @@
 
 cdef enum:
     MAX_LIMBS = (24 + LIMB_BITS - 1) // LIMB_BITS
+    MOST_SUMS = 8  # that are made at once
 
 cdef struct Fixed:
     int32_t* weights  # [output][group][GROUP], of which entry l holds limb l of the group's taps
@@ -216,7 +217,7 @@ cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int unrolled
 
     `kind`, `n`, `limbs` and `unrolled` (1 to 3 groups, or 0 for any) are constants.
     """
-    cdef vec[24] totals
+    cdef vec[MAX_LIMBS * MOST_SUMS] totals
     cdef int i, limb
     if unrolled and GROUP == 4:
         sum_short(sums, kind, n, limbs, unrolled, source, weights, v_set32(fixed.bias))
@@ -233,7 +234,7 @@ cdef inline void sum_fixed(vec* sums, Fetch kind, int n, int limbs, int unrolled
 cdef inline void sum_words(vec* words, Fetch kind, int n, int limbs, int unrolled, Py_ssize_t groups,
                            const Fetcher* source, const int32_t* weights, const Fixed* fixed) noexcept nogil:
     """The `n` sums of `sum_fixed`, for any limbs, packed in twos."""
-    cdef vec[12] sums
+    cdef vec[MAX_LIMBS * MOST_SUMS] sums
     cdef int i
     if GROUP == 4 or limbs == 1:
         sum_fixed(sums, kind, n, limbs, unrolled, groups, source, weights, fixed)
