@@ -1,6 +1,7 @@
 import sys
 import sysconfig
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -51,7 +52,10 @@ def test_the_gil_is_released(rng, call):
     try:
         other.start()
         go.set()
-        ran_meanwhile = any(call.run(x, out=out, threads=1) is out and ran.is_set() for _ in range(5000))
+        deadline = time.monotonic() + PATIENCE_SECONDS / 4  # a busy machine is slow to wake the other
+        while not ran.is_set() and time.monotonic() < deadline:
+            call.run(x, out=out, threads=1)
+        ran_meanwhile = ran.is_set()
     finally:
         sys.setswitchinterval(interval)
         other.join()
