@@ -15,7 +15,7 @@ fi
 
 CC=gcc LDFLAGS=$sanitizers PYRESIZE_CFLAGS="-O1 -g1 -fno-wrapv $sanitizers -fno-sanitize-recover=all" \
     PYTHONWARNINGS=ignore "$python" setup.py -q build --build-lib "$work/tree" --build-temp "$work/objects"
-cp -r tests benchmarks docs examples include LICENSE README.md pyproject.toml "$work/tree"
+cp -r tests benchmarks docs examples include CHANGELOG.md LICENSE README.md pyproject.toml "$work/tree"
 cd "$work/tree"
 
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)"
