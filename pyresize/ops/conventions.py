@@ -37,7 +37,8 @@ class Library(native.LibraryRow):
         self.modes = tuple([mode for place, mode in enumerate(MODES) if self.has_mode(place)])
 
     def scaled_size(self, size: Any, scale: float) -> Any:
-        return size if scale == 1 else _SIZE_RULES[self.size_rounding](size, scale)
+        """`size` is a float where it is a box's."""
+        return size if scale == 1 and not isinstance(size, float) else _SIZE_RULES[self.size_rounding](size, scale)
 
 
 LIBRARIES = {library.name: library for library in map(Library, range(native.LIBRARY_COUNT))}

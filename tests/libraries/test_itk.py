@@ -89,3 +89,11 @@ def test_identify_knows_it(rng):
     x = noise(rng, (40, 50), "float64")
     best = pr.identify(x, resampled(x, (1, 1), (1.25, 2.5), "cubic")[0])[0]
     assert (best.arguments["like"], best.arguments["mode"]) == ("itk", "cubic") and best.difference < 1e-8
+
+
+@pytest.mark.parametrize("like", ["pillow", "opencv", "torch", "onnx", "scipy", "itk"])
+@pytest.mark.parametrize("same_size", [{"scale": 1}, {"spacing": ((2, 3), (2, 3))}], ids=["scale", "spacing"])
+def test_a_box_at_its_own_size_is_a_crop(rng, like, same_size):
+    x = noise(rng, (22, 9), "float32")
+    assert_same(pr.resize(x, box=((8, 19), (1, 5)), like=like, layout="HW", **same_size), x[8:19, 1:5])
+    assert pr.resize(x, box=((8, 19.25), (1, 5)), like=like, layout="HW", **same_size).shape == (11, 4)

@@ -44,7 +44,7 @@ def scales_of(spacing: Any) -> tuple[float, ...]:
 
 def spaced_size(size: Any, scale: float) -> Any:
     """One rule for every library."""
-    return size if scale == 1 else round(size * scale)
+    return size if scale == 1 and not isinstance(size, float) else round(size * scale)
 
 
 def checked_nodata(nodata: Any) -> float:
