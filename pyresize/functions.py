@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from numpy import ndarray
-
 from pyresize._base.checks import Array
-from pyresize._base.forms import NO_FACTS
 from pyresize._core.native import OpCache, named_resize_cut, normalize_cut, pad_cut, patches_cut
 from pyresize.ops.fold import Fold
 from pyresize.ops.frames import MODE_CODES
@@ -86,7 +83,7 @@ def resize(
         and nodata is None and clip is None and reducing_gap is None and alpha is False and type(fill) is int
     )  # fmt: skip
     if is_usual:
-        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "resize: x")
+        pixels, facts = read_plainly(x, "resize: x")
         short_cut = named_resize_cut(RESIZES, size, mode, like, layout, antialias)
         if (result := short_cut.run(pixels, facts, out, threads)) is not None:
             return result
@@ -117,7 +114,7 @@ def pad(
         fill: For "constant": a value, or one for each channel (the C of `layout`, else the last axis).
     """
     if axes is None and type(fill) is int and fill == 0:
-        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "pad: x")
+        pixels, facts = read_plainly(x, "pad: x")
         if (result := pad_cut(MODE_CODES, widths, mode, layout).run(pixels, facts, out, threads)) is not None:
             return result
     return _pad((widths, mode, fill, layout, axes))(x, out=out, threads=threads)
@@ -145,7 +142,7 @@ def patches(
             `(*batch, C*kh*kw, oh*ow)`.
     """
     if type(dilation) is type(fill) is int and dilation == 1 and fill == 0:
-        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "patches: x")
+        pixels, facts = read_plainly(x, "patches: x")
         if (result := patches_cut(kernel, stride, padding, layout, order).run(pixels, facts, out, threads)) is not None:
             return result
     return _patches((kernel, stride, padding, dilation, fill, layout, order))(x, out=out, threads=threads)
@@ -196,7 +193,7 @@ def normalize(
         to: The result's layout, such as "CHW", made in the same pass.
         dtype: float32 or float16.
     """
-    pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "normalize: x")
+    pixels, facts = read_plainly(x, "normalize: x")
     if (result := normalize_cut(mean, std, max_value, layout, to, dtype).run(pixels, facts, out, threads)) is not None:
         return result
     return _normalize((mean, std, max_value, layout, to, dtype))(x, out=out, threads=threads)

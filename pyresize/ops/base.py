@@ -131,7 +131,7 @@ class PlannedOp(Op):
         return Known(result, form.facts) if type(result) is np.ndarray else result
 
     def prepare(self, x: Array, facts: Facts, out: Array | None) -> native.Prepared[Form]:
-        """Plan a call. The plan is kept if it took long to make, or if the call has come before."""
+        """Plan a call. A native plan is kept from the second such call on; one made in Python, at once."""
         bound, key = self.bind(Form(x.shape, x.dtype, facts)), native.call_key(self._key, x, facts, out)
         is_new = native.is_new(key)
         plan = (bound.plan_once if is_new else bound.plan)(x, self._memory(bound, out))

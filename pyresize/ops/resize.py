@@ -15,7 +15,7 @@ from pyresize._base.spec import Spec
 from pyresize._base.symbols import Symbol
 from pyresize._base.value import public
 from pyresize._core import native
-from pyresize._inputs import Colours, is_masked, read
+from pyresize._inputs import Colours, is_masked
 from pyresize.ops import conventions
 from pyresize.ops.base import Op, PlannedOp, colours_to_move
 from pyresize.ops.bound import Bound, Fusible, Mapping
@@ -214,8 +214,7 @@ class Resize(LinearOp):
             from pyresize.ops.resizing.masked import resize_masked  # numpy.ma is slow to import
 
             return resize_masked(self, x, out, threads)
-        pixels, facts = read(x, "resize: x", self.colours)
-        return self.apply(pixels, facts, out, threads)
+        return super()._apply_to_other(x, out, threads)
 
     def _given_size(self) -> str:
         name = next(name for name in ("size", "scale", "spacing") if self._arguments[name] is not None)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+from numpy import ndarray
+
 from pyresize._base.forms import NO_FACTS, Facts
 from pyresize._inputs import is_pil_image, is_tensor, read
 from pyresize.ops import conventions
@@ -19,7 +21,8 @@ RESIZES = {
 
 
 def read_plainly(x: object, where: str) -> tuple[object, Facts]:
-    """A tensor or a PIL image that every op reads alike, as an array. Short cuts decline anything else."""
-    if x.mode in ("RGB", "L") and "transparency" not in x.info if is_pil_image(x) else is_tensor(x):
-        return read(x, where)
-    return None, NO_FACTS
+    """An array, or a tensor or PIL image that every op reads alike. Short cuts decline anything else."""
+    if type(x) is ndarray:
+        return x, NO_FACTS
+    is_plain = (x.mode in ("RGB", "L") and "transparency" not in x.info) if is_pil_image(x) else is_tensor(x)
+    return read(x, where) if is_plain else (None, NO_FACTS)

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from numpy import ndarray
-
 from pyresize._base.checks import Array
-from pyresize._base.forms import NO_FACTS
 from pyresize._core.native import OpCache, sample_cut, warp_cut
 from pyresize.ops.short_cuts import read_plainly
 from pyresize.ops.warps.libraries import library_named
@@ -59,7 +56,7 @@ def warp(
     """
     numbers = library_named("warp", like).numbers(matrix)
     if axes is dtype is None and alpha is False and prefilter is True and type(fill) is int and fill == 0:
-        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "warp: x")
+        pixels, facts = read_plainly(x, "warp: x")
         short_cut = warp_cut(usual_codes(like, mode, edge, align_corners, inverse), numbers, size, layout)
         if (result := short_cut.run(pixels, facts, out, threads)) is not None:
             return result
@@ -93,7 +90,7 @@ def sample(
             (N, D, H, W, 3) of x, y and z from -1 to 1. For "scipy" (map_coordinates), (2, ...) or (3, ...) of indexes.
     """
     if axes is dtype is out is None and alpha is False and prefilter is True and type(fill) is int and fill == 0:
-        pixels, facts = (x, NO_FACTS) if type(x) is ndarray else read_plainly(x, "sample: x")
+        pixels, facts = read_plainly(x, "sample: x")
         short_cut = sample_cut(usual_codes(like, mode, edge, align_corners, False), coordinates, layout)
         if (result := short_cut.run(pixels, facts, None, threads)) is not None:
             return result
