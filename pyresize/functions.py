@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyresize._base.checks import Array
-from pyresize._core.native import OpCache, named_resize_cut, normalize_cut, pad_cut, patches_cut
+from pyresize._core.native import OpCache, fold_cut, named_resize_cut, normalize_cut, pad_cut, patches_cut
 from pyresize.ops.fold import Fold
 from pyresize.ops.frames import MODE_CODES
 from pyresize.ops.normalize import Normalize
@@ -169,6 +169,10 @@ def fold(
         layout: The result's; channels-last by default.
         kernel: Needed only with `order="unfold"`, whose shape hides it.
     """
+    if type(dilation) is int and type(reduce) is str and (dilation, reduce) == (1, "sum"):
+        short_cut = fold_cut(size, kernel, stride, padding, layout, order)
+        if (result := short_cut.run(*read_plainly(patches, "fold: x"), out, threads)) is not None:
+            return result
     op = _fold((size, stride, padding, dilation, reduce, layout, order, kernel))
     return op(patches, out=out, threads=threads)
 

@@ -34,11 +34,17 @@ class ArgMax(PlannedOp):
     rearranges = True
     axis: int
     dtype: DType
+    _most_classes: int
 
     def __init__(self, axis: int, *, dtype: Any = "int64") -> None:
         self._set(axis=checks.whole("argmax: axis", axis), dtype=checks.dtype_of("argmax: dtype", dtype))
         if self.dtype.kind not in "iu" or not self.dtype.isnative:
             raise TypeError(f"argmax: dtype is {self.dtype}, but must be an integer in the machine's byte order")
+        self._derive(_most_classes=min(np.iinfo(self.dtype).max + 1, MOST_CLASSES))
+
+    def short_cut_after(self, earlier: PlannedOp) -> native.ShortCut:
+        """That of both ops in turn."""
+        return native.argmax_cut(earlier.short_cut, self.axis, self.dtype, self._most_classes)
 
     def bind(self, form: Form) -> Largest:
         """Check an input, whose sizes may be symbols, and work out all that follows from it."""
@@ -48,7 +54,7 @@ class ArgMax(PlannedOp):
         rank = len(form.shape)
         if not -rank <= self.axis < rank:
             raise ValueError(f"argmax: axis is {self.axis}, but x has shape {form.shape}")
-        axis, most = self.axis % rank, min(1 << (8 * self.dtype.itemsize - (self.dtype.kind == "i")), MOST_CLASSES)
+        axis, most = self.axis % rank, self._most_classes
         if isinstance(form.shape[axis], int) and not 1 <= form.shape[axis] <= most:
             raise ValueError(f"argmax: x has {form.shape[axis]} classes, but dtype={self.dtype} takes from 1 to {most}")
         return Largest(form, axis, self.dtype)

@@ -119,6 +119,10 @@ class PlannedOp(Op):
             x = x.copy()
         return (native.find_prepared(self._key, x, facts, out) or self.prepare(x, facts, out)).run(x, out, threads)
 
+    def short_cut_after(self, earlier: PlannedOp) -> native.ShortCut:
+        """That of both ops in turn."""
+        return native.NO_SHORT_CUT
+
     def follow(self, x: object, threads: int | None = None) -> object:
         """The call, for a caller that hands the result to another op: as `Known`, if anything is known of it."""
         pixels, facts = read(x, f"{self._name}: x", self.colours)

@@ -85,6 +85,8 @@ class Chain(PlannedOp):
         self._set(ops=tuple([each for op in ops for each in (op.ops if isinstance(op, Chain) else [op])]))
         self._derive(_name=ops[-1]._name, colours=max(op.colours for op in ops), gives_array=ops[-1].gives_array)
         self._derive(_binder=Binder(self.ops))
+        if len(self.ops) == 2:
+            self._derive(short_cut=self.ops[1].short_cut_after(self.ops[0]))
 
     def bind(self, form: Form) -> Bound:
         """Check an input, whose sizes are numbers, and work out all that follows from it."""

@@ -12,6 +12,7 @@ from pyresize._base.checks import Array, DType
 from pyresize._base.forms import Facts, Form, Shape
 from pyresize._base.spec import Spec, shapes_match
 from pyresize._base.value import public
+from pyresize._core.native import fold_cut
 from pyresize.ops.base import Op
 from pyresize.ops.bound import Bound
 from pyresize.ops.gradients import plan_sums
@@ -68,6 +69,8 @@ class Fold(WindowOp):
         self._settle_rank(size=size, kernel=self.kernel)
         if order == "unfold" and kernel is None and isinstance(self.reduce, str):
             raise ValueError("fold: order='unfold' hides the kernel's size, so give kernel")
+        if self.dilation == 1 and type(self.reduce) is str and self.reduce == "sum":
+            self._derive(short_cut=fold_cut(size, self.kernel, self.stride, self.padding, self.layout, self.order))
 
     def _kernel_of(self, shape: Shape) -> tuple[int, ...]:
         count = len(self.size)

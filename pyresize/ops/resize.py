@@ -182,7 +182,7 @@ class Resize(LinearOp):
             and not (may_clip and self.clips_any([mode])),
         )
         self._check_together()
-        if axes is box is dtype is rank is reducing_gap is None and not (self.alpha or self._extrapolates):
+        if axes is box is dtype is rank is None and not (self.alpha or self._extrapolates):
             self._derive(short_cut=short_cut_of(self))
 
     @property

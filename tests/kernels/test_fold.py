@@ -103,3 +103,24 @@ def test_many_small_images_fold_as_each_does_alone(target, layout, order, reduce
     patches = np.random.default_rng(0).standard_normal(shape, np.float32)
     fold = pr.Fold((9, 12), kernel=3, reduce=reduce, **options)
     assert_same(fold(patches), np.concatenate([fold(each[None]) for each in patches]))
+
+
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_every_order_adds_in_the_same_order(target, rank):
+    for rng in cases(("fold orders", rank), 60):
+        windows, layout = draw_windows(rng, rank), pick(rng, layouts(rank))
+        patches = noise(rng, (1, *windows.grid, *windows.kernel, 2), pick(rng, ("float32", "float64")))
+        options = windows.options | {"layout": layout, "reduce": pick(rng, ("sum", rng.random(windows.kernel)))}
+        unfolded = np.ascontiguousarray(windows.in_order(patches, "unfold"))
+        folded = pr.fold(unfolded, windows.spatial, order="unfold", kernel=windows.kernel, **options)
+        assert_same(folded, pr.fold(patches, windows.spatial, **options), f"{windows.spatial} {options}")
+
+
+@pytest.mark.parametrize(("size", "layout"), [((70_001,), "NCW"), ((301, 257), "NCHW"), ((41, 37, 53), "NCDHW")])
+@pytest.mark.parametrize(("kernel", "stride"), [(3, 1), (3, 2), (2, 5)])
+def test_a_plane_of_several_bands_folds_as_a_whole(rng, size, layout, kernel, stride):
+    options = {"stride": stride, "padding": "same", "layout": layout}
+    x = noise(rng, (1, 2, *size), "float32")
+    expected = pr.fold(pr.patches(x, kernel, **options), size, **options)
+    unfolded, out = pr.patches(x, kernel, order="unfold", **options), np.full_like(x, np.nan)
+    assert_same(pr.fold(unfolded, size, order="unfold", kernel=kernel, out=out, threads=3, **options), expected)

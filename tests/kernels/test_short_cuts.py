@@ -8,6 +8,7 @@ import pyresize as pr
 from pyresize._base.forms import NO_FACTS, Facts, Form
 from pyresize._core import native
 from pyresize._inputs import Known, read
+from pyresize.ops.chain import Chain
 from pyresize.ops.conventions import COORDINATES, LIKES, MODES
 from pyresize.ops.warps.options import usual_codes
 
@@ -131,6 +132,53 @@ def test_patches():
         taken, gradients = taken + bool(op), gradients + assert_same_gradient(rng, op, x)
     assert taken > 500
     assert gradients > 200
+
+
+def test_fold():
+    taken = 0
+    for rng in cases("short folds", 1500):
+        layout, order = pick(rng, LAYOUTS), pick(rng, ("hwc", "chw", "unfold"))
+        shape = rng.integers(1, 8, len(layout)).tolist()
+        size = [length for length, letter in zip(shape, layout, strict=True) if letter in "DHW"]
+        kernel, stride = rng.integers(1, 4, len(size)).tolist(), int(rng.integers(1, 4))
+        options = {"padding": pick(rng, ("valid", "same")), "layout": layout, "order": order}
+        spec = pr.Patches(kernel, stride, **options).infer(pr.Spec(shape, "float32"))
+        x = noise(rng, spec.shape, rarely(rng, pick(rng, FLOATS), "u1", "bool", ">f4"))
+        x = rarely(rng, x, x[None], x[..., None], x[..., :-1], x[:, :-1], x.reshape(-1), x.sum())
+        options |= {"kernel": rarely(rng, pick(rng, (kernel, kernel[0])), None), "reduce": rarely(rng, "sum", "mean")}
+        taken += bool(assert_same_outcome(pr.fold, pr.Fold, x, rarely(rng, size, size[0], [0]), stride, **options))
+    assert taken > 300
+
+
+def test_reducing_gap():
+    taken = 0
+    for rng in cases("short reductions", 1500):
+        x, layout, count = draw_input(rng)
+        if type(x) is np.ndarray and x.ndim < 5:
+            x = noise(rng, [length * pick(rng, (1, 3, 7)) for length in x.shape], x.dtype)
+        options = {"mode": pick(rng, (*MODES[:9], "label")), "like": pick(rng, ("pillow", "pillow-12.2", "torch"))}
+        options |= {"reducing_gap": pick(rng, (1, 1.5, 2)), "nodata": rarely(rng, None, 0), "layout": layout}
+        taken += bool(assert_same_outcome(pr.resize, pr.Resize, x, rng.integers(1, 5, count).tolist(), **options))
+    assert taken > 300
+
+
+def test_argmax_after_a_resize():
+    def make(size, axis, dtype, **options):
+        return Chain([pr.Resize(size, **options), pr.ArgMax(axis, dtype=dtype)])
+
+    taken = 0
+    for rng in cases("short argmax", 1500):
+        x, layout, count = draw_input(rng)
+        axis = layout.find("C") if isinstance(layout, str) else -1
+        arguments = rng.integers(1, 7, count).tolist(), rarely(rng, axis, 0, 7, -7), pick(rng, ("int64", "uint8"))
+        options = {"mode": pick(rng, MODES[:4]), "like": pick(rng, LIKES), "layout": layout}
+        outcome = assert_same_outcome(
+            lambda x, *given, **named: make(*given, **named)(x), make, x, *arguments, **options
+        )
+        taken += bool(outcome)
+    assert taken > 300
+    with pytest.raises(ValueError, match="129 classes"):
+        make((2, 2), 0, "int8", layout="CHW")(np.zeros((129, 3, 3), "float32"))
 
 
 def test_normalize():

@@ -203,6 +203,7 @@ def test_offsets_past_32_bits():
     [
         ("uint8", (9, 40, 3), "linear", "a word for each tap"),
         ("float32", (9, 40, 3), "linear", "a lane for each tap"),
+        ("uint16", (9, 40, 3), "cubic", "a lane for each tap"),
         ("uint8", (9, 40, 3), "cubic", "fetched in pieces"),
         ("float32", (9, 40, 3), "nearest", "cell by cell"),
         ("uint8", (9, 2, 1), "linear", "item by item"),

@@ -55,6 +55,8 @@ cdef tuple describe_job(const Kernels* kernels, const Job* job):
         return f"fold {job.units} groups of planes", (
             job_lines(kernels, &grouped.fetch) + job_lines(kernels, &grouped.add) + job_lines(kernels, &grouped.spread)
         )
+    if job.run == run_phased:
+        return f"fold {job.units} bands by phase", job_lines(kernels, &(<const Phased*>job.work).spread)
     if job.run == run_long_pass:
         return (f"sum {job.units} windows of up to {long_pass.footprints.width} taps, in blocks of {long_pass.block}",
                 job_lines(kernels, &long_pass.fetch) + job_lines(kernels, &long_pass.finish))

@@ -1,6 +1,16 @@
 # The fused pass as Python builds it. Each step gives a new FusedPass, or None where it needs a pass of its own.
 
 
+cdef Axis read_axis(fields) except *:
+    """From (index, source size, size, scale or 0, box or None)."""
+    index, source_size, size, scale, box = fields
+    cdef Axis axis = whole_axis(index, source_size, size)
+    axis.scale, axis.boxed = scale, box is not None
+    if axis.boxed:
+        axis.box_start, axis.box_stop = box
+    return axis
+
+
 @cython.final
 @cython.no_gc
 cdef class FusedPass:
@@ -79,7 +89,7 @@ cdef class FusedPass:
 
     def resized(self, tuple options, axes, dtype, bint are_named, int horizontal=-1, int alpha_axis=-1,
                 bytes fill=None, int fill_axis=-1):
-        """Each of `axes`, which ascend, is (index, source size, size, scale or 0, box or None).
+        """`axes` ascend, and each is as `read_axis` takes it.
 
         `horizontal` names the one that the library would call so, if that may not be the last.
         """
@@ -96,9 +106,7 @@ cdef class FusedPass:
         begin_request(request, read_options(options), fused.resized.dtype)
         for entry in axes:
             axis = &request.axes[request.axis_count]
-            axis.index, axis.source_size, axis.size, axis.scale, box = entry
-            axis.boxed, axis.start, axis.count, axis.origin = box is not None, 0, axis.size, 0
-            axis.box_start, axis.box_stop = box or (0, axis.source_size)
+            axis[0] = read_axis(entry)
             fused.frame[axis.index] = whole_span(axis.size)
             request.axis_count += 1
         for i in range(fused.rank):

@@ -108,6 +108,5 @@ def patches_plan(image, patches, stride, dilation, before, *, bytes fill=None, b
     request.fill = read_fill(fill, plan.layouts[1].rank - 1 if fill_per_channel else -1)
     for i in range(request.spatial_rank):
         request.stride[i], request.dilation[i], request.before[i] = stride[i], dilation[i], before[i]
-    plan_patches(&plan.planner, &plan.layouts[0], &plan.layouts[1], &request)
-    plan.needs_zeros = adds
+    plan.needs_zeros = plan_patches(&plan.planner, &plan.layouts[0], &plan.layouts[1], &request)
     return plan.finished()

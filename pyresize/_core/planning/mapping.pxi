@@ -4,12 +4,16 @@ cdef enum:
     LONGEST_ROW_BYTES = 32 << 20  # threads share whole rows, and Ctrl-C waits for the end of one
 
 
+cdef inline void join_runs(Block* block) noexcept nogil:
+    if block.loops[2].count > 1 and continues(block.loops[1], block.loops[2]):
+        block.loops[2].count *= block.loops[1].count
+        block.loops[1] = no_loop()
+
+
 cdef void order_for_adding(Block* block) noexcept nogil:
     """Make the innermost loop long, without moving the first two past each other, which sets the order of sums."""
     cdef Loop* loops = block.loops
-    if loops[2].count > 1 and continues(loops[1], loops[2]):
-        loops[2].count *= loops[1].count
-        loops[1] = no_loop()
+    join_runs(block)
     if loops[1].count > loops[2].count and (loops[2].count < 8 or loops[2].source_step != block.cell_bytes):
         loops[1], loops[2] = loops[2], loops[1]
 

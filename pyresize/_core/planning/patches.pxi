@@ -19,6 +19,7 @@ cdef Layout with_channels_in_batch(Layout layout, int batch_rank) noexcept nogil
 
 cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patches,
                       const PatchesRequest* request) except -1 nogil:
+    """Returns 1 if the plan adds to the image, which must then be zero."""
     cdef int rank = request.spatial_rank, batch_rank = image.rank - rank - 1, axis, i
     check_copy(image, patches, rank, request.adds)
     if batch_rank < 0:
@@ -28,8 +29,9 @@ cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patch
         if patches.shape[axis] != image.shape[i if i < batch_rank else image.rank - 1]:
             invalid("patches: axis {} of the result has size {}, unlike the source's", axis, patches.shape[axis])
     if is_empty(patches) or is_empty(image):
-        return 0 if request.adds else plan_fill(planner, patches, request.fill)
-    if request.adds and plan_small_folds(planner, image[0], patches[0], request):
+        return 1 if request.adds else plan_fill(planner, patches, request.fill)
+    if request.adds and (plan_small_folds(planner, image[0], patches[0], request)
+                         or plan_phased_folds(planner, image, patches, request)):
         return 0
     if not request.adds and should_stage(image, patches[0], request):
         # A band of whole planes is written in one long run, where one of rows would be many short ones.
@@ -37,4 +39,5 @@ cdef int plan_patches(Planner* planner, const Layout* image, const Layout* patch
             return plan_staged(planner, with_channels_in_batch(image[0], batch_rank),
                                with_channels_in_batch(patches[0], batch_rank), request)
         return plan_staged(planner, image[0], patches[0], request)
-    return plan_windows_of(planner, image, patches, request)
+    plan_windows_of(planner, image, patches, request)
+    return request.adds

@@ -8,6 +8,11 @@ cdef void begin_request(ResizeRequest* request, Options options, int resized_dty
     request.fill, request.scaling = Fill(NULL, -1), NULL
 
 
+cdef inline Axis whole_axis(int index, Py_ssize_t source_size, Py_ssize_t size) noexcept nogil:
+    return Axis(index=index, source_size=source_size, size=size, start=0, count=size, origin=0, scale=0, boxed=False,
+                box_start=0, box_stop=source_size)
+
+
 cdef inline bint keeps_samples(const Axis* axis) noexcept nogil:
     return axis.size == axis.source_size and axis.scale in (0, 1) and not axis.boxed
 

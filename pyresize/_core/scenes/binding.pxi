@@ -5,7 +5,7 @@
 cdef class AxisTaps:
     """The taps that a library would take for floats of `work_dtype`, with options of its own for each of `axes`.
 
-    Each of these is (index, source size, size, scale or 0, box or None), and the last is the horizontal one.
+    Each of these is as `read_axis` takes it, and the last is the horizontal one.
     """
 
     cdef ResizeRequest request
@@ -13,15 +13,11 @@ cdef class AxisTaps:
     cdef bytes fill  # which the request points into
 
     def __init__(self, options, axes, Py_ssize_t channels, work_dtype, bytes fill):
-        cdef Axis* axis
         begin_request(&self.request, read_options(options[0]), item_of(work_dtype).dtype)
         self.request.channels, self.request.fill, self.fill = channels, read_fill(fill, -1), fill
         for own, entry in zip(options, axes[:PYRESIZE_MAX_RANK]):
             self.options[self.request.axis_count] = read_options(own)
-            axis = &self.request.axes[self.request.axis_count]
-            axis.index, axis.source_size, axis.size, axis.scale, box = entry
-            axis.boxed, axis.start, axis.count, axis.origin = box is not None, 0, axis.size, 0
-            axis.box_start, axis.box_stop = box or (0, axis.source_size)
+            self.request.axes[self.request.axis_count] = read_axis(entry)
             self.request.axis_count += 1
 
     cdef Convention convention_of(self, int i) noexcept nogil:
@@ -149,15 +145,20 @@ def sums_are_single(dtype) -> bool:
     return exact_sums_dtype(code_of(dtype)) == PYRESIZE_FLOAT32
 
 
+def reduced_axis(fields, int mode, double gap) -> tuple:
+    """For an axis as FusedPass takes it: the cut for `block_means_plan`, and the box in the means, or None."""
+    cdef Axis axis = read_axis(fields)
+    cdef Reduction blocks = reduce_axis(&axis, mode, gap)
+    box = (axis.box_start, axis.box_stop) if axis.boxed else None
+    return (axis.index, blocks.start, blocks.stop, blocks.length), box
+
+
 def block_means_plan(source, result, list cuts, int alpha_axis, bint undoes_alpha) -> NativePlan:
     """The arrays have one dtype. Each of one or two cuts is (axis, start, stop, length); the last is horizontal."""
     cdef NativePlan plan = NativePlan(source, result)
     cdef BlocksRequest request = BlocksRequest(-1, -1, alpha_axis, undoes_alpha, 1, 1)
-    cdef Py_ssize_t start, stop
-    for cut in cuts:
-        request.vertical, request.height = request.horizontal, request.width
-        request.horizontal, start, stop, request.width = cut
-        narrow_axis(&plan.layouts[0], request.horizontal, start, stop)
+    for axis, start, stop, length in cuts:
+        add_reduction(&request, &plan.layouts[0], axis, Reduction(start, stop, length))
     plan_block_means(&plan.planner, &plan.layouts[0], &plan.layouts[1], &request)
     return plan.finished()
 
@@ -181,12 +182,9 @@ def score_tiles(FusedPass scores, int axis) -> int:
 def resized_argmax_plan(FusedPass scores, int axis, source, result, bint headroom=False) -> NativePlan:
     """For a result that is not empty."""
     cdef NativePlan plan = NativePlan(source, result)
-    cdef Py_ssize_t[PYRESIZE_MAX_RANK] lengths
     cdef Fused fused = scores.fused
-    cdef Py_ssize_t number
     fused.resize.headroom = headroom
-    for number in range(choose_score_tile(lengths, &fused, axis)):
-        plan_scored_tile(&plan.planner, &plan.layouts[0], plan.layouts[1], fused, axis, lengths, number)
+    plan_resized_argmax(&plan.planner, &plan.layouts[0], &plan.layouts[1], &fused, axis)
     if plan.planner.plan.may_overflow and not headroom:
         plan.with_headroom = partial(resized_argmax_plan, scores, axis, headroom=True)
     return plan.finished()

@@ -20,6 +20,31 @@ cdef struct BlocksRequest:
     bint undoes_alpha
     Py_ssize_t height, width  # of a block; the last along an axis may be shorter
 
+# The samples from `start` to `stop` of an axis, in blocks of `length`.
+cdef struct Reduction:
+    Py_ssize_t start, stop, length
+
+
+cdef Reduction reduce_axis(Axis* axis, int mode, double gap) noexcept nogil:
+    """Returns all that the filter will read, and changes the axis to that of the means."""
+    cdef double step = (axis.box_stop - axis.box_start) / axis.size
+    cdef double reach = (radius_of(PYRESIZE_BOX if mode == PYRESIZE_AREA else mode) - 0.5) * step
+    cdef Reduction blocks = Reduction(max(<Py_ssize_t>(axis.box_start - reach), 0),
+                                      min(<Py_ssize_t>ceil(axis.box_stop + reach), axis.source_size),
+                                      max(<Py_ssize_t>(step / gap), 1))
+    axis.source_size = divide_up(blocks.stop - blocks.start, blocks.length)
+    axis.box_start = (axis.box_start - blocks.start) / blocks.length
+    axis.box_stop = (axis.box_stop - blocks.start) / blocks.length
+    axis.boxed = axis.box_start != 0 or axis.box_stop != axis.source_size
+    return blocks
+
+
+cdef void add_reduction(BlocksRequest* request, Layout* source, int axis, Reduction blocks) noexcept nogil:
+    """The last one added is horizontal."""
+    request.vertical, request.height = request.horizontal, request.width
+    request.horizontal, request.width = axis, blocks.length
+    narrow_axis(source, axis, blocks.start, blocks.stop)
+
 
 cdef void run_block_means(const void* work, char* source, char* result, char* scratch, Py_ssize_t start,
                           Py_ssize_t stop) noexcept nogil:

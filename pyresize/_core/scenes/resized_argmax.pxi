@@ -50,11 +50,13 @@ cdef Py_ssize_t lay_out_scores(Layout* scores, int class_axis, bint classes_last
     return step if classes_last else step * scores.shape[class_axis]
 
 
-cdef int plan_scored_tile(Planner* planner, const Layout* source, Layout labels, Fused fused, int class_axis,
+cdef int plan_scored_tile(Planner* planner, const Layout* source, Layout labels, const Fused* whole, int class_axis,
                           const Py_ssize_t* lengths, Py_ssize_t number) except -1 nogil:
     cdef ScoredTile* tile = <ScoredTile*>allocate(planner.memory.kept, sizeof(ScoredTile))
     cdef Layout scores
+    cdef Fused fused
     cdef Py_ssize_t count, start
+    copy_fused(&fused, whole)
     cdef int axis, last = fused.resize.axes[fused.resize.axis_count - 1].index
     memset(tile, 0, sizeof(ScoredTile))
     scores.item, scores.rank, scores.offset = fused.resized, fused.rank, 0
@@ -81,3 +83,12 @@ cdef int plan_scored_tile(Planner* planner, const Layout* source, Layout labels,
     tile.buffer = round_up(max(tile.scores.scratch_bytes, tile.labels.scratch_bytes), 64)
     return add_job(planner, Job(run_scored_tile, tile, 1, 0, labels.offset, NULL), tile.buffer + size,
                    tile.scores.nanoseconds + tile.labels.nanoseconds)
+
+
+cdef int plan_resized_argmax(Planner* planner, const Layout* source, const Layout* labels, const Fused* fused,
+                             int class_axis) except -1 nogil:
+    cdef Py_ssize_t[PYRESIZE_MAX_RANK] lengths
+    cdef Py_ssize_t number
+    for number in range(choose_score_tile(lengths, fused, class_axis)):
+        plan_scored_tile(planner, source, labels[0], fused, class_axis, lengths, number)
+    return 0

@@ -70,8 +70,8 @@ cdef class PatchesCut(ShortCut):
         patches.strides[last] = kernel_step if self.order == UNFOLDED_PATCHES else result.strides[
             last if self.order == CHANNELS_LAST else lead + count
         ]
-        plan.needs_zeros = transposed
-        return plan_patches(&plan.planner, &image, &patches, &request)
+        plan.needs_zeros = plan_patches(&plan.planner, &image, &patches, &request)
+        return 0
 
 
 def patches_cut(kernel, stride, padding, layout, order) -> ShortCut:
@@ -87,3 +87,34 @@ def patches_cut(kernel, stride, padding, layout, order) -> ShortCut:
     cut.name, cut.stated, cut.has_transpose = "patches", read_letters(layout), True
     cut.is_same, cut.order, cut.arguments = padding == "same", PATCH_ORDERS[order], (padding, order, kernels, strides)
     return cut
+
+
+@cython.final
+@cython.no_gc
+cdef class FoldCut(Transposed):
+    """The batch and the channels are those of the patches."""
+
+    cdef void complete(self, Layout* dx, const Layout* dy) noexcept:
+        cdef PatchesCut patches = <PatchesCut>self.forward
+        cdef int i, count = self.letters.count, lead = dx.rank - count - (self.letters.channel >= 0)
+        cdef int axis = lead + count * ((patches.order != UNFOLDED_PATCHES) + (patches.order == CHANNELS_LAST))
+        cdef Py_ssize_t channels = dy.shape[axis] if axis < dy.rank else 0
+        for i in range(count if patches.order == UNFOLDED_PATCHES else 0):
+            channels //= patches.along(&patches.kernel, i)
+        if lead and dy.rank:
+            dx.shape[0] = dy.shape[0]
+        if self.letters.channel >= 0:
+            dx.shape[self.letters.channel] = channels
+
+
+def fold_cut(size, kernel, stride, padding, layout, order) -> ShortCut:
+    """For sums, in a stated layout."""
+    cdef ShortCut forward = patches_cut(kernel, stride, padding, layout, order)
+    cdef Letters letters = forward.stated
+    cdef Lengths sizes = read_lengths(as_tuple(size), 1), shape
+    if letters.rank <= 0 or sizes.count != letters.count:
+        return no_short_cut
+    shape.count, shape.items = letters.rank, [1, 1, 1, 1, 1]
+    memcpy(&shape.items[letters.first], sizes.items, sizes.count * sizeof(Py_ssize_t))
+    cdef FoldCut cut = FoldCut.__new__(FoldCut)
+    return cut.begin("fold", forward, shape)

@@ -23,9 +23,7 @@ cdef class ResizeCut(ShortCut):
         request.axis_count = letters.count
         for i in range(letters.count):
             axis = letters.first + i
-            request.axes[i] = Axis(index=axis, source_size=source.shape[axis], size=self.sizes.items[i], start=0,
-                                   count=self.sizes.items[i], origin=0, scale=0, boxed=False, box_start=0,
-                                   box_stop=source.shape[axis])
+            request.axes[i] = whole_axis(axis, source.shape[axis], self.sizes.items[i])
         settle_axes(request, source.rank, source.shape, True)
         return 0
 

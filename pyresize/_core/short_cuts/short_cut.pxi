@@ -98,15 +98,18 @@ cdef class ShortCut:
 
     def run(self, x, facts, out, threads):
         """The result, or None if the op must make it."""
-        cdef Layout source, result
+        cdef Layout source
         if self.arguments is None or not PyArray_CheckExact(x) or PyArray_NDIM(<PyArrayObject*>x) > MAX_DIMS:
             return None
         read_layout(&source, x)
         cdef Letters letters = self.letters_of(&source, facts)
         if letters.rank != source.rank or source.item.dtype == PYRESIZE_OPAQUE or is_empty(&source):
             return None
-        result = source
-        if not self.describe(&result, &source, letters) or count_items(&result) > MOST_USUAL_ITEMS:
+        return self.run_read(x, &source, letters, out, threads)
+
+    cdef object run_read(self, x, const Layout* source, Letters letters, out, threads):
+        cdef Layout result = source[0]
+        if not self.describe(&result, source, letters) or count_items(&result) > MOST_USUAL_ITEMS:
             return None
         cdef int count = thread_count(self.name, threads)
         dtype = dtype_of(x) if self.dtype is None else self.dtype
@@ -114,8 +117,8 @@ cdef class ShortCut:
             out = new_array(result.rank, result.shape, dtype)
         elif not is_plain_out(out, &result, dtype) or may_overlap(x, out):
             return None
-        coordinates = self.coordinates(&source, &result, letters)
-        cdef tuple key = (self.arguments, signature_of(&source, letters))
+        coordinates = self.coordinates(source, &result, letters)
+        cdef tuple key = (self.arguments, signature_of(source, letters))
         cdef NativePlan plan = plans.get(key)
         if plan is None:
             plan = NativePlan(x, out)
@@ -129,7 +132,9 @@ cdef class ShortCut:
     def transposed(self, tuple shape) -> ShortCut:
         """That of the gradient, for an input of this shape."""
         cdef Lengths lengths = read_lengths(shape, 1)
-        return Transposed(self, lengths) if self.has_transpose and lengths.count else NO_SHORT_CUT
+        if not (self.has_transpose and lengths.count):
+            return NO_SHORT_CUT
+        return (<Transposed>Transposed.__new__(Transposed)).begin(f"the gradient of {self.name}", self, lengths)
 
 
 cdef ShortCut no_short_cut = ShortCut()
@@ -156,7 +161,6 @@ cdef bytes signature_of(const Layout* source, Letters letters):
     return (<char*>numbers)[:(2 * source.rank + 1) * sizeof(Py_ssize_t)]
 
 
-@cython.final
 @cython.no_gc
 cdef class Transposed(ShortCut):
     """From dy to dx."""
@@ -165,21 +169,26 @@ cdef class Transposed(ShortCut):
     cdef Layout dx
     cdef Letters letters  # of dx
 
-    def __init__(self, ShortCut forward, Lengths shape):
-        self.name, self.forward = f"the gradient of {forward.name}", forward
-        self.arguments = (forward.arguments, tuple([shape.items[i] for i in range(shape.count)]))
+    cdef ShortCut begin(self, str name, ShortCut forward, Lengths shape):
+        self.name, self.forward = name, forward
+        self.arguments = (name, forward.arguments, tuple([shape.items[i] for i in range(shape.count)]))
         self.dx.rank = shape.count
         memcpy(self.dx.shape, shape.items, sizeof(shape.items))
         self.letters = forward.stated if forward.stated.rank else forward.guess(&self.dx, False)
         self.arguments += (self.letters.first, self.letters.count, self.letters.channel)
+        return self
 
     cdef Letters letters_of(self, const Layout* source, facts) except *:
         return all_spatial(source.rank if source.rank < 8 else -1)
+
+    cdef void complete(self, Layout* dx, const Layout* dy) noexcept:
+        """Fills in the sizes that are left to dy."""
 
     cdef bint describe(self, Layout* result, const Layout* source, Letters letters) except -1:
         cdef Layout dy
         result[0] = self.dx
         result.item = source.item
+        self.complete(result, source)
         dy = result[0]
         return (source.item.dtype in (PYRESIZE_FLOAT32, PYRESIZE_FLOAT64) and not source.item.swapped
                 and self.letters.rank == result.rank and self.forward.describe(&dy, result, self.letters)

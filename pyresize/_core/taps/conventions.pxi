@@ -94,22 +94,29 @@ cdef inline void round_each_pass_to_bytes(Convention* convention, int fraction_b
 
 # Choosing.
 
+cdef double radius_of(int shape) noexcept nogil:
+    if shape == PYRESIZE_BOX:
+        return 0.5
+    if shape == PYRESIZE_GAUSSIAN:
+        return 1.5
+    if shape in (PYRESIZE_CUBIC, PYRESIZE_MITCHELLCUBIC):
+        return 2
+    if shape == PYRESIZE_MKS2013:
+        return 2.5
+    if shape in (PYRESIZE_LANCZOS, PYRESIZE_LANCZOS3):
+        return 3
+    if shape == LANCZOS4:
+        return 4
+    if shape == PYRESIZE_MKS2021:
+        return 4.5
+    return 5 if shape == PYRESIZE_LANCZOS5 else 1
+
+
 cdef Filter make_filter(const Convention* convention) noexcept nogil:
     cdef int shape = convention.filter.shape
     cdef bint double_sums = convention.arithmetic == DOUBLE
-    cdef double radius = 1
-    if shape == PYRESIZE_BOX:
-        radius = 0.5
-    elif shape == PYRESIZE_GAUSSIAN:
-        radius = 1.5
-    elif shape in (PYRESIZE_CUBIC, PYRESIZE_MITCHELLCUBIC):
-        radius = 2
-    elif shape == PYRESIZE_MKS2013:
-        radius = 2.5
-    elif shape == PYRESIZE_MKS2021:
-        radius = 4.5
-    elif shape in (PYRESIZE_LANCZOS, PYRESIZE_LANCZOS3, LANCZOS4, PYRESIZE_LANCZOS5):
-        radius = 5 if shape == PYRESIZE_LANCZOS5 else 4 if shape == LANCZOS4 else 3
+    cdef double radius = radius_of(shape)
+    if shape in (PYRESIZE_LANCZOS3, LANCZOS4, PYRESIZE_LANCZOS5):
         shape = PYRESIZE_LANCZOS
     elif shape == SPLINE:  # it falls by 3.7 times with each sample: from here on it is below the sums' rounding
         radius = 27 if double_sums else 12

@@ -59,32 +59,39 @@ cdef void fetch_items(vec* words, const Sampler* sampler, const Edge* edge, cons
                 words += 1
 
 
+cdef inline vec within_row(vec along, const WarpAxis* axis, int spare) noexcept nogil:
+    """A load that would end past its row, with the `spare` bytes after its pixel, starts further back."""
+    return v_min32(along, v_set32(<int32_t>max((axis.count - 1) * axis.step, 0) - spare))
+
+
 cdef inline vec edge_word(const char* source, const Piece* piece, const WarpAxis* axis, vec along,
                           vec line_offset) noexcept nogil:
-    """A word that would end past its row is read from further back."""
-    cdef int32_t furthest = <int32_t>max((axis.count - 1) * axis.step, 0) - piece.spare
-    cdef vec within = v_min32(along, v_set32(furthest)), offsets = v_add32(within, line_offset)
+    cdef vec within = within_row(along, axis, piece.spare), offsets = v_add32(within, line_offset)
     return v_shr_each(v_gather32(source + piece.offset, <const int32_t*>&offsets), v_shl32(v_sub32(along, within), 3))
+
+
+cdef inline void find_lines(vec* offsets, vec* missing, const Sampler* sampler, const Edge* edge) noexcept nogil:
+    cdef const WarpAxis* axes = &sampler.warping.axes[0]
+    cdef int line, y, z
+    for line in range(sampler.lines):
+        y, z = line & (sampler.taps - 1), line >> (sampler.taps >> 1)
+        offsets[line], missing[line] = v_mul32(edge.indexes[1][y], v_set32(<int32_t>axes[1].step)), edge.missing[1][y]
+        if sampler.warping.rank == 3:
+            offsets[line] = v_add32(offsets[line], v_mul32(edge.indexes[2][z], v_set32(<int32_t>axes[2].step)))
+            missing[line] = v_or(missing[line], edge.missing[2][z])
 
 
 cdef void fetch_edge(vec* words, const Sampler* sampler, const Edge* edge, const char* source,
                      const int32_t* fill) noexcept nogil:
     cdef const WarpAxis* axes = &sampler.warping.axes[0]
-    cdef int tap, i, line, y, z, lines = sampler.lines
+    cdef int tap, i, line, lines = sampler.lines
     cdef vec[16] line_offsets, line_missing
     cdef vec along
     cdef const Piece* piece
     if sampler.by_items:
         fetch_items(words, sampler, edge, source, fill)
         return
-    for line in range(lines):
-        y, z = line & (sampler.taps - 1), line >> (sampler.taps >> 1)
-        line_offsets[line] = v_mul32(edge.indexes[1][y], v_set32(<int32_t>axes[1].step))
-        line_missing[line] = edge.missing[1][y]
-        if sampler.warping.rank == 3:
-            line_offsets[line] = v_add32(line_offsets[line],
-                                         v_mul32(edge.indexes[2][z], v_set32(<int32_t>axes[2].step)))
-            line_missing[line] = v_or(line_missing[line], edge.missing[2][z])
+    find_lines(line_offsets, line_missing, sampler, edge)
     for tap in range(sampler.taps):
         along = v_mul32(edge.indexes[0][tap], v_set32(<int32_t>axes[0].step))
         for i in range(sampler.edge.piece_count):

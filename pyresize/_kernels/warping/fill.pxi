@@ -1,14 +1,6 @@
 # The pixels that are the fill.
 
 
-cdef void fill_pixels(const Sampler* sampler, const WarpRow* row, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef Py_ssize_t plane, x, size = sampler.cell_bytes
-    for plane in range(sampler.planes):
-        for x in range(start, stop):
-            copy_any(row.result + plane * row.channel_step + x * row.pixel_step, sampler.warping.fill + plane * size,
-                     size)
-
-
 cdef void fill_woven(const Sampler* sampler, const WarpRow* row, Py_ssize_t first, int start, int stop) noexcept nogil:
     cdef vec[MOST_TOGETHER] planes
     cdef int i, vector
@@ -27,7 +19,7 @@ cdef inline void fill_vectors(const Sampler* sampler, const WarpRow* row, int st
     if start == stop:
         return
     if sampler.sampled.any_steps:
-        fill_pixels(sampler, row, first_pixel(start, last), min(stop * LANES, row.width))
+        fill_cells(sampler, row, start, stop)
         return
     if sampler.woven:
         for plane in range(divide_up(sampler.planes, MOST_TOGETHER)):

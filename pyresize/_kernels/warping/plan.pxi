@@ -184,6 +184,26 @@ cdef bint needs_items(const Warping* warping) noexcept nogil:
     return extent > INT32_MAX - 16 or row_reach < 3 and warping.item_bytes < 4
 
 
+cdef bint fills_lanes(const Sampler* sampler) noexcept nogil:
+    cdef const Warping* warping = &sampler.warping
+    return (sampler.woven and sampler.words != OTHER_WORDS and magnitude(warping.channel_step) == warping.item_bytes
+            and (warping.axes[0].count - 1) * magnitude(warping.axes[0].step) >= 16)
+
+
+cdef int plan_lanes(Arena* arena, Sampler* sampler) except -1 nogil:
+    cdef int i, size = <int>sampler.warping.item_bytes, step = <int>sampler.warping.channel_step
+    cdef uint32_t[LANES] order
+    cdef float* fill = <float*>allocate(arena, 4 * (sampler.planes + 1))
+    sampler.lane_offset, sampler.lane_spare = min((sampler.together - 1) * step, 0), 16 - sampler.together * size
+    for i in range(LANES):
+        order[i] = item_indexes(i % 4 * step - sampler.lane_offset, size if i % 4 < sampler.together else 0,
+                                sampler.warping.swapped)
+    for i in range(sampler.planes + 1):
+        fill[i] = (<const any_f32*>&sampler.fill_cells[i])[0] if i < sampler.planes else 0
+    sampler.lane_order, sampler.fill_lanes = v_load(<const char*>order), <char*>fill
+    return 0
+
+
 cdef Path choose_path(const Sampler* sampler) noexcept nogil:
     cdef const Warping* warping = &sampler.warping
     cdef Blend blend = warping.rules.blend
@@ -192,7 +212,7 @@ cdef Path choose_path(const Sampler* sampler) noexcept nogil:
         return BY_PIECES
     if blend == ONE_TAP:
         return BY_WORDS
-    if in_singles and sampler.woven and sampler.words == SINGLE_WORDS and warping.channel_step == 4:
+    if (in_singles or blend == FOUR_WEIGHTS and not warping.rules.double_sums) and fills_lanes(sampler):
         return BY_LANES
     if not in_singles and blend != STEPS or sampler.inner.word_count > 2 or sampler.edge.piece_count > 1:
         return BY_PIECES
@@ -206,9 +226,9 @@ cdef Path choose_path(const Sampler* sampler) noexcept nogil:
 cdef void plan_inner(Sampler* sampler) noexcept nogil:
     cdef const Warping* warping = &sampler.warping
     cdef const WarpAxis* axis = &warping.axes[0]
-    cdef Py_ssize_t spare = 4 * (4 - sampler.together) if sampler.path == BY_LANES else 0, low, high, margin
+    cdef Py_ssize_t spare = sampler.lane_spare if sampler.path == BY_LANES else 0, low, high, margin
     cdef int i, before = sampler.taps == 4, after = sampler.taps // 2
-    for i in range(sampler.inner.piece_count):
+    for i in range(0 if sampler.path == BY_LANES else sampler.inner.piece_count):
         spare = max(spare, sampler.inner.pieces[i].spare)
     sampler.inner_offset = 0
     for i in range(warping.rank):
@@ -240,7 +260,9 @@ cdef void* plan_sampler(Arena* arena, const Warping* warping, Sampled* sampled) 
         (<char*>&sampler.pixel_order)[i] = <char>(i % 4 * 4 + i % 16 // 4)
     choose_rows(sampler)
     sampler.inner.piece_count, sampler.span_vectors, sampler.words = 0, STRIP_VECTORS, OTHER_WORDS
-    if not sampler.sampled.any_steps:
+    if sampler.sampled.any_steps:
+        plan_fill_run(arena, sampler)
+    else:
         plan_words(arena, sampler)
         plan_fill_cells(arena, sampler)
     sampler.by_items = needs_items(warping)
@@ -259,6 +281,12 @@ cdef void* plan_sampler(Arena* arena, const Warping* warping, Sampled* sampled) 
     else:
         fetched = STRIP_VECTORS
     sampler.decoded_offset, sampler.path = fetched, choose_path(sampler)
+    sampler.has_edge_runs = (
+        warping.item_bytes == 4 == warping.axes[0].step and warping.axes[0].count >= sampler.taps > 1
+        and warping.rules.border != PYRESIZE_PAD_WRAP and not sampler.by_items
+    )
+    if sampler.path == BY_LANES:
+        plan_lanes(arena, sampler)
     plan_inner(sampler)
     sampler.sampled.scratch_bytes = sizeof(Points) + (fetched + decoded * sampler.span_vectors) * VECTOR_BYTES
     sampled[0] = sampler.sampled

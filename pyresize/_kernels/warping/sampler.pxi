@@ -5,7 +5,8 @@
 #   fetch.pxi        the taps' bytes, as words: vectors with four bytes for each pixel
 #   blend.pxi        words to values
 #
-# rows.pxi goes through these. affine.pxi, word_pixels.pxi and lane_pixels.pxi are shorter ways with the same bytes.
+# rows.pxi goes through these. affine.pxi, word_pixels.pxi, lane_pixels.pxi and cells.pxi are shorter ways with the same
+# bytes.
 
 cdef enum:
     STRIP_VECTORS = STRIP_PIXELS // LANES
@@ -53,7 +54,7 @@ cdef enum Words:
 cdef enum Path:
     BY_PIECES  # fetch.pxi, then blend.pxi
     BY_WORDS  # word_pixels.pxi
-    BY_LANES  # lane_pixels.pxi, for the inner vectors
+    BY_LANES  # lane_pixels.pxi
 
 cdef struct Sampler:
     Cover inner  # a line's taps together
@@ -64,6 +65,11 @@ cdef struct Sampler:
     # edge's word, and from the inner piece for both taps.
     vec edge_pixel, inner_pixels
     vec later_bytes[2]  # the second and the third of each word, alone
+    # Where a lane is read for each tap: it starts `lane_offset` from a group's first channel, its last `lane_spare`
+    # bytes are not needed, and `lane_order` gives each channel 32 bits.
+    vec lane_order
+    int lane_offset, lane_spare
+    char* fill_lanes  # a float32 for each channel
     Path path
     Period periods[3]
     Warping warping
@@ -74,11 +80,13 @@ cdef struct Sampler:
     InnerBox box
     Py_ssize_t inner_offset
     bint by_items  # an offset may not fit 32 bits, or a row has no room for a word
+    bint has_edge_runs  # edge_runs.pxi
     bint patches  # blending taps that are all the fill may give something else
     # Of the sampled rows. Three or more planes of float32 may be woven, pixel by pixel.
     Py_ssize_t cell_bytes, planes
     bint woven
     int32_t* fill_words  # for each group of channels, as `edge` fetches a tap
+    char* fill_run  # where cells are copied: a vector's pixels for each plane
     uint64_t* fill_cells  # for each plane
     Py_ssize_t decoded_offset  # in the scratch's words
 
@@ -128,6 +136,12 @@ cdef inline int vectors_in(const WarpRow* row) noexcept nogil:
 cdef inline Py_ssize_t group_start(const Sampler* sampler, Py_ssize_t channel) noexcept nogil:
     """The last group of channels overlaps the one before."""
     return min(channel, sampler.warping.channels - sampler.together)
+
+
+cdef inline Span begin_span(const Sampler* sampler, Points* points, const WarpRow* row, const Cover* cover,
+                            Py_ssize_t channel, int start, int stop) noexcept nogil:
+    return Span(start, stop, &points.words[0], &cover.picks, cover.word_count * sampler.lines,
+                row.result + channel * row.channel_step, row.channel_step, last_start(row))
 
 
 cdef inline void store_cells(char* result, vec cells, Py_ssize_t cell_bytes) noexcept nogil:

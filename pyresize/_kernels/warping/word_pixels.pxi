@@ -151,16 +151,21 @@ cdef inline void blend_edge(char* result, Py_ssize_t plane_step, const vec* word
         blend_pixels(result, plane_step, words, &form, &sampler.warping, points, vector, blend, 4, _type)
 
 
-cdef void edge_words(const Sampler* sampler, const Points* points, const Edge* edge, const char* source,
-                     const Span* span, int32_t fill) noexcept nogil:
+cdef void edge_words(const Sampler* sampler, const Points* points, const Edge* edge, const EdgeRuns* runs,
+                     const char* source, const Span* span, int32_t fill) noexcept nogil:
     cdef char* result = span.result + first_pixel(span.start, span.last) * sampler.cell_bytes
     cdef Blend blend = sampler.warping.rules.blend
     cdef vec[4] words
+    cdef int line
     if blend == ONE_TAP:
         edge_pixels(words, sampler, edge, source, fill, 1)
         store_cells(result, words[0], sampler.cell_bytes)
         return
-    edge_pixels(words, sampler, edge, source, fill, 2)
+    if sampler.has_edge_runs:
+        for line in range(2):
+            fetch_run(words, 2, runs, edge, source, line, v_set32(fill), 2)
+    else:
+        edge_pixels(words, sampler, edge, source, fill, 2)
     if blend == FUSED_STEPS:
         blend_edge(result, span.plane_step, words, sampler, points, span.start, FUSED_STEPS, SINGLES)
     elif blend == PRODUCTS:

@@ -74,6 +74,9 @@ def short_cut_of(op: Resize) -> native.ShortCut:
     if type(op.mode) is not str or op.mode in NEAREST or op.clips_any([op.mode]):
         return native.NO_SHORT_CUT
     options = op.options_for(op.mode)
+    if op.reducing_gap is not None:
+        is_sum = op.nodata is None and op.mode != "label"
+        return native.reduced_cut(options, op.size, op.layout, op.reducing_gap) if is_sum else native.NO_SHORT_CUT
     if op.mode == "label":
         return native.votes_cut(options, op.size, op.layout) if op.nodata is None else native.NO_SHORT_CUT
     return native.valid_sums_cut(options, op.size, op.layout, op.nodata, op.mode not in WITHOUT_LOBES)

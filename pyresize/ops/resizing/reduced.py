@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,13 +13,12 @@ from pyresize._base.regions import Region, narrowed, shape_of, whole
 from pyresize._core import native
 from pyresize.ops.bound import Bound, Copied, Mapping, Part, Passes
 from pyresize.ops.conventions import LIBRARIES
+from pyresize.ops.resizing.arguments import MODE_CODES
 from pyresize.ops.resizing.nodata import Reweighed
 
 if TYPE_CHECKING:
     from pyresize._core.native import Plan
     from pyresize.ops.resize import Axis, Resized
-
-_RADII = {"box": 0.5, "area": 0.5, "linear": 1, "hamming": 1, "cubic": 2, "mks2013": 2.5, "lanczos": 3, "mks2021": 4.5}
 
 
 class Cut(NamedTuple):
@@ -77,15 +75,6 @@ class Reduced(Passes):
         return self.plain.mapping()
 
 
-def _cut(axis: Axis, mode: str, gap: float) -> Cut:
-    """All that the filter will read."""
-    start, stop = axis.box or (0, axis.source_size)
-    step = (stop - start) / axis.size
-    reach = (_RADII[mode] - 0.5) * step
-    low, high = max(int(start - reach), 0), min(math.ceil(stop + reach), axis.source_size)
-    return Cut(axis.number, low, high, max(int(step / gap), 1))
-
-
 def _valid_means(plain: Resized, axes: Sequence[Axis], cuts: Sequence[Cut]) -> list[Bound]:
     """A block is a cell of mode="area", whose weights are divided by their sum where the end cuts it."""
     region = whole(plain.source.shape)
@@ -110,13 +99,13 @@ def reduced(plain: Resized, modes: dict[int, str], finish: Callable[[Resized], B
         alpha >= 0 and not (is_bytes and LIBRARIES[op.like].reduces_alpha)
     ):
         return finish(plain)
-    cuts = [_cut(axis, modes[axis.number], op.reducing_gap) for axis in axes]
+    cuts, boxed = [], []
+    for axis in axes:
+        cut, box = native.reduced_axis(axis, MODE_CODES[modes[axis.number]], op.reducing_gap)
+        cuts.append(Cut(*cut))
+        boxed.append(axis._replace(source_size=cuts[-1].size, box=box))
     if all(cut.length == 1 for cut in cuts):
         return finish(plain)
-    boxed = []
-    for axis, cut in zip(axes, cuts, strict=True):
-        start, stop = ((edge - cut.start) / cut.length for edge in axis.box or (0, axis.source_size))
-        boxed.append(axis._replace(source_size=cut.size, box=None if (start, stop) == (0, cut.size) else (start, stop)))
     passes: list[Bound]
     passes = [BlockMeans(plain.source, cuts, alpha)] if op.nodata is None else _valid_means(plain, axes, cuts)
     passes.append(finish(plain.varied(passes[-1].result, boxed, plain.result.dtype, alpha=False)))
