@@ -9,10 +9,9 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GetItem, PyTuple_Size
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.pythread cimport *
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_IsIdentifier
 from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport *
-from libc.stdint cimport INT32_MAX, SIZE_MAX, int32_t, uint64_t
+from libc.stdint cimport INT32_MAX, SIZE_MAX, int32_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcmp, memcpy, memset
 
@@ -118,6 +117,7 @@ include "scenes/resized_argmax.pxi"
 include "scenes/tiles.pxi"
 include "scenes/binding.pxi"
 
+include "short_cuts/signature.pxi"
 include "short_cuts/short_cut.pxi"
 include "short_cuts/resize.pxi"
 include "short_cuts/pad.pxi"

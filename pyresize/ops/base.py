@@ -137,7 +137,7 @@ class PlannedOp(Op):
     def prepare(self, x: Array, facts: Facts, out: Array | None) -> native.Prepared[Form]:
         """Plan a call. A native plan is kept from the second such call on; one made in Python, at once."""
         bound, key = self.bind(Form(x.shape, x.dtype, facts)), native.call_key(self._key, x, facts, out)
-        is_new = native.is_new(key)
+        is_new = native.is_new(hash(key))
         plan = (bound.plan_once if is_new else bound.plan)(x, self._memory(bound, out))
         prepared = native.Prepared(self._name, plan, bound.result, bound.finish)
         if not (is_new and type(plan) is native.NativePlan):

@@ -77,10 +77,9 @@ cpdef tuple call_key(op, x, facts, out):
     return op, facts, dtype_of(x), shape_and_strides(x), strides
 
 
-cpdef bint is_new(tuple key) except -1:
-    """Whether this call was not seen lately. Most shapes never come again, so a new one's plan is made for one run, and
-    not kept; the next is then made in the memory that it frees, which is in the processor's cache."""
-    cdef Py_hash_t hashed = hash(key)
+cpdef bint is_new(Py_hash_t hashed) noexcept:
+    """Whether a call with this hash was not seen lately. Most shapes never come again, so a new one's plan is made for
+    one run, and not kept; the next is then made in the memory that it frees, which is in the processor's cache."""
     cdef Py_hash_t* pair = &sightings[<size_t>hashed % (SIGHTINGS // 2) * 2]
     if hashed in (pair[0], pair[1]):
         return False

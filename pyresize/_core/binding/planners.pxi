@@ -23,8 +23,10 @@ cdef class NativePlan:
     cdef object with_headroom  # makes the plan to run again with, if a sum overflows
     cdef bint needs_zeros
 
-    def __cinit__(self, source, result):
+    def __cinit__(self):
         begin_plan(&self.planner)
+
+    def __init__(self, source, result):
         self.layouts = <Layout*>allocate(&self.planner.temporary, 2 * sizeof(Layout))
         read_layout(&self.layouts[0], source)
         read_layout(&self.layouts[1], result)

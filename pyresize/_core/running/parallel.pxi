@@ -5,6 +5,7 @@ cdef enum:
     WATCHED_NANOSECONDS = 1000000  # a plan that is guessed to take longer can be interrupted
     SIGNAL_MICROSECONDS = 60000  # between looks for Ctrl-C, each of which takes the GIL
     MOST_SKIPPED_POLLS = 64
+    STACK_SCRATCH_BYTES = 16384
 
 
 cdef int run_noting_overflow(const Plan* plan, char* source, char* result, char* scratch, int part, int parts,
@@ -141,7 +142,9 @@ cdef int run_as_task(const Plan* plan, char* source, char* result, char* scratch
 cdef int run_plan(const Plan* plan, char* source, char* result, int threads, object owners) except -1:
     """Returns whether a sum overflowed. If a signal's handler raises, no thread writes the result afterwards."""
     cdef int parts = part_count(plan, threads), outcome
-    cdef char* scratch = <char*>malloc(plan.scratch_bytes)
+    cdef char[STACK_SCRATCH_BYTES] on_stack
+    cdef bint is_small = plan.scratch_bytes <= STACK_SCRATCH_BYTES and not IS_SANITIZED
+    cdef char* scratch = &on_stack[0] if is_small else <char*>malloc(plan.scratch_bytes)
     if scratch == NULL:
         out_of_memory(plan.scratch_bytes)
     try:
@@ -153,7 +156,8 @@ cdef int run_plan(const Plan* plan, char* source, char* result, int threads, obj
             with nogil:
                 outcome = run_noting_overflow(plan, source, result, scratch, 0, 1, NULL)
     finally:
-        free(scratch)
+        if not is_small:
+            free(scratch)
     if outcome & OUT_OF_MEMORY:
         raise MemoryError("cannot allocate the working memory for a piece of a long axis")
     return outcome & OVERFLOWED

@@ -148,7 +148,7 @@ def sums_are_single(dtype) -> bool:
 def reduced_axis(fields, int mode, double gap) -> tuple:
     """For an axis as FusedPass takes it: the cut for `block_means_plan`, and the box in the means, or None."""
     cdef Axis axis = read_axis(fields)
-    cdef Reduction blocks = reduce_axis(&axis, mode, gap)
+    cdef Reduction blocks = reduce_axis(&axis, PYRESIZE_LINEAR + mode, gap)
     box = (axis.box_start, axis.box_stop) if axis.boxed else None
     return (axis.index, blocks.start, blocks.stop, blocks.length), box
 

@@ -42,6 +42,7 @@ def argmax_cut(ShortCut scores, axis, dtype, Py_ssize_t most_classes) -> ShortCu
     if type(scores) is not ResizeCut or abs(axis) > MOST_USUAL_RANK:
         return no_short_cut
     cdef ResizedArgMaxCut cut = ResizedArgMaxCut.__new__(ResizedArgMaxCut)
-    cut.name, cut.arguments, cut.dtype = "argmax", ("argmax", scores.arguments, axis, dtype), dtype
-    cut.scores, cut.axis, cut.most_classes = scores, axis, most_classes
+    cut.name, cut.dtype, cut.scores, cut.axis, cut.most_classes = "argmax", dtype, scores, axis, most_classes
+    sign_four(&cut.signature, ARGMAX_CUT, cut.axis, item_of(dtype).size, 0)
+    sign_also(&cut.signature, &scores.signature)
     return cut

@@ -28,7 +28,7 @@ cdef bytes read_constants(tuple values, Py_ssize_t count, double least):
 @cython.final
 @cython.no_gc
 cdef class NormalizeCut(ShortCut):
-    cdef Scaling scaling  # it points into the arguments
+    cdef Scaling scaling  # it points into the constants
     cdef Letters to
     cdef bint needs_bytes
 
@@ -77,7 +77,10 @@ def normalize_cut(mean, std, max_value, layout, to, dtype) -> ShortCut:
     cut.needs_bytes = max_value is None
     if mean_items is None or std_items is None or cut.dtype is None or not divisor > 0:
         return no_short_cut
-    cut.scaling = Scaling(<const float*><const char*>mean_items, <const float*><const char*>std_items, <float>divisor,
-                          count)
-    cut.arguments = (mean_items, std_items, divisor, cut.to.rank and cut.to.channel + 1, item_of(cut.dtype).size)
+    cut.constants = mean_items + std_items
+    cdef const float* items = <const float*><const char*>cut.constants
+    cut.scaling = Scaling(items, items + count, <float>divisor, count)
+    sign_four(&cut.signature, NORMALIZE_CUT, cut.to.rank and cut.to.channel + 1, item_of(cut.dtype).size, 0)
+    sign_real(&cut.signature, divisor)
+    sign(&cut.signature, hash(cut.constants))
     return cut

@@ -46,5 +46,7 @@ def pad_cut(dict modes, widths, mode, layout) -> ShortCut:
         if pair.count != 2:
             return no_short_cut
         cut.before[i], cut.after[i] = pair.items[0], pair.items[1]
-    cut.arguments = (mode, cut.count, (<char*>cut.before)[:sizeof(cut.before)], (<char*>cut.after)[:sizeof(cut.after)])
+    sign_four(&cut.signature, PAD_CUT, cut.count, cut.mode, 0)
+    sign_each(&cut.signature, cut.before, cut.count)
+    sign_each(&cut.signature, cut.after, cut.count)
     return cut

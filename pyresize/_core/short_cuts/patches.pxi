@@ -85,7 +85,10 @@ def patches_cut(kernel, stride, padding, layout, order) -> ShortCut:
             and padding in ("valid", "same") and order in PATCH_ORDERS):
         return no_short_cut
     cut.name, cut.stated, cut.has_transpose = "patches", read_letters(layout), True
-    cut.is_same, cut.order, cut.arguments = padding == "same", PATCH_ORDERS[order], (padding, order, kernels, strides)
+    cut.is_same, cut.order = padding == "same", PATCH_ORDERS[order]
+    sign_four(&cut.signature, PATCHES_CUT, cut.kernel.count, cut.stride.count, 2 * cut.order + cut.is_same)
+    sign_each(&cut.signature, cut.kernel.items, cut.kernel.count)
+    sign_each(&cut.signature, cut.stride.items, cut.stride.count)
     return cut
 
 
@@ -112,7 +115,7 @@ def fold_cut(size, kernel, stride, padding, layout, order) -> ShortCut:
     cdef ShortCut forward = patches_cut(kernel, stride, padding, layout, order)
     cdef Letters letters = forward.stated
     cdef Lengths sizes = read_lengths(as_tuple(size), 1), shape
-    if letters.rank <= 0 or sizes.count != letters.count:
+    if forward is no_short_cut or letters.rank <= 0 or sizes.count != letters.count:
         return no_short_cut
     shape.count, shape.items = letters.rank, [1, 1, 1, 1, 1]
     memcpy(&shape.items[letters.first], sizes.items, sizes.count * sizeof(Py_ssize_t))

@@ -39,30 +39,36 @@ cdef class FromMeansCut(ResizeCut):
 cdef class ReducedCut(ResizeCut):
     cdef double gap
 
-    cdef object run_read(self, x, const Layout* source, Letters letters, out, threads):
+    cdef object run_read(self, x, Layout* layouts, Letters letters, out, threads):
+        cdef const Layout* source = &layouts[0]
         cdef BlockMeansCut first = BlockMeansCut.__new__(BlockMeansCut)
         cdef FromMeansCut second = FromMeansCut.__new__(FromMeansCut)
-        cdef Layout between
         cdef Py_ssize_t longest = 1
-        cdef int i, mode = read_options(self.options).mode
+        cdef int i
         if letters.count != self.sizes.count or letters.count > 2:
             return None
         for i in range(letters.count):
             second.axes[i] = whole_axis(letters.first + i, source.shape[letters.first + i], self.sizes.items[i])
-            first.blocks[i] = reduce_axis(&second.axes[i], mode, self.gap)
+            first.blocks[i] = reduce_axis(&second.axes[i], self.options.mode, self.gap)
             longest = max(longest, first.blocks[i].length)
         if longest == 1:
-            return ResizeCut.run_read(self, x, source, letters, out, threads)
-        first.name, first.arguments = self.name, ("means", self.arguments)
-        second.name, second.arguments = self.name, ("from means", self.arguments, signature_of(source, letters))
+            return ResizeCut.run_read(self, x, layouts, letters, out, threads)
+        first.name = second.name = self.name
         second.options, second.sizes = self.options, self.sizes
-        if (means := first.run_read(x, source, letters, None, threads)) is None:
+        sign(&first.signature, BLOCK_MEANS_CUT)
+        sign_also(&first.signature, &self.signature)
+        sign(&second.signature, FROM_MEANS_CUT)
+        sign_also(&second.signature, &self.signature)
+        sign_each(&second.signature, &source.shape[letters.first], letters.count)
+        if (means := first.run_read(x, layouts, letters, None, threads)) is None:
             return None
-        read_layout(&between, means)
-        return second.run_read(means, &between, letters, out, threads)
+        read_layout(layouts, means)
+        return second.run_read(means, layouts, letters, out, threads)
 
 
 def reduced_cut(tuple options, size, layout, double gap) -> ShortCut:
     cdef ReducedCut cut = ReducedCut.__new__(ReducedCut)
     cut.gap = gap
-    return cut.begin(options, size, layout, ("reduced", gap))
+    begun = cut.begin(REDUCED_CUT, options, size, layout)
+    sign_real(&cut.signature, gap)
+    return begun

@@ -3,13 +3,18 @@
 
 @cython.no_gc
 cdef class ResizeCut(ShortCut):
-    cdef tuple options
+    cdef Options options
     cdef Lengths sizes
 
-    cdef ShortCut begin(self, tuple options, size, layout, tuple other_arguments):
-        cdef tuple sizes = as_tuple(size)
-        self.name, self.arguments, self.stated = "resize", (options, sizes, other_arguments), read_letters(layout)
-        self.options, self.sizes, self.has_transpose = options, read_lengths(sizes, 1), not other_arguments
+    cdef ShortCut begin(self, CutKind kind, tuple places, size, layout):
+        cdef Options options = read_options(places)
+        self.name, self.stated, self.has_transpose = "resize", read_letters(layout), kind == RESIZE_CUT
+        self.options, self.sizes = options, read_lengths(as_tuple(size), 1)
+        sign_four(&self.signature, kind, self.sizes.count, options.like, options.mode)
+        sign_four(&self.signature, options.coordinates, options.nearest_mode, options.edge, 0)
+        sign_four(&self.signature, options.antialias, options.exclude_outside, 0, 0)
+        sign_real(&self.signature, options.cubic_a)
+        sign_each(&self.signature, self.sizes.items, self.sizes.count)
         return self if self.sizes.count else no_short_cut
 
     cdef Letters guess(self, const Layout* source, bint is_image) noexcept:
@@ -19,7 +24,7 @@ cdef class ResizeCut(ShortCut):
 
     cdef int request(self, ResizeRequest* request, const Layout* source, Letters letters) except -1:
         cdef int i, axis
-        begin_request(request, read_options(self.options), source.item.dtype)
+        begin_request(request, self.options, source.item.dtype)
         request.axis_count = letters.count
         for i in range(letters.count):
             axis = letters.first + i
@@ -52,7 +57,7 @@ cdef class ResizeCut(ShortCut):
 
 cpdef ShortCut resize_cut(tuple options, size, layout):
     """`options` are as FusedPass takes them, for one weighted sum that does not extrapolate."""
-    return (<ResizeCut>ResizeCut.__new__(ResizeCut)).begin(options, size, layout, ())
+    return (<ResizeCut>ResizeCut.__new__(ResizeCut)).begin(RESIZE_CUT, options, size, layout)
 
 
 def named_resize_cut(dict table, size, mode, like, layout, antialias) -> ShortCut:

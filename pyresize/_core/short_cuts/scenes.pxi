@@ -41,7 +41,7 @@ def votes_cut(tuple options, size, layout) -> ShortCut:
     """`options` are those of the linear taps."""
     cdef TappedCut cut = TappedCut.__new__(TappedCut)
     cut.votes = True
-    return cut.begin(options, size, layout, ("votes",))
+    return cut.begin(VOTES_CUT, options, size, layout)
 
 
 def valid_sums_cut(tuple options, size, layout, nodata, bint has_lobes) -> ShortCut:
@@ -49,4 +49,6 @@ def valid_sums_cut(tuple options, size, layout, nodata, bint has_lobes) -> Short
     if not (type(nodata) is float or type(nodata) is int) or abs(nodata) > 3e38:
         return no_short_cut
     cut.nodata, cut.has_lobes = nodata, has_lobes
-    return cut.begin(options, size, layout, ((<char*>&cut.nodata)[:sizeof(double)],))
+    begun = cut.begin(VALID_SUMS_CUT, options, size, layout)
+    sign_real(&cut.signature, cut.nodata)
+    return begun

@@ -5,6 +5,7 @@ cdef enum:
     LONGEST_USUAL_AXIS = 3 << 20
     MOST_USUAL_ITEMS = 1 << 30
     MOST_USUAL_RANK = 5
+    LENT_WORDS = 1536  # of the stack, to each arena
 
 # A usual layout: perhaps N, then the last letters of DHW, with perhaps C before or after those.
 cdef struct Letters:
@@ -17,12 +18,18 @@ cdef struct Lengths:
     Py_ssize_t items[MOST_USUAL_RANK]
 
 
+cdef extern from "Python.h":
+    const char* utf8_or_null "PyUnicode_AsUTF8AndSize"(object text, Py_ssize_t* size)
+
+
 cdef Letters read_letters(layout) except *:
     cdef Letters letters = Letters(0 if layout is None else -1, 0, 0, -1)
-    cdef Py_ssize_t size
-    if type(layout) is not str or len(layout) > MOST_USUAL_RANK or not PyUnicode_IsIdentifier(layout):
+    cdef Py_ssize_t size = 0
+    cdef const char* text = utf8_or_null(layout, &size) if type(layout) is str else <const char*>b""
+    if text == NULL:
+        PyErr_Clear()
+    if text == NULL or not 0 < size <= MOST_USUAL_RANK:
         return letters
-    cdef const char* text = PyUnicode_AsUTF8AndSize(layout, &size)
     cdef int first = text[0] == c"N", stop = <int>size
     if text[first] == c"C":
         letters.channel, first = first, first + 1
@@ -60,12 +67,17 @@ cdef Lengths read_lengths(tuple values, Py_ssize_t least) except *:
     return lengths
 
 
+cdef inline void sign_letters(Signature* signature, Letters letters) noexcept:
+    sign_four(signature, letters.rank, letters.first, letters.count, letters.channel)
+
+
 @cython.no_gc
 cdef class ShortCut:
     """An op's arguments, for inputs whose axes are beyond doubt. This one declines every call."""
 
     cdef str name
-    cdef tuple arguments  # equal for those that can share their plans
+    cdef Signature signature  # of the arguments; it has no words for one that declines every call
+    cdef bytes constants  # arguments that are too many for that
     cdef Letters stated
     cdef object dtype  # the result's, unless it is the input's
     cdef bint has_transpose
@@ -77,8 +89,8 @@ cdef class ShortCut:
         return all_spatial(2)
 
     cdef Letters letters_of(self, const Layout* source, facts) except *:
-        layout, alpha, _, is_image = <tuple>facts
-        cdef Letters known = read_letters(layout)
+        cdef Letters known = read_letters(<object>PyTuple_GetItem(facts, 0))
+        cdef bint alpha = <object>PyTuple_GetItem(facts, 1), is_image = <object>PyTuple_GetItem(facts, 3)
         if alpha or known.rank and self.stated.rank and memcmp(&known, &self.stated, sizeof(Letters)):
             return Letters(-1, 0, 0, -1)
         return self.stated if self.stated.rank else known if known.rank else self.guess(source, is_image)
@@ -98,36 +110,64 @@ cdef class ShortCut:
 
     def run(self, x, facts, out, threads):
         """The result, or None if the op must make it."""
-        cdef Layout source
-        if self.arguments is None or not PyArray_CheckExact(x) or PyArray_NDIM(<PyArrayObject*>x) > MAX_DIMS:
+        cdef Layout[2] layouts
+        if not (self.signature.count and PyArray_CheckExact(x)) or PyArray_NDIM(<PyArrayObject*>x) > MAX_DIMS:
             return None
-        read_layout(&source, x)
-        cdef Letters letters = self.letters_of(&source, facts)
-        if letters.rank != source.rank or source.item.dtype == PYRESIZE_OPAQUE or is_empty(&source):
+        read_layout(layouts, x)
+        cdef Letters letters = self.letters_of(layouts, facts)
+        if letters.rank != layouts[0].rank or layouts[0].item.dtype == PYRESIZE_OPAQUE or is_empty(layouts):
             return None
-        return self.run_read(x, &source, letters, out, threads)
+        return self.run_read(x, layouts, letters, out, threads)
 
-    cdef object run_read(self, x, const Layout* source, Letters letters, out, threads):
-        cdef Layout result = source[0]
-        if not self.describe(&result, source, letters) or count_items(&result) > MOST_USUAL_ITEMS:
+    cdef object run_read(self, x, Layout* layouts, Letters letters, out, threads):
+        """`layouts` has that of x, and room for the result's."""
+        cdef Layout* source = &layouts[0]
+        cdef Layout* result = &layouts[1]
+        cdef Signature signature
+        result.item, result.rank = source.item, source.rank
+        memcpy(result.shape, source.shape, source.rank * sizeof(Py_ssize_t))
+        if not self.describe(result, source, letters) or count_items(result) > MOST_USUAL_ITEMS:
             return None
         cdef int count = thread_count(self.name, threads)
         dtype = dtype_of(x) if self.dtype is None else self.dtype
         if out is None:
             out = new_array(result.rank, result.shape, dtype)
-        elif not is_plain_out(out, &result, dtype) or may_overlap(x, out):
+        elif not is_plain_out(out, result, dtype) or may_overlap(x, out):
             return None
-        coordinates = self.coordinates(source, &result, letters)
-        cdef tuple key = (self.arguments, signature_of(source, letters))
-        cdef NativePlan plan = plans.get(key)
+        coordinates = self.coordinates(source, result, letters)
+        copy_signature(&signature, &self.signature)
+        sign_letters(&signature, letters)
+        sign_layout(&signature, source)
+        cdef NativePlan plan = find_signed(&signature, self.constants)
+        cdef bint overflowed
         if plan is None:
-            plan = NativePlan(x, out)
-            plan.planner.may_allocate, plan.planner.memory.runs_once = True, is_new(key)
-            self.plan(plan, &plan.layouts[0], &plan.layouts[1], letters, False)
+            read_layout(result, out)
+            overflowed = self.plan_and_run(x, coordinates, out, count, layouts, letters, &signature)
+        else:
+            overflowed = plan.run_on(x, coordinates, out, count)
+        return None if overflowed else out  # the op knows what to do then
+
+    @cython.final
+    cdef bint plan_and_run(self, x, coordinates, out, int threads, Layout* layouts, Letters letters,
+                           const Signature* signature) except -1:
+        """What is not kept is on the stack, as far as it fits."""
+        cdef NativePlan plan = NativePlan.__new__(NativePlan)
+        cdef bint once = is_new(hash_of(signature))
+        cdef uint64_t[2][LENT_WORDS] memory
+        plan.layouts, plan.planner.may_allocate, plan.planner.memory.runs_once = layouts, True, once
+        lend(&plan.planner.temporary, <char*>memory[0], 8 * LENT_WORDS)
+        if once:
+            lend(&plan.planner.plan.arena, <char*>memory[1], 8 * LENT_WORDS)
+        try:
+            self.plan(plan, &layouts[0], &layouts[1], letters, False)
             plan.finished()
-            if not plan.planner.memory.runs_once:
-                plans.put(key, plan, plan.count_bytes() + ENTRY_OVERHEAD_BYTES)
-        return None if plan.run_on(x, coordinates, out, count) else out  # the op knows what to do if a sum overflows
+            if not once:
+                keep_signed(signature, self.constants, plan)
+            return plan.run_on(x, coordinates, out, threads)
+        finally:
+            plan.finished()
+            if once:
+                release(&plan.planner.plan.arena)
 
     def transposed(self, tuple shape) -> ShortCut:
         """That of the gradient, for an input of this shape."""
@@ -148,17 +188,8 @@ cdef inline bint has_shape(const Layout* layout, int rank, const Py_ssize_t* sha
 cdef bint is_plain_out(out, const Layout* result, dtype) except -1:
     cdef PyArrayObject* array = <PyArrayObject*>out
     return (PyArray_CheckExact(out) and is_contiguous(out) and PyArray_FLAGS(array) & NPY_ARRAY_WRITEABLE != 0
-            and has_shape(result, PyArray_NDIM(array), PyArray_DIMS(array)) and dtype_of(out) == dtype)
-
-
-cdef bytes signature_of(const Layout* source, Letters letters):
-    cdef Py_ssize_t[2 * MAX_DIMS + 1] numbers
-    cdef int axis
-    numbers[0] = (((2 * source.item.dtype + source.item.swapped) * 8 + letters.first) * 8 + letters.count) * 8
-    numbers[0] += letters.channel + 1
-    for axis in range(source.rank):
-        numbers[2 * axis + 1], numbers[2 * axis + 2] = source.shape[axis], source.strides[axis]
-    return (<char*>numbers)[:(2 * source.rank + 1) * sizeof(Py_ssize_t)]
+            and has_shape(result, PyArray_NDIM(array), PyArray_DIMS(array))
+            and (dtype_of(out) is dtype or dtype_of(out) == dtype))
 
 
 @cython.no_gc
@@ -171,11 +202,13 @@ cdef class Transposed(ShortCut):
 
     cdef ShortCut begin(self, str name, ShortCut forward, Lengths shape):
         self.name, self.forward = name, forward
-        self.arguments = (name, forward.arguments, tuple([shape.items[i] for i in range(shape.count)]))
         self.dx.rank = shape.count
         memcpy(self.dx.shape, shape.items, sizeof(shape.items))
         self.letters = forward.stated if forward.stated.rank else forward.guess(&self.dx, False)
-        self.arguments += (self.letters.first, self.letters.count, self.letters.channel)
+        sign_four(&self.signature, TRANSPOSED_CUT, shape.count, 0, 0)
+        sign_also(&self.signature, &forward.signature)
+        sign_letters(&self.signature, self.letters)
+        sign_each(&self.signature, shape.items, shape.count)
         return self
 
     cdef Letters letters_of(self, const Layout* source, facts) except *:

@@ -54,28 +54,33 @@ cdef class WarpCut(ShortCut):
         return plan_warp(&plan.planner, source[0], result, &request, NULL, 0)
 
 
-cdef WarpCut begin_warp_cut(str name, tuple options, numbers, layout):
+cdef WarpCut begin_warp_cut(CutKind kind, tuple options, numbers, layout):
     """None where a spline comes first."""
     cdef WarpCut cut = WarpCut.__new__(WarpCut)
     read_warp_options(&cut.options, options)
-    cut.name, cut.stated, cut.numbers, cut.options.fill = name, read_letters(layout), numbers, Fill(NULL, -1)
+    cut.name, cut.stated = "warp" if kind == WARP_CUT else "sample", read_letters(layout)
+    cut.numbers, cut.options.fill = numbers, Fill(NULL, -1)
+    sign_four(&cut.signature, kind, cut.options.mode, cut.options.edge,
+              2 * cut.options.align_corners + cut.options.inverse)
+    sign(&cut.signature, <size_t>cut.options.library)
     return None if cut.options.library.has_spline and cut.options.mode == PYRESIZE_CUBIC else cut
 
 
 def warp_cut(tuple options, matrix, size, layout) -> ShortCut:
     """`options` are as WarpPass takes them, or None. `matrix` is a float64 array of a shape that the library takes."""
-    cdef WarpCut cut = None if options is None else begin_warp_cut("warp", options, matrix, layout)
+    cdef WarpCut cut = None if options is None else begin_warp_cut(WARP_CUT, options, matrix, layout)
     cdef tuple sizes = as_tuple(size)
     if cut is None or PyArray_NDIM(checked_array(matrix)) != 2:
         return no_short_cut
     cut.options.rank, cut.sizes = <int>PyArray_DIMS(<PyArrayObject*>matrix)[1] - 1, read_lengths(sizes, 1)
-    cut.arguments = (options, cut.options.rank, sizes)
+    sign_four(&cut.signature, cut.options.rank, cut.sizes.count, 0, 0)
+    sign_each(&cut.signature, cut.sizes.items, cut.sizes.count)
     return cut if size is None or cut.sizes.count == cut.options.rank else no_short_cut
 
 
 def sample_cut(tuple options, coordinates, layout) -> ShortCut:
     """`options` are as WarpPass takes them, or None."""
-    cdef WarpCut cut = None if options is None else begin_warp_cut("sample", options, coordinates, layout)
+    cdef WarpCut cut = None if options is None else begin_warp_cut(SAMPLE_CUT, options, coordinates, layout)
     cdef Layout points
     if cut is None or not (cut.options.library.has_map and PyArray_CheckExact(coordinates)
                            and 3 <= PyArray_NDIM(<PyArrayObject*>coordinates) <= MOST_USUAL_RANK):
@@ -92,5 +97,5 @@ def sample_cut(tuple options, coordinates, layout) -> ShortCut:
     cut.stack_count, cut.stack_step = stacks * points.shape[0], stacks * points.strides[0]
     for i in range(rank):
         cut.sizes.items[i], cut.map_steps[i] = points.shape[leads + stacks + i], points.strides[leads + stacks + i]
-    cut.arguments = (options, points.item.dtype, shape_and_strides(coordinates))
+    sign_layout(&cut.signature, &points)
     return cut
