@@ -3,6 +3,7 @@
 cdef dict FORMS = {
     <size_t>windowed_fixed: b"windowed across, integers",
     <size_t>windowed_single: b"windowed across, float32",
+    <size_t>windowed_integers: b"windowed across, float32 from integers",
     <size_t>windowed_double: b"windowed across, float64",
     <size_t>paired: b"paired across, integers",
     <size_t>transposed_fixed: b"transposed across, integers",

@@ -59,6 +59,12 @@ cdef struct RowFormat:
     Py_ssize_t item_bytes, width, channels, pixel_step, channel_step
     bint in_scratch  # dense or one plane of a dense row, with SLACK_BYTES that may be read
 
+# Which rows the horizontal pass reads.
+cdef enum:
+    READS_GIVEN
+    READS_STAGED  # it has changed their format to dense rows in scratch memory, which the caller must provide
+    READS_INTEGERS  # as they were before their conversion to float32
+
 cdef struct Rows:
     char** source
     char** result
@@ -137,6 +143,7 @@ cdef struct Scaling:
 cdef struct Costs:
     # The horizontal pass, in cycles for one vector of results. First in floating point:
     double windowed_real_window, windowed_real_tap, windowed_real_table
+    double windowed_integer_tap, converted_sample  # converting each tap, or each sample beforehand
     double transposed_real_sample, transposed_real_tap, transposed_real_lone_tap  # "lone" is for one channel
     # Then on bytes, where a group of taps costs one of the two `products`:
     double narrow_products, wide_products
@@ -146,7 +153,7 @@ cdef struct Costs:
     double pixelwise_pixel, pixelwise_tap  # for one pixel
     double planned_window, planned_tap  # making the other forms' tables
     # Copies, in cycles.
-    double whole_cell, odd_cell, transposed_byte, permuted_plan, permuted_unit, permuted_period
+    double whole_cell, odd_cell, transposed_byte, permuted_plan, permuted_unit, permuted_period, permuted_window
     double padded_row, padded_run_byte, padded_cell
     # Whole jobs, in nanoseconds.
     double moved_byte, single_tap, double_tap, tabulated_tap, copied_byte, copied_block
@@ -166,6 +173,7 @@ cdef struct Kernels:
     # places[d] is (first + d) * step + shift, which `single` rounds to float32.
     void (*space_evenly)(double* places, int count, double first, double step, double shift, bint single) noexcept nogil
     void (*divide_places)(double* places, int count, double divisor, double shift) noexcept nogil
+    void (*shift_places)(double* places, Py_ssize_t count, double shift, bint rounds_up) noexcept nogil
     void (*place_nearest)(Taps* taps, const double* places) noexcept nogil  # the floor of each, within the axis
     # Windows of the table's whole width, which start `before` samples below the floor of (place - shift).
     void (*place_from)(Taps* taps, const double* places, double shift, Py_ssize_t before) noexcept nogil
@@ -180,13 +188,15 @@ cdef struct Kernels:
     # For windows inside the axis. The weights are left out if they would pass the limit.
     int (*transpose_taps)(Arena* arena, Taps* taps) except -1 nogil
     void (*divide_by_sums)(Taps* taps) noexcept nogil
+    # Ends each window at its last weight that is not 0. Returns whether a longer one than 1 still begins with 0.
+    bint (*trim_ends)(Taps* taps) noexcept nogil
     void (*round_to_single)(double* values, Py_ssize_t count) noexcept nogil
     void (*round_to_steps)(double* values, Py_ssize_t count, int fraction_bits) noexcept nogil  # ties to even
     double (*largest_weight)(const Taps* taps) noexcept nogil
     void (*quantise_taps)(Taps* taps) noexcept nogil
-    # Returns 1 if it has changed `format` to dense rows in scratch memory, which the caller must then provide.
-    int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
-                       Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil
+    # `integers`, unless NULL, is what the rows were converted from.
+    int (*plan_across)(Memory* memory, Step* step, const Taps* taps, RowFormat* format, const RowFormat* integers,
+                       Arithmetic arithmetic, Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil
     # `step.elements` is the length of the source's rows.
     int (*plan_planes)(Memory* memory, Step* step, const Sweep* sweeps, int count) except -1 nogil
     int (*plan_down)(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,

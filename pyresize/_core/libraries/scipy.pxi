@@ -27,7 +27,7 @@ cdef int scipy_place(Arena* arena, Footprints* footprints, const Axis* axis, bin
     space_outputs(places, axis, half, step, -half, False)
     if not convention.nearest:
         return end_sampled(footprints)
-    chosen_kernels.divide_places(places, <int>axis.count, 1, 0.5)
+    chosen_kernels.shift_places(places, axis.count, 0.5, False)
     return end_nearest(footprints)
 
 

@@ -8,6 +8,9 @@ cdef struct ChainBuilder:
     Chain chain
     Link links[MAX_STEPS]
     RowFormat format  # of the rows so far
+    # If the rows come straight from a conversion of narrow integers to float32: those, and the steps up to them.
+    RowFormat integers
+    int integer_steps  # or -1
     Py_ssize_t total_rows
     Down* sums  # the vertical pass that feeds the chain, if one does
 
@@ -45,7 +48,7 @@ cdef inline Py_ssize_t row_pitch(const RowFormat* format) noexcept nogil:
 
 cdef void begin_chain(ChainBuilder* builder, Planner* planner, RowFormat format, Py_ssize_t total_rows) noexcept nogil:
     builder.planner, builder.format, builder.total_rows = planner, format, total_rows
-    builder.chain, builder.sums = Chain(NULL, 0, 1, MAX_STEPS, 0, 0, 0), NULL
+    builder.chain, builder.sums, builder.integer_steps = Chain(NULL, 0, 1, MAX_STEPS, 0, 0, 0), NULL, -1
 
 
 cdef Step dense_step(const ChainBuilder* builder) noexcept nogil:
@@ -62,7 +65,7 @@ cdef void append(ChainBuilder* builder, Step step) noexcept nogil:
     builder.format.dtype, builder.format.item_bytes = step.to_dtype, size_of(step.to_dtype)
     make_dense(&builder.format)
     builder.links[builder.chain.count] = Link(step, row_pitch(&builder.format), 0)
-    builder.chain.count += 1
+    builder.chain.count, builder.integer_steps = builder.chain.count + 1, -1
 
 
 cdef int add_move(ChainBuilder* builder, Py_ssize_t pixel_step, Py_ssize_t channel_step,
@@ -105,10 +108,14 @@ cdef int add_conversion(ChainBuilder* builder, int dtype, bint ties_away) except
         make_dense(&builder.format)
         builder.sums = NULL
         return 0
+    cdef RowFormat before = builder.format
+    cdef int steps = builder.chain.count
     require_dense(builder)
     cdef Step step = dense_step(builder)
     step.run, step.to_dtype, step.ties_away = builder.planner.kernels.convert, dtype, ties_away
     append(builder, step)
+    if dtype == PYRESIZE_FLOAT32 and is_integer(before.dtype) and is_narrow(before.dtype):
+        builder.integers, builder.integer_steps = before, steps
     return 0
 
 
@@ -163,9 +170,14 @@ cdef int add_across(ChainBuilder* builder, const Taps* taps, Arithmetic arithmet
                     Py_ssize_t plane_rows) except -1 nogil:
     cdef Step step = dense_step(builder)
     cdef RowFormat wanted = builder.format
-    if builder.planner.kernels.plan_across(&builder.planner.memory, &step, taps, &wanted, arithmetic, plane_rows,
-                                           builder.total_rows):
+    cdef int reads = builder.planner.kernels.plan_across(
+        &builder.planner.memory, &step, taps, &wanted, &builder.integers if builder.integer_steps >= 0 else NULL,
+        arithmetic, plane_rows, builder.total_rows
+    )
+    if reads == READS_STAGED:
         add_copy(builder)
+    elif reads == READS_INTEGERS:
+        builder.chain.count = builder.integer_steps
     builder.format.width = taps.size
     if step.widens and ends_in_widening(builder):
         builder.chain.count -= 1

@@ -115,7 +115,7 @@ cdef void read_channels_forwards(Roles* roles, Resampling* problem) noexcept nog
     cdef double shrinking = 1
     cdef int i
     if (channels.source_step != -problem.source.size or channels.side_step or roles.horizontal == NULL
-            or problem.arithmetic not in (SINGLE, DOUBLE)):
+            or problem.arithmetic not in (SINGLE, DOUBLE) or roles.level_count and problem.vertical_first):
         return
     for i in range(problem.pass_count):
         shrinking *= samples_read(&problem.passes[i].taps) / problem.passes[i].taps.size
@@ -250,12 +250,40 @@ cdef bint sums_convert(const Planner* planner, const Level* level, const Resampl
             and level.size * level.down.width <= 3 * level.high[level.size - 1])
 
 
+cdef bint flatten_row(Resample* job, RowFormat* row, const Resampling* problem) noexcept nogil:
+    """Columns are summed in any order, so a vertical pass that comes first takes a mirrored or BGR row as it lies.
+
+    Sums of bytes also take a few others between the pixels, such as Pillow's fourth.
+    """
+    cdef Py_ssize_t item = row.item_bytes, pixels = (row.width - 1) * row.pixel_step
+    cdef Py_ssize_t channels = (row.channels - 1) * row.channel_step
+    cdef Py_ssize_t extent = magnitude(pixels) + magnitude(channels) + item, dense = row_bytes(row)
+    cdef Py_ssize_t most = dense + dense // 3 if problem.arithmetic == FIXED_BYTES else dense
+    if (is_dense(row) or problem.alpha or not dense <= extent <= most or row.pixel_step % item
+            or row.channels > 1 and magnitude(row.channel_step) != item
+            or magnitude(row.pixel_step) < item * row.channels):
+        return False
+    job.row_start = min(pixels, 0) + min(channels, 0)
+    row[0] = RowFormat(row.dtype, item, extent // item, 1, item, item, False)
+    return True
+
+
+cdef void arrange_as(ChainBuilder* builder, Level* level, const RowFormat* source, Py_ssize_t row_start) noexcept nogil:
+    """The sums of a flattened row have the order of its items."""
+    cdef Py_ssize_t item = builder.format.item_bytes, given = source.item_bytes
+    builder.format = RowFormat(builder.format.dtype, item, source.width, source.channels,
+                               source.pixel_step // given * item, source.channel_step // given * item, False)
+    builder.sums, level.first_sum = NULL, -row_start // given * item
+
+
 cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuilder* builder,
                     const Resampling* problem, const Roles* roles, const Taps* columns) except -1 nogil:
     """The innermost level. `builder` starts at the source's rows, and is left with this level's result."""
     cdef Level* level = &job.levels[job.level_count - 1]
     cdef Py_ssize_t source_rows = max(level.high[level.size - 1], 1)
     cdef Py_ssize_t planes = max(builder.total_rows // source_rows, 1)
+    cdef RowFormat given = builder.format
+    cdef bint is_flat = columns != NULL and problem.vertical_first and flatten_row(job, &builder.format, problem)
     if sums_convert(planner, level, problem, &builder.format, columns):
         level.down.from_dtype = problem.source.dtype
     else:
@@ -282,6 +310,8 @@ cdef int plan_plane(Planner* planner, Resample* job, Scratch* scratch, ChainBuil
     begin_chain(builder, planner, sums, planes * level.size)
     builder.sums = &level.down
     if columns != NULL and problem.vertical_first:
+        if is_flat:
+            arrange_as(builder, level, &given, job.row_start)
         add_between(builder, problem)
         add_across(builder, columns, problem.arithmetic, level.size)
     if job.level_count == 1:
@@ -386,6 +416,8 @@ cdef Py_ssize_t tile_width(const Resample* job, const Resampling* problem, const
         pixel_bytes, rows = roles.channels.count * max(problem.source.size, problem.result.size), 24
     if job.level_count and (problem.source.dtype != problem.work_dtype or not problem.vertical_first):
         rows += job.levels[job.level_count - 1].longest_window
+    if problem.arithmetic == FIXED_WIDE and problem.passes[0].taps.size > 2 * problem.passes[0].taps.source_size:
+        rows *= 3  # so that the rows that several outputs read stay in the first cache
     if job.level_count == 1 and pixel_bytes >= 128 and roles.horizontal != NULL and not problem.vertical_first:
         rows *= 4  # tiles of wide pixels cost little, so the ring can stay in the first cache
     cdef Py_ssize_t widest = <Py_ssize_t>(max(RING_BYTES / rows, 256) / (pixel_bytes * max(ratio, 1))) + 1

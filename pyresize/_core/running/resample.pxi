@@ -26,6 +26,7 @@ cdef struct Level:
     Chain before  # the innermost level's rows, from the source to the ring
     Chain after  # from the sums to the result
     Py_ssize_t sums_buffer, sums_pitch
+    Py_ssize_t first_sum  # where the first pixel is, in a row that is summed as it lies
 
 cdef struct Resample:
     Level* levels  # outermost first
@@ -36,6 +37,7 @@ cdef struct Resample:
     int batch_count
     Py_ssize_t* result_steps  # of each level's axis
     Py_ssize_t band_rows, sum_elements, slab_row_elements, slab_row_bytes, kernel_scratch
+    Py_ssize_t row_start  # from its first pixel, of a source row that is summed as it lies
     # Rows shorter than a vector are summed with what follows them, which must not overflow, so it starts as zeros.
     bint clears_buffers
     Guard* guards
@@ -48,7 +50,10 @@ cdef struct Pending:
 
 
 cdef inline void flush(const Level* level, Pending* pending, const Context* context) noexcept nogil:
+    cdef int i
     if pending.count and level.after.count:
+        for i in range(pending.count if level.first_sum else 0):
+            pending.sums[i] += level.first_sum
         run_chain(&level.after, pending.sums, pending.results, pending.count, context)
     pending.count = 0
 
@@ -179,8 +184,8 @@ cdef void run_resample(const void* work, char* source, char* result, char* scrat
         count = min(stop - start, job.rows.count - row, job.band_rows)
         context.channel = at.side_step
         if job.level_count:
-            run_level(job, 0, source + at.source_step, result + at.result_step + row * job.rows.result_step, row,
-                      row + count, &context)
+            run_level(job, 0, source + at.source_step + job.row_start,
+                      result + at.result_step + row * job.rows.result_step, row, row + count, &context)
         else:
             run_rows(job, source + at.source_step, result + at.result_step, row, row + count, &context)
         start += count

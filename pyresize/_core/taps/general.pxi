@@ -92,7 +92,7 @@ cdef void list_positions(double* places, Convention convention, Axis axis) noexc
     """Numbers whose floors are the nearest samples."""
     cdef int rounding = convention.options.nearest_mode
     cdef double start = axis.box_start if axis.boxed else 0, scale = as_float32(runtime_scale(&axis))
-    cdef double half = 0.5 if rounding == PYRESIZE_ROUND_PREFER_FLOOR else 0, slack = 0
+    cdef double half = 0.5 if rounding == PYRESIZE_ROUND_PREFER_FLOOR else 0, slack
     cdef Py_ssize_t d
     if rounding == PYRESIZE_PYTORCH:
         for d in range(axis.count):
@@ -100,13 +100,12 @@ cdef void list_positions(double* places, Convention convention, Axis axis) noexc
         return
     list_coordinates(places, convention, axis)
     if rounding in (PYRESIZE_ROUND_PREFER_FLOOR, PYRESIZE_CEIL, PYRESIZE_CEIL_FLOAT32):
-        for d in range(axis.count):
-            places[d] = ceil_real(places[d] - half)
+        chosen_kernels.shift_places(places, axis.count, -half, True)
     elif rounding not in (PYRESIZE_FLOOR, PYRESIZE_FLOOR_FLOAT32):
+        chosen_kernels.shift_places(places, axis.count, 0.5, False)
         if picks_as_runtime(&convention):  # so near is a tie
             slack = 1e-6 if rounding == PYRESIZE_ROUND_PREFER_CEIL_FLOAT32 else -1e-6
-        for d in range(axis.count):
-            places[d] = places[d] + 0.5 + slack
+            chosen_kernels.shift_places(places, axis.count, slack, False)
 
 
 cdef int place_general_cells(Arena* arena, Footprints* footprints, const Axis* axis) except -1 nogil:

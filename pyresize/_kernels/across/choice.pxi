@@ -11,16 +11,18 @@ cdef struct Estimates:
     double windowed, transposed, pixelwise
 
 
-cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, Arithmetic arithmetic, Py_ssize_t longest,
-                              Py_ssize_t plane_rows, Py_ssize_t total_rows, bint runs_once,
-                              bint reads_far) noexcept nogil:
+cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, const RowFormat* integers,
+                              Arithmetic arithmetic, Py_ssize_t longest, Py_ssize_t plane_rows, Py_ssize_t total_rows,
+                              bint runs_once, bint reads_far) noexcept nogil:
+    """`integers`, unless NULL, is what the windowed form would read, where the others need them converted."""
     cdef bint fixed = is_fixed(arithmetic), lone = format.channels == 1
     cdef int lanes = VECTOR_BYTES // 8 if arithmetic == DOUBLE else LANES
     cdef double ratio = <double>taps.source_size / taps.size, outputs = <double>lanes / format.channels
     cdef int segment = lanes // SEGMENTS
     cdef double pixels = divide_up(segment, format.channels) + (segment % format.channels > 1)
     pixels = min(pixels, taps.size)
-    cdef double reach = ((pixels - 1) * ratio + (GROUP if fixed else 1)) * format.channels * format.item_bytes
+    cdef Py_ssize_t pixel_bytes = magnitude(integers.pixel_step) if integers else format.channels * format.item_bytes
+    cdef double reach = ((pixels - 1) * ratio + (GROUP if fixed else 1)) * pixel_bytes
     cdef double windows = min(<double>divide_up(<Py_ssize_t>reach, WINDOW_BYTES), pixels)
     cdef double table = <double>lanes / total_rows, planes = <double>total_rows / plane_rows, products
     cdef Estimates cycles
@@ -43,6 +45,11 @@ cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, Arithme
     cycles.windowed *= costs.windowed_far if fixed and reads_far else 1
     cycles.transposed *= planes * round_up(plane_rows, strip_rows(arithmetic))
     cycles.pixelwise = total_rows * outputs * (costs.pixelwise_pixel + longest * costs.pixelwise_tap)
+    if integers:
+        cycles.windowed += total_rows * longest * costs.windowed_integer_tap
+        cycles.pixelwise += total_rows * ratio * costs.converted_sample
+        if not (is_dense(integers) and is_widened_across(integers.dtype, PYRESIZE_FLOAT32)):
+            cycles.transposed += total_rows * ratio * costs.converted_sample
     if runs_once:
         cycles.windowed += SEGMENTS * windows * costs.planned_window + outputs * longest * costs.planned_tap
         cycles.transposed += outputs * longest * costs.planned_tap
@@ -53,8 +60,8 @@ cdef Estimates estimate_forms(const Taps* taps, const RowFormat* format, Arithme
     return cycles
 
 
-cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
-                     Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil:
+cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* format, const RowFormat* integers,
+                     Arithmetic arithmetic, Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil:
     cdef Across* across = <Across*>allocate(memory.kept, sizeof(Across))
     cdef Py_ssize_t d
     cdef int32_t longest = 1
@@ -71,8 +78,10 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
         arithmetic == FIXED_BYTES and format.channels == 4
     ):
         return plan_channels(memory, step, taps, format, arithmetic)
-    cdef Estimates cycles = estimate_forms(taps, format, arithmetic, longest, plane_rows, total_rows, memory.runs_once,
-                                           across.reads_far)
+    if integers and not (HAS_VECTORS and windows_can_read(integers, longest, 1)):
+        integers = NULL
+    cdef Estimates cycles = estimate_forms(taps, format, integers, arithmetic, longest, plane_rows, total_rows,
+                                           memory.runs_once, across.reads_far)
     cdef bint is_pixelwise = cycles.pixelwise < min(cycles.windowed, cycles.transposed)
     if not (is_pixelwise and memory.runs_once) and suits_paired(across, taps[0], arithmetic, longest):
         return plan_paired(memory, step, taps[0], arithmetic)
@@ -80,4 +89,9 @@ cdef int plan_across(Memory* memory, Step* step, const Taps* taps, RowFormat* fo
         return plan_pixelwise(memory, step, taps[0], arithmetic, longest)
     if cycles.transposed < cycles.windowed:
         return plan_transposed(memory, step, taps, format, arithmetic)
+    if integers:
+        format[0], step.from_dtype = integers[0], integers.dtype
+        set_source(across, format)
+        plan_windowed(memory, step, taps, format, arithmetic, longest)
+        return READS_INTEGERS
     return plan_windowed(memory, step, taps, format, arithmetic, longest)

@@ -5,13 +5,13 @@ cdef struct Pixelwise:
     RowFormat source
     Py_ssize_t width, steps, pitch  # of the result; the taps that are taken, and those that a row of `weights` has
     Py_ssize_t* offsets  # of each output's first pixel
-    Py_ssize_t inner  # the first outputs, for which whole vectors stay inside both rows
+    Range inner  # the outputs for which whole vectors stay inside both rows
     void* weights
     int shift
 
 
 cdef inline bint suits_pixelwise(const RowFormat* format, Arithmetic arithmetic) noexcept nogil:
-    return arithmetic not in (FIXED_WIDE, FIXED_HALVES) and format.pixel_step > 0 and (
+    return arithmetic not in (FIXED_WIDE, FIXED_HALVES) and format.pixel_step != 0 and (
         format.channels == 1 or format.channel_step == format.item_bytes
     )
 
@@ -65,13 +65,16 @@ cdef int plan_pixelwise(Memory* memory, Step* step, Taps taps, Arithmetic arithm
     cdef Pixelwise* table = <Pixelwise*>allocate(memory.kept, sizeof(Pixelwise))
     cdef Py_ssize_t* offsets = <Py_ssize_t*>allocate(memory.kept, taps.size * sizeof(Py_ssize_t))
     cdef Py_ssize_t reach = LANES if arithmetic == FIXED_BYTES else VECTOR_BYTES, pixel_step = across.source.pixel_step
-    cdef Py_ssize_t most = across.span_stop - reach - (longest - 1) * pixel_step, d, offset, beyond
-    cdef Py_ssize_t inner = taps.size + 1 - divide_up(reach, across.source.channels * across.source.item_bytes)
+    cdef Py_ssize_t most = across.span_stop - reach - max((longest - 1) * pixel_step, 0), d, offset
+    cdef Py_ssize_t least = across.span_start - min((longest - 1) * pixel_step, 0), start = 0, before, beyond
+    cdef Py_ssize_t stop = taps.size + 1 - divide_up(reach, across.source.channels * across.source.item_bytes)
+    cdef Py_ssize_t early = -1 if pixel_step < 0 else 0  # all ones where the first outputs are the highest in memory
     for d in range(taps.size):
         offset = offsets[d] = taps.first[d] * pixel_step
-        beyond = d if offset > most else taps.size
-        inner = min(inner, beyond)
-    table[0] = Pixelwise(across.source, taps.size, longest, taps.width, offsets, max(inner, 0), NULL,
+        before = (d + 1) & early if offset > most else 0
+        beyond = d if (offset > most) & (early == 0) | (offset < least) else taps.size
+        start, stop = max(start, before), min(stop, beyond)
+    table[0] = Pixelwise(across.source, taps.size, longest, taps.width, offsets, Range(start, max(stop, start)), NULL,
                          taps.fraction_bits)
     step.table, step.batch = table, 1
     if arithmetic == SINGLE:
@@ -107,10 +110,10 @@ cdef inline void store_pixel(char* result, vec total, int shift, int dtype) noex
 cdef inline void sum_inner_pixels(Pixelwise table, const char* source, char* result, vec lanes, Py_ssize_t steps,
                                   int dtype) noexcept nogil:
     cdef Py_ssize_t pixel_bytes = table.source.channels * size_of(dtype), weight_bytes = max(size_of(dtype), 4), x, k
-    cdef const char* weights = <const char*>table.weights
+    cdef const char* weights = <const char*>table.weights + table.inner.start * table.pitch * weight_bytes
     cdef const char* pixel
     cdef vec total
-    for x in range(table.inner):
+    for x in range(table.inner.start, table.inner.stop):
         pixel = source + table.offsets[x]
         total = add_pixel(v_set32((1 << table.shift) >> 1), True, pixel, weights, lanes, dtype)
         for k in range(1, steps):
@@ -120,17 +123,18 @@ cdef inline void sum_inner_pixels(Pixelwise table, const char* source, char* res
         weights += table.pitch * weight_bytes
 
 
-cdef inline void sum_last_pixels(Pixelwise table, const char* source, char* result, vec lanes,
-                                 int dtype) noexcept nogil:
+cdef inline void sum_outer_pixels(Pixelwise table, const char* source, char* result, vec lanes, Range outputs,
+                                  int dtype) noexcept nogil:
     """They go through a spare vector."""
     cdef Py_ssize_t pixel_bytes = table.source.channels * size_of(dtype), weight_bytes = max(size_of(dtype), 4), x, k
-    cdef Py_ssize_t step = table.source.pixel_step, last = (table.source.width - 1) * step
+    cdef Py_ssize_t step = table.source.pixel_step, last = (table.source.width - 1) * step, offset
     cdef char[VECTOR_BYTES] spare
     cdef vec total
-    for x in range(table.inner, table.width):
+    for x in range(outputs.start, outputs.stop):
         total = v_set32((1 << table.shift) >> 1)
         for k in range(table.steps):
-            v_store(spare, v_load_part(source + min(table.offsets[x] + k * step, last), pixel_bytes))
+            offset = table.offsets[x] + k * step
+            v_store(spare, v_load_part(source + (min(offset, last) if step > 0 else max(offset, last)), pixel_bytes))
             total = add_pixel(total, k == 0, spare, <const char*>table.weights + (x * table.pitch + k) * weight_bytes,
                               lanes, dtype)
         store_pixel(spare, total, table.shift, dtype)
@@ -142,7 +146,7 @@ cdef inline void pixelwise(const Pixelwise* table, const Rows* rows, int dtype) 
     memset(ones_then_zeros, 255, VECTOR_BYTES)
     memset(ones_then_zeros + VECTOR_BYTES, 0, VECTOR_BYTES)
     cdef vec lanes = v_load(ones_then_zeros + VECTOR_BYTES - table.source.channels * size_of(dtype))
-    cdef int row
+    cdef int row, end
     for row in range(rows.count):
         if table.steps == 1:
             sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, 1, dtype)
@@ -152,7 +156,9 @@ cdef inline void pixelwise(const Pixelwise* table, const Rows* rows, int dtype) 
             sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, 4, dtype)
         else:
             sum_inner_pixels(table[0], rows.source[row], rows.result[row], lanes, table.steps, dtype)
-        sum_last_pixels(table[0], rows.source[row], rows.result[row], lanes, dtype)
+        for end in range(2):
+            sum_outer_pixels(table[0], rows.source[row], rows.result[row], lanes,
+                             Range(table.inner.stop, table.width) if end else Range(0, table.inner.start), dtype)
 
 
 cdef void pixelwise_fixed(const Step* step, const Rows* rows) noexcept nogil:

@@ -40,10 +40,10 @@ cdef void set_source(Across* across, const RowFormat* format) noexcept nogil:
 
 cdef int stage_unless(bint readable, Across* across, RowFormat* format) noexcept nogil:
     if readable or format.in_scratch:
-        return 0
+        return READS_GIVEN
     make_dense(format)
     set_source(across, format)
-    return 1
+    return READS_STAGED
 
 
 cdef int plan_groups(Memory* memory, Across* across, const Taps* taps, Arithmetic arithmetic) except -1 nogil:

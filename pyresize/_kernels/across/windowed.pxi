@@ -115,20 +115,32 @@ cdef inline bint prefers_eight_rows(const Across* across) noexcept nogil:
     return VECTOR_BYTES == 64 and across.steps > 1 and across.item_bytes == 1 == across.windows.count
 
 
+cdef bint windows_can_read(const RowFormat* format, Py_ssize_t padded, int group) noexcept nogil:
+    """Without reading past the row's ends."""
+    cdef Py_ssize_t pixel = magnitude(format.pixel_step), span = (format.width - 1) * pixel + pixel_extent(format)
+    return (padded <= format.width and pixel_extent(format) <= pixel <= 256 and (group - 1) * pixel < WINDOW_BYTES
+            and span >= WINDOW_BYTES + (padded - group) * pixel)
+
+
+cdef inline Unit integer_unit(int dtype) noexcept nogil:
+    """A uint8 goes to the low byte of its 32 bits, and another integer to the high ones."""
+    if dtype == PYRESIZE_UINT8:
+        return Unit(0x80808000U, 1, 1)
+    return Unit((size_of(dtype) - 1) << 24, 0x01010101, <int>size_of(dtype))
+
+
 cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* format, Arithmetic arithmetic,
                        Py_ssize_t longest) except -1 nogil:
     cdef Across* across = <Across*>step.table
     cdef int group = GROUP if is_fixed(arithmetic) else 1
-    cdef Py_ssize_t padded = round_up(longest, group), pixel = magnitude(format.pixel_step)
-    cdef int staged = stage_unless(
-        padded <= format.width and pixel_extent(format) <= pixel <= 256 and (group - 1) * pixel < WINDOW_BYTES
-        and across.span_stop - across.span_start >= WINDOW_BYTES + (padded - group) * pixel, across, format
-    )
+    cdef Py_ssize_t padded = round_up(longest, group)
+    cdef int staged = stage_unless(windows_can_read(format, padded, group), across, format)
+    cdef bint converts = arithmetic == SINGLE and is_narrow(format.dtype)
     if across.span_stop - across.span_start > 1 << 30:
         row_too_long(across.span_stop - across.span_start)
     across.steps, across.step_bytes = padded // group, group * format.pixel_step
 
-    cdef Unit unit = whole_item(format.item_bytes)
+    cdef Unit unit = integer_unit(format.dtype) if converts else whole_item(format.item_bytes)
     cdef Py_ssize_t lowest = min((group - 1) * format.pixel_step, 0)
     cdef int tap
     if is_fixed(arithmetic):
@@ -156,7 +168,7 @@ cdef int plan_windowed(Memory* memory, Step* step, const Taps* taps, RowFormat* 
     plan_windows(memory.kept, &across.windows, offsets, unit, last_start, <uint32_t>0)
     if arithmetic == SINGLE:
         spread_real(memory, across, taps, starts, <any_f32>0, <uint32_t>0)
-        step.run = windowed_single
+        step.run = windowed_integers if converts else windowed_single
     else:
         plan_first_pass(memory.temporary, across, taps, starts, arithmetic)
         across.steps = across.fixed.groups
@@ -232,8 +244,23 @@ cdef void windowed_fixed(const Step* step, const Rows* rows) noexcept nogil:
         windowed_fixed_with(across, rows, 2)
 
 
+cdef inline void gather_reals(vec* taps, int n, char** rows, Py_ssize_t offset, const char* index,
+                              const int32_t* starts, int windows, int dtype, const vec* mask,
+                              int shift) noexcept nogil:
+    """`dtype` is a constant: uint8, int16 for any other integer, or 0 for what needs no converting."""
+    cdef int i
+    if dtype == PYRESIZE_UINT8:
+        for i in range(n):
+            taps[i] = v_byte_window(rows[i] + offset, starts, v_load(index))
+        merge_windows(taps, n, rows, offset, index, starts, 1, windows)
+    else:
+        gather(taps, n, rows, offset, index, starts, windows)
+    for i in range(n if dtype else 0):
+        taps[i] = v_to_f32(taps[i] if dtype == PYRESIZE_UINT8 else v_and(v_sra32(taps[i], shift), mask[0]))
+
+
 cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int row, int n, Py_ssize_t steps,
-                                    int windows, real _type) noexcept nogil:
+                                    int windows, int dtype, real _type) noexcept nogil:
     cdef char* sources[4]
     cdef char* results[4]
     cdef const char* index = across.windows.index
@@ -242,17 +269,17 @@ cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int 
     cdef Py_ssize_t vector, k, step_bytes = across.step_bytes, vectors = across.windows.vectors
     cdef Py_ssize_t last = max(across.width * across.source.channels * <Py_ssize_t>sizeof(real) - VECTOR_BYTES, 0)
     cdef vec[4] sums, taps
-    cdef vec weight
-    cdef int i
+    cdef vec weight, mask = v_set32(0xffff if across.source.dtype == PYRESIZE_UINT16 else -1)
+    cdef int i, shift = 32 - 8 * <int>across.source.item_bytes
     take_rows(sources, n, rows.source, row, rows.count)
     take_rows(results, n, rows.result, row, rows.count)
     for vector in range(vectors):
-        gather(taps, n, sources, 0, index, starts, windows)
+        gather_reals(taps, n, sources, 0, index, starts, windows, dtype, &mask, shift)
         weight = v_load(weights)
         for i in range(n):
             sums[i] = v_weigh_real(taps[i], weight, _type)
         for k in range(1, steps):
-            gather(taps, n, sources, k * step_bytes, index, starts, windows)
+            gather_reals(taps, n, sources, k * step_bytes, index, starts, windows, dtype, &mask, shift)
             weight = v_load(weights + k * VECTOR_BYTES)
             for i in range(n):
                 sums[i] = v_add_real(sums[i], v_weigh_real(taps[i], weight, _type), _type)
@@ -263,28 +290,35 @@ cdef inline void windowed_real_rows(const Across* across, const Rows* rows, int 
         weights += steps * VECTOR_BYTES
 
 
-cdef inline void windowed_real(const Across* across, const Rows* rows, real _type) noexcept nogil:
+cdef inline void windowed_real(const Across* across, const Rows* rows, int dtype, real _type) noexcept nogil:
     cdef int row, windows = across.windows.count
     for row in range(0, rows.count, 4):
         if row + 1 == rows.count:
-            windowed_real_rows(across, rows, row, 1, across.steps, windows, _type)
+            windowed_real_rows(across, rows, row, 1, across.steps, windows, dtype, _type)
         elif windows == 2 == across.steps and HAS_VECTORS:
-            windowed_real_rows(across, rows, row, 4, 2, 2, _type)
-        elif windows == 2 and HAS_VECTORS:
-            windowed_real_rows(across, rows, row, 4, across.steps, 2, _type)
+            windowed_real_rows(across, rows, row, 4, 2, 2, dtype, _type)
+        elif windows == 2 and HAS_VECTORS and not dtype:
+            windowed_real_rows(across, rows, row, 4, across.steps, 2, dtype, _type)
         elif windows > 1:
-            windowed_real_rows(across, rows, row, 4, across.steps, windows, _type)
+            windowed_real_rows(across, rows, row, 4, across.steps, windows, dtype, _type)
         elif across.steps == 2:
-            windowed_real_rows(across, rows, row, 4, 2, 1, _type)
-        elif across.steps == 4 and HAS_VECTORS:
-            windowed_real_rows(across, rows, row, 4, 4, 1, _type)
+            windowed_real_rows(across, rows, row, 4, 2, 1, dtype, _type)
+        elif across.steps == 4 and HAS_VECTORS and not dtype:
+            windowed_real_rows(across, rows, row, 4, 4, 1, dtype, _type)
         else:
-            windowed_real_rows(across, rows, row, 4, across.steps, 1, _type)
+            windowed_real_rows(across, rows, row, 4, across.steps, 1, dtype, _type)
 
 
 cdef void windowed_single(const Step* step, const Rows* rows) noexcept nogil:
-    windowed_real(<const Across*>step.table, rows, <any_f32>0)
+    windowed_real(<const Across*>step.table, rows, 0, <any_f32>0)
 
 
 cdef void windowed_double(const Step* step, const Rows* rows) noexcept nogil:
-    windowed_real(<const Across*>step.table, rows, <any_f64>0)
+    windowed_real(<const Across*>step.table, rows, 0, <any_f64>0)
+
+
+cdef void windowed_integers(const Step* step, const Rows* rows) noexcept nogil:
+    if HAS_VECTORS and step.from_dtype == PYRESIZE_UINT8:
+        windowed_real(<const Across*>step.table, rows, PYRESIZE_UINT8, <any_f32>0)
+    elif HAS_VECTORS:
+        windowed_real(<const Across*>step.table, rows, PYRESIZE_INT16, <any_f32>0)

@@ -164,9 +164,10 @@ cdef int affordable_windows(const Permuter* permuter, const Stretch* stretch, Py
     cdef double runs = <double>total_rows * permuter.periods.count * around[1].count * around[2].count
     cdef double planning = (permuter.size // unit_bytes * costs.permuted_unit + costs.permuted_plan) / max(runs, 1e-9)
     cdef double spare_cycles = rival_cycles * permuter.size - planning - costs.permuted_period
-    # A vector costs about a cycle, and one more for each segment of each window, once that is planned.
-    cdef double window = SEGMENTS * (1 + runs_once * costs.planned_window / max(runs, 1e-9))
-    return <int>max(min((spare_cycles / divide_up(permuter.size, VECTOR_BYTES) - 1) / window, 64), 0)
+    # A vector costs about a cycle, and one more for each segment of its first window, once that is planned.
+    cdef double planned = SEGMENTS * runs_once * costs.planned_window / max(runs, 1e-9)
+    cdef double for_later_windows = spare_cycles / divide_up(permuter.size, VECTOR_BYTES) - 1 - SEGMENTS - planned
+    return 0 if for_later_windows < 0 else 1 + <int>min(for_later_windows / (costs.permuted_window + planned), 63)
 
 
 cdef int plan_item_windows(Arena* arena, Windows* windows, const int32_t* offsets, int item_bytes,

@@ -27,13 +27,18 @@ cdef inline double keys(double u, double a) noexcept nogil:
     return near if u < 1 else far
 
 
-cdef inline double spline(double u, double radius, const double* coefficients) noexcept nogil:
-    """`coefficients` is the prefilter's response to one sample, from distance -1 on. No branch stops vectorising."""
-    cdef int k = <int>min(u, radius)
-    cdef double f = u - k, g = 1 - f
-    cdef double weight = (coefficients[k] * g * g * g + coefficients[k + 1] * (4 - 3 * f * f * (1 + g))
-                          + coefficients[k + 2] * (4 - 3 * g * g * (1 + f))
-                          + coefficients[k + 3] * f * f * f) * (1.0 / 6)
+cdef inline double spline(double u, double radius) noexcept nogil:
+    """A cubic between each two samples, each the one before times the prefilter's pole. No branch stops vectorising."""
+    cdef double pole = sqrt(3) - 2, whole = -ceil_real(-min(u, radius)), f = u - whole, g = 1 - f
+    cdef double weight = 3 * pole * f * g * (1 + (1 - sqrt(3)) * f), left = whole - 1
+    cdef double[5] powers
+    cdef int bit
+    for bit in range(5):
+        powers[bit] = powers[bit - 1] * powers[bit - 1] if bit else pole
+    for bit in range(4, -1, -1):
+        weight = weight * powers[bit] if left >= 1 << bit else weight
+        left = left - (1 << bit) if left >= 1 << bit else left
+    weight = weight if whole else 1 + f * f * ((3 * sqrt(3) - 4) * f + 3 - 3 * sqrt(3))
     weight = weight if (f != 0) & (u < radius) else 0.0
     return weight if u != 0 else 1.0
 
@@ -62,7 +67,6 @@ cdef inline double rarer_weight(int shape, double u, double radius) noexcept nog
 
 cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept nogil:
     """Replace signed distances by their weights."""
-    cdef double[32] coefficients
     cdef double weight
     cdef Py_ssize_t i
     if filter.shape == PYRESIZE_LINEAR:
@@ -85,12 +89,8 @@ cdef void apply_filter(Filter filter, double* values, Py_ssize_t count) noexcept
         for i in range(count):
             values[i] = 1.0 if (-0.5 < values[i]) & (values[i] <= 0.5) else 0.0
     elif filter.shape == SPLINE:
-        coefficients[1] = sqrt(3)
-        for i in range(2, 32):
-            coefficients[i] = coefficients[i - 1] * (sqrt(3) - 2)
-        coefficients[0] = coefficients[2]
         for i in range(count):
-            values[i] = spline(fabs(values[i]), filter.radius, coefficients)
+            values[i] = spline(fabs(values[i]), filter.radius)
     elif filter.shape != DISTANCES:
         for i in range(count):
             values[i] = rarer_weight(filter.shape, fabs(values[i]), filter.radius)

@@ -42,7 +42,7 @@ cdef inline int transpose_with(Arena* arena, Taps* taps, Py_ssize_t size, Py_ssi
         longest, shortest = max(longest, count[i]), min(shortest, count[i])
     if shortest == 0:  # a sample that no output reads has an empty window, kept in order
         for i in range(size):
-            previous = first[i] = max(first[i], previous & -<Py_ssize_t>(count[i] == 0))
+            previous = first[i] = lowest[i] if count[i] else previous
     taps[0] = Taps(size, forward.size, longest, first, count, NULL, NULL, 0)
     if <double>size * longest <= 1 << MAX_TABLE_BITS:
         taps.weights = <double*>memset(allocate(arena, 8 * (size * longest + TAPS_SLACK)), 0, 8 * size * longest)

@@ -5,6 +5,7 @@ cdef enum:
     FAR = 1000  # a distance at which every filter is 0
 
 cdef extern from *:
+    const double SHORTEST_CELL "1e-9"
     const double WHOLE_SHIFT "6755399441055744.0"  # adding it leaves a whole number in the low bits
     const int64_t WHOLE_SHIFT_BITS "0x4338000000000000LL"
 
@@ -39,6 +40,12 @@ cdef void divide_places(double* places, int count, double divisor, double shift)
     cdef int d
     for d in range(count):
         places[d] = places[d] / divisor + shift
+
+
+cdef void shift_places(double* places, Py_ssize_t count, double shift, bint rounds_up) noexcept nogil:
+    cdef Py_ssize_t d
+    for d in range(count):
+        places[d] = ceil_real(places[d] + shift) if rounds_up else places[d] + shift
 
 
 cdef void place_from(Taps* table, const double* places, double shift, Py_ssize_t before) noexcept nogil:
@@ -138,8 +145,8 @@ cdef void weigh_taps(Taps* taps, Filter filter, const double* centres, double of
 
 
 cdef inline double overlap(Cell cell, double sample) noexcept nogil:
-    cdef double least = 1e-9, covered = min(max(cell.high, cell.low + least), sample + 1) - max(cell.low, sample)
-    return (covered if covered > 0 else 0.0) / max(cell.divisor, least)
+    cdef double covered = min(max(cell.high, cell.low + SHORTEST_CELL), sample + 1) - max(cell.low, sample)
+    return (covered if covered > 0 else 0.0) / max(cell.divisor, SHORTEST_CELL)
 
 
 cdef inline void weigh_few_cells(Taps taps, const Cell* cells, int width) noexcept nogil:
@@ -153,6 +160,22 @@ cdef inline void weigh_few_cells(Taps taps, const Cell* cells, int width) noexce
             taps.weights[d * width + k] = overlap(cell, first + k)
 
 
+cdef inline void weigh_long_cells(Taps taps, const Cell* cells) noexcept nogil:
+    """As `overlap`. Whole vectors spill into the next row, which is written afterwards."""
+    cdef double[8] ramp = [0, 1, 2, 3, 4, 5, 6, 7]
+    cdef Py_ssize_t d, k, lanes = VECTOR_BYTES // 8
+    cdef vec samples, low, high, divisor, covered
+    for d in range(taps.size):
+        low, high = v_set_f64(cells[d].low), v_set_f64(max(cells[d].high, cells[d].low + SHORTEST_CELL))
+        divisor = v_set_f64(max(cells[d].divisor, SHORTEST_CELL))
+        samples = v_add_f64(v_set_f64(taps.first[d]), v_load(<char*>ramp))
+        for k in range(divide_up(taps.width, lanes)):
+            covered = v_sub_f64(v_clamp_f64(v_add_f64(samples, v_set_f64(1)), low, high),
+                                v_clamp_f64(samples, low, high))
+            v_store(<char*>(taps.weights + d * taps.width + k * lanes), v_div_f64(covered, divisor))
+            samples = v_add_f64(samples, v_set_f64(lanes))
+
+
 cdef void weigh_cells(Taps* taps, const Cell* cells) noexcept nogil:
     if taps.width == 2:
         weigh_few_cells(taps[0], cells, 2)
@@ -161,7 +184,7 @@ cdef void weigh_cells(Taps* taps, const Cell* cells) noexcept nogil:
     elif taps.width == 4:
         weigh_few_cells(taps[0], cells, 4)
     else:
-        weigh_few_cells(taps[0], cells, <int>taps.width)
+        weigh_long_cells(taps[0], cells)
 
 
 cdef inline void divide_rows(double* weights, Py_ssize_t rows, Py_ssize_t width) noexcept nogil:
@@ -211,6 +234,37 @@ cdef void divide_by_sums(Taps* table) noexcept nogil:
             divide_runs(taps.weights + first * taps.width, rows, taps.width)
             first += rows
         divide_rows(taps.weights + first * taps.width, taps.size - first, taps.width)
+
+
+cdef inline bint trim_windows(Taps taps, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t d, k, count, leads = 0
+    for d in range(taps.size):
+        count = 1
+        for k in range(1, width):
+            count = k + 1 if taps.weights[d * width + k] != 0 else count
+        taps.count[d] = <int32_t>count
+        leads |= (taps.weights[d * width] == 0) & (count > 1)
+    return leads != 0
+
+
+cdef bint trim_ends(Taps* table) noexcept nogil:
+    cdef Taps taps = table[0]
+    cdef Py_ssize_t d, count
+    cdef const double* row
+    cdef bint leads = False
+    if taps.width == 2:
+        return trim_windows(taps, 2)
+    if taps.width == 3:
+        return trim_windows(taps, 3)
+    if taps.width == 4:
+        return trim_windows(taps, 4)
+    for d in range(taps.size):
+        row, count = taps.weights + d * taps.width, taps.count[d]
+        count -= (row[count - 1] == 0) & (count > 1)  # one is usual, and its branch hard to predict
+        while row[count - 1] == 0 and count > 1:
+            count -= 1
+        taps.count[d], leads = <int32_t>count, leads | (row[0] == 0) & (count > 1)
+    return leads
 
 
 cdef void round_to_steps(double* values, Py_ssize_t count, int fraction_bits) noexcept nogil:
