@@ -22,6 +22,7 @@ cdef dict FORMS = {
     <size_t>down_halves: b"down, high halves",
     <size_t>down_single: b"down, float32",
     <size_t>down_double: b"down, float64",
+    <size_t>move_framed: b"framed copy",
     <size_t>move_cells: b"copy of cells",
     <size_t>move_repeated: b"repeated copy",
     <size_t>move_permuted: b"permuted copy",

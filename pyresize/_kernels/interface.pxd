@@ -206,6 +206,9 @@ cdef struct Kernels:
     # Returns 1, with the step set, if permuting takes fewer than `rival_cycles` for each byte.
     int (*plan_permuted)(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
                          Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil
+    # Returns 1 if one step can copy a run to this offset, and do the two permuted steps, of which one may have no table.
+    int (*plan_framed)(Memory* memory, Step* step, const Step* borders, Py_ssize_t offset,
+                       Py_ssize_t size) except -1 nogil
     # With a `spacing` of 2 to 4, it reads bytes that lie so far apart, in rows of LEAST_SPACED_PIXELS or more.
     int (*plan_normalize)(Memory* memory, Step* step, const Scaling* scaling, int spacing) except -1 nogil
     void (*convert)(const Step* step, const Rows* rows) noexcept nogil

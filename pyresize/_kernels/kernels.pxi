@@ -47,6 +47,7 @@ include "across/choice.pxi"
 include "across/planes.pxi"
 include "copying/permute.pxi"
 include "copying/move.pxi"
+include "copying/framed.pxi"
 include "copying/add_back.pxi"
 include "pixels/convert.pxi"
 include "pixels/alpha.pxi"
@@ -103,6 +104,7 @@ cdef Kernels table = Kernels(
     plan_down=plan_down,
     plan_move=plan_move,
     plan_permuted=plan_permuted,
+    plan_framed=plan_framed,
     plan_normalize=plan_normalize,
     convert=convert,
     swap_bytes=swap_bytes,

@@ -36,6 +36,7 @@ CALLS = {  # the op, and its input's shape and dtype
     "down, float64": (ENLARGE, (64, 100, 3), "float64"),
     "copy of cells": (pr.Crop((50, 50), layout="HWC"), (64, 100, 3), "uint8"),
     "repeated copy": (pr.Pad(200, layout="HWC"), (64, 100, 3), "uint8"),
+    "framed copy": (pr.Pad(1, layout="HWC"), (8, 100, 3), "uint8"),
     "permuted copy": (ENLARGE.replace(mode="nearest"), (64, 100, 3), "uint8"),
     "transposed copy": (pr.Normalize(0, 1, max_value=1, layout="HWC", to="CHW"), (9, 100, 32), "float32"),
     "convert": (ENLARGE, (64, 100, 3), "int32"),

@@ -137,11 +137,14 @@ cdef int plan_frame(RowBuilder* row, Mapping* mapping) except -1 nogil:
         return 0
     cdef Block middle = empty_block(axis.size * pixel)
     middle.result_offset = before * pixel
-    row.planner.kernels.plan_move(&row.planner.memory, &step, &middle, 0, 0)
-    add_planned(row, step)  # first, as it streams the rows into the cache
-    for i in range(2):
-        if borders[i].table:
-            add_planned(row, borders[i])
+    if row.planner.kernels.plan_framed(&row.planner.memory, &step, borders, before * pixel, axis.size * pixel):
+        add_planned(row, step)
+    else:
+        row.planner.kernels.plan_move(&row.planner.memory, &step, &middle, 0, 0)
+        add_planned(row, step)  # first, as it streams the rows into the cache
+        for i in range(2):
+            if borders[i].table:
+                add_planned(row, borders[i])
     take_mapped(mapping, found)
     if pixel > mapping.item.size:
         take_loop(&mapping.plain, channels)

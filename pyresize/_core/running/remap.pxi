@@ -106,11 +106,10 @@ cdef inline void run_step(const Step* step, RowList* rows) noexcept nogil:
 
 
 cdef inline void list_evenly(RowList* lists, Loop loop, char* source, char* result, char* side) noexcept nogil:
-    cdef int turn, made = lists[MADE].count
-    for turn in range(loop.count):
-        lists[MADE].sources[made + turn] = source + turn * loop.source_step
-        lists[MADE].results[made + turn] = result + turn * loop.result_step
-        lists[FILLS].sources[made + turn] = side + turn * loop.side_step
+    cdef Py_ssize_t turn, made = lists[MADE].count
+    for turn in range(made, made + loop.count):
+        lists[MADE].sources[turn], lists[MADE].results[turn], lists[FILLS].sources[turn] = source, result, side
+        source, result, side = source + loop.source_step, result + loop.result_step, side + loop.side_step
     lists[MADE].count += loop.count
 
 
@@ -145,8 +144,12 @@ cdef inline void list_rows(RowList* lists, const Remap* job, const Walker* walke
         run.count = 1
         index = mapped_index(&axis, first + turn * outer.loop.source_step) if base else -1
         if index < 0:
-            lists[BLANK].sources[blanks], lists[BLANK].results[blanks] = side, result
-            blanks += 1
+            if base == NULL or has_runs:
+                run.count = count - turn if base == NULL or first + turn >= 0 else min(count - turn, -(first + turn))
+            for index in range(run.count):
+                lists[BLANK].sources[blanks + index] = side + index * run.side_step
+                lists[BLANK].results[blanks + index] = result + index * run.result_step
+            blanks += <int>run.count
         elif has_runs and index == first + turn:
             lists[MADE].count, run.count = made, min(count - turn, axis.size - index)
             list_evenly(lists, run, base + index * axis.step, result, side)

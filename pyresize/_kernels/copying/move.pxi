@@ -144,10 +144,7 @@ for _period in range(1, 17):
         cycles[_period][_place] = _place % _period
 
 
-cdef void move_repeated(const Step* step, const Rows* rows) noexcept nogil:
-    """One cell of up to 16 bytes, again and again."""
-    cdef Block block = (<const Block*>step.table)[0]
-    cdef Loop outer = block.loops[0], middle = block.loops[1]
+cdef inline void repeat_cells(Block block, Rows rows, Loop outer, Loop middle) noexcept nogil:
     cdef Py_ssize_t i, j, at, cell_bytes = block.cell_bytes, size = block.loops[2].count * cell_bytes
     cdef Py_ssize_t last = max(size - VECTOR_BYTES, 0), advance = VECTOR_BYTES // cell_bytes * cell_bytes
     cdef char[16] spare
@@ -174,10 +171,19 @@ cdef void move_repeated(const Step* step, const Rows* rows) noexcept nogil:
                     copy_short(result, short_run, size)
                     continue
                 at = 0
-                if advance == VECTOR_BYTES and size > ALIGNED_BYTES and <size_t>result % cell_bytes == 0:
+                if advance == VECTOR_BYTES and size > ALIGNED_BYTES and <size_t>result & (cell_bytes - 1) == 0:
                     v_store(result, head)
                     at = -<size_t>result % VECTOR_BYTES
                 while at < last:
                     v_store(result + at, head)
                     at += advance
                 v_store(result + last, tail)
+
+
+cdef void move_repeated(const Step* step, const Rows* rows) noexcept nogil:
+    """One cell of up to 16 bytes, again and again."""
+    cdef const Block* block = <const Block*>step.table
+    if block.loops[0].count * block.loops[1].count == 1:
+        repeat_cells(block[0], rows[0], no_loop(), no_loop())
+    else:
+        repeat_cells(block[0], rows[0], block.loops[0], block.loops[1])
