@@ -45,7 +45,10 @@ def use(costs: dict[str, float]) -> None:
 def draw(rng: random.Random, costs: dict[str, float]) -> Case:
     width = int(2 ** rng.uniform(6, 10.5))
     x = np.ones((int(2 ** rng.uniform(3, 8)), width, rng.choice([1, 3, 3, 4])), rng.choice(["uint8", "float32"]))
-    options = {"like": rng.choice(["pillow", "torch", "tensorflow"]), "mode": rng.choice(["linear", "cubic", "lanczos"])}
+    options = {
+        "like": rng.choice(["pillow", "torch", "tensorflow"]),
+        "mode": rng.choice(["linear", "cubic", "lanczos"]),
+    }
     op = pr.Resize(int(width * 2 ** rng.uniform(-3.5, 1)) + 2, axes=1, **options)
     out, seconds = op(x), {}
     for form, changes in FORCING.items():
@@ -67,7 +70,9 @@ def slowdown(cases: list[Case], costs: dict[str, float]) -> float:
 
 
 def fit(cases: list[Case], costs: dict[str, float]) -> dict[str, float]:
-    names = [name for name in costs if name.startswith(("windowed", "transposed", "converted")) or name.endswith("products")]
+    names = [
+        name for name in costs if name.startswith(("windowed", "transposed", "converted")) or name.endswith("products")
+    ]
     best, start = slowdown(cases, costs), None
     while best != start:
         start = best

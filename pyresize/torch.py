@@ -171,6 +171,8 @@ _ops = native.OpCache(_make_op)
 
 def _resize(x: checks.Array, call: _Call) -> checks.Array:
     source = x.shape[1:-1] if call.channels_last else x.shape[2:]
+    if not (call.recompute_scales and call.scales):  # one op serves every size
+        source = (1,) * len(source)
     return _ops.get((source, x.dtype, *call))(x, threads=torch.get_num_threads())
 
 

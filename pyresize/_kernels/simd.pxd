@@ -67,6 +67,7 @@ cdef extern from * nogil:
     vec v_low64(vec a, vec b)
     vec v_high64(vec a, vec b)
     vec v_pack_i16(vec a, vec b)
+    vec v_pack_u16(vec a, vec b)
     vec v_pack_u8(vec a, vec b)
     # Undoes the mixing of lanes that packing four vectors into one leaves.
     vec v_order_packed(vec v)

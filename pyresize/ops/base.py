@@ -117,7 +117,7 @@ class PlannedOp(Op):
             return self.run_once(self.bind(Form(x.shape, x.dtype, facts)), x, out, threads)
         if native.may_overlap(x, out):
             x = x.copy()
-        return (native.find_prepared(self._key, x, facts, out) or self.prepare(x, facts, out)).run(x, out, threads)
+        return self.prepared(x, facts, out).run(x, out, threads)
 
     def short_cut_after(self, earlier: PlannedOp) -> native.ShortCut:
         """That of both ops in turn."""
@@ -127,17 +127,19 @@ class PlannedOp(Op):
         """The call, for a caller that hands the result to another op: as `Known`, if anything is known of it."""
         pixels, facts = read(x, f"{self._name}: x", self.colours)
         if isinstance(pixels, np.ndarray):
-            prepared = native.find_prepared(self._key, pixels, facts, None) or self.prepare(pixels, facts, None)
+            prepared = self.prepared(pixels, facts, None)
             result, form = prepared.run(pixels, None, threads), prepared.result
         else:
             bound = self.bind(Form(pixels.shape, pixels.dtype, facts))
             result, form = self.run_once(bound, pixels, None, threads), bound.result
         return Known(result, form.facts) if type(result) is np.ndarray else result
 
-    def prepare(self, x: Array, facts: Facts, out: Array | None) -> native.Prepared[Form]:
-        """Plan a call. A native plan is kept from the second such call on; one made in Python, at once."""
-        bound, key = self.bind(Form(x.shape, x.dtype, facts)), native.call_key(self._key, x, facts, out)
-        is_new = native.is_new(hash(key))
+    def prepared(self, x: Array, facts: Facts, out: Array | None) -> native.Prepared[Form]:
+        """The plan of a call. A native one is kept from the second such call on; one made in Python, at once."""
+        key = native.call_key(self._key, x, facts, out)
+        if kept := native.find_prepared(key):
+            return kept
+        bound, is_new = self.bind(Form(x.shape, x.dtype, facts)), native.is_new(hash(key))
         plan = (bound.plan_once if is_new else bound.plan)(x, self._memory(bound, out))
         prepared = native.Prepared(self._name, plan, bound.result, bound.finish)
         if not (is_new and type(plan) is native.NativePlan):

@@ -17,6 +17,7 @@ import numpy as np
 
 from pyresize._base import layouts
 from pyresize._base.checks import Array
+from pyresize._core.native import may_overlap
 from pyresize._inputs import as_array, is_pil_image, is_tensor
 from pyresize.pipeline import trees
 from pyresize.pipeline.companions import Mask
@@ -90,4 +91,4 @@ def load_shared(leaves: Sequence[Any]) -> None:
 
 def shares_memory(value: object, out: Array) -> bool:
     arrays = [leaf for leaf in trees.leaves(value) if isinstance(leaf, np.ndarray) or is_tensor(leaf)]
-    return any(np.may_share_memory(as_array(each), out) for each in arrays)
+    return any(may_overlap(as_array(each), out) for each in arrays)

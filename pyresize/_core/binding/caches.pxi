@@ -117,9 +117,9 @@ cdef class Prepared:
         return out if self.finish is None else self.finish(out)
 
 
-cpdef Prepared find_prepared(Key op, x, facts, out):
+cpdef Prepared find_prepared(tuple key):
     """None unless one was kept for this call."""
-    return plans.get(call_key(op, x, facts, out))
+    return plans.get(key)
 
 
 @cython.final

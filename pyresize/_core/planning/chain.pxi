@@ -144,7 +144,8 @@ cdef int add_alpha(ChainBuilder* builder, bint undo) except -1 nogil:
     return 0
 
 
-cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype) except -1 nogil:
+cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype, bint by_channel) except -1 nogil:
+    """Unless `by_channel`, the channels of a row's pixels are not those of the scaling."""
     if builder.format.dtype not in (PYRESIZE_UINT8, PYRESIZE_UINT16):
         add_conversion(builder, PYRESIZE_FLOAT32, False)
     cdef const RowFormat* format = &builder.format
@@ -154,6 +155,7 @@ cdef int add_normalize(ChainBuilder* builder, const Scaling* scaling, int dtype)
         require_dense(builder)
     cdef Step step = dense_step(builder)
     step.to_dtype = dtype if dtype == PYRESIZE_FLOAT16 else PYRESIZE_FLOAT32
+    step.channels = step.channels if by_channel else 1
     builder.planner.kernels.plan_normalize(&builder.planner.memory, &step, scaling, is_spaced * <int>format.pixel_step)
     append(builder, step)
     return add_conversion(builder, dtype, False)

@@ -69,12 +69,23 @@ cdef Loops loops_inside_passes(const Resampling* problem, const Loops* plain) no
     return inside
 
 
+cdef bint has_short_planar_rows(const Resampling* problem, const Loops* plain) noexcept nogil:
+    """Whether only normalising is asked, of small planes that are dense in the result. A row then counts as a pixel."""
+    if problem.pass_count or plain.count < 2:
+        return False
+    cdef Loop rows = plain.items[plain.count - 2], pixels = plain.items[plain.count - 1]
+    return (pixels.count <= 32 and pixels.result_step == problem.result.size and not rows.side_step
+            and rows.result_step == pixels.count * pixels.result_step)
+
+
 cdef Loop take_channels(const Resampling* problem, Loops* plain, int inside, bint across) noexcept nogil:
     """The loop over a pixel's channels, if any should be. `inside` of the loops lie inside the passes."""
     cdef Loop innermost = plain.items[plain.count - 1] if inside else no_loop()
     if problem.alpha or innermost.side_step:
         return take_side_loop(plain)
     if inside and (across or inside > 1 and innermost.count <= 16) and not is_per_channel(problem.scaling):
+        return pop_loop(plain)
+    if has_short_planar_rows(problem, plain):
         return pop_loop(plain)
     # Planes that the result interleaves, unless that loop is about to be the row's pixels.
     cdef int interleaved = interleaved_in_result(problem, plain)
@@ -226,7 +237,7 @@ cdef int add_store(ChainBuilder* builder, const Resampling* problem, const Roles
     if 1 < result.channels <= 4 and result.width > 1 and magnitude(result.channel_step) > magnitude(result.pixel_step):
         split_planes(builder, result.channel_step)
     if problem.scaling:
-        add_normalize(builder, problem.scaling, problem.result.dtype)
+        add_normalize(builder, problem.scaling, problem.result.dtype, roles.channels.side_step != 0)
     if problem.result.swapped:
         add_swap(builder)
     return write_to(builder, result, may_be_empty)

@@ -160,7 +160,7 @@ cdef int plan_finish(Planner* planner, Warp* job, Strip* strip, Scratch* scratch
     if 1 < format.channels <= 4 and magnitude(job.channels.result_step) > magnitude(job.pixels.result_step):
         split_planes(&builder, job.channels.result_step)
     if scaling:
-        add_normalize(&builder, scaling, result.dtype)
+        add_normalize(&builder, scaling, result.dtype, True)
     if result.swapped and not keeps_order:
         add_swap(&builder)
     write_to(&builder, RowFormat(result.dtype, result.size, strip.width, 0, job.pixels.result_step,

@@ -144,27 +144,37 @@ for _period in range(1, 17):
         cycles[_period][_place] = _place % _period
 
 
+cdef inline vec load_cell(const char* source, Py_ssize_t size) noexcept nogil:
+    """Into the start of each lane. A small one stays out of memory, where a wide load would wait for narrow stores."""
+    cdef const uint8_t* items = <const uint8_t*>source
+    cdef char[16] spare
+    cdef char* lane = spare
+    if size == 4:
+        return v_set32((<const any_i32*>source)[0])
+    if size < 4:
+        return v_set32(items[0] | items[size // 2] << 8 | items[size - 1] << 16)
+    memset(spare, 0, 16)
+    copy_short(spare, source, size)
+    return v_load_lanes(&lane, 0, 0)
+
+
 cdef inline void repeat_cells(Block block, Rows rows, Loop outer, Loop middle) noexcept nogil:
     cdef Py_ssize_t i, j, at, cell_bytes = block.cell_bytes, size = block.loops[2].count * cell_bytes
     cdef Py_ssize_t last = max(size - VECTOR_BYTES, 0), advance = VECTOR_BYTES // cell_bytes * cell_bytes
-    cdef char[16] spare
     cdef char[VECTOR_BYTES] short_run
     cdef char* result
     cdef const char* source
     cdef const char* loaded = NULL
-    cdef char* cell = spare
     cdef vec index = v_load(cycles[cell_bytes]), last_index = v_load(cycles[cell_bytes] + last % cell_bytes)
     cdef vec head = index, tail = index
     cdef int row
-    memset(spare, 0, 16)
     for row in range(rows.count):
         for i in range(outer.count):
             for j in range(middle.count):
                 result = rows.result[row] + block.result_offset + i * outer.result_step + j * middle.result_step
                 source = rows.source[row] + block.source_offset + i * outer.source_step + j * middle.source_step
                 if source != loaded:
-                    copy_short(cell, source, cell_bytes)
-                    head = v_load_lanes(&cell, 0, 0)
+                    head = load_cell(source, cell_bytes)
                     head, tail, loaded = v_shuffle(head, index), v_shuffle(head, last_index), source
                     v_store(short_run, head)
                 if size < VECTOR_BYTES:

@@ -403,6 +403,10 @@ cdef void down_single(const Down* down, const DownRows* rows) noexcept nogil:
         down_real(down, rows[0], PYRESIZE_FLOAT32, PYRESIZE_FLOAT32, <any_f32>0)
     elif down.to_dtype == PYRESIZE_UINT8:
         down_real(down, rows[0], PYRESIZE_FLOAT32, PYRESIZE_UINT8, <any_f32>0)
+    elif HAS_VECTORS and down.to_dtype == PYRESIZE_UINT16:
+        down_real(down, rows[0], PYRESIZE_FLOAT32, PYRESIZE_UINT16, <any_f32>0)
+    elif HAS_VECTORS and down.to_dtype == PYRESIZE_INT16:
+        down_real(down, rows[0], PYRESIZE_FLOAT32, PYRESIZE_INT16, <any_f32>0)
     else:
         down_real(down, rows[0], PYRESIZE_FLOAT32, down.to_dtype, <any_f32>0)
 

@@ -20,12 +20,13 @@ cdef inline void widen(real* result, const integer* source, Py_ssize_t count) no
 cdef inline void narrow_lanes(char* result, const char* source, int item_bytes, double least, double most,
                               bint ties_away) noexcept nogil:
     cdef vec[2] halves
-    cdef vec value
+    cdef vec value, half
     cdef int i
     for i in range(2):
         value = v_clamp_f64(v_load(source + i * VECTOR_BYTES), v_set_f64(least), v_set_f64(most))
         if ties_away:
-            value = v_whole_f64(v_add_f64(value, v_add32(v_and(value, v_set_f64(-0.0)), v_set_f64(0.5))))
+            half = v_add32(v_and(value, v_set_f64(-0.0)), v_set_f64(0.5)) if least else v_set_f64(0.5)
+            value = v_whole_f64(v_add_f64(value, half))
         # Floats this large are 1 apart, so the sum rounds, ties to even, and has the integer in its low bits.
         halves[i] = v_add_f64(value, v_set_f64(6755399441055744.0))
     value = v_low_halves(halves[0], halves[1])
@@ -37,8 +38,16 @@ cdef inline void narrow_lanes(char* result, const char* source, int item_bytes, 
         v_store(result, value)
 
 
+cdef inline void narrow_row(char* result, const char* source, Py_ssize_t count, int item_bytes, double least,
+                            double most, bint ties_away) noexcept nogil:
+    cdef Py_ssize_t i, at
+    for i in range(divide_up(count, LANES)):
+        at = min(i * LANES, count - LANES)
+        narrow_lanes(result + at * item_bytes, source + at * 8, item_bytes, least, most, ties_away)
+
+
 cdef void narrow(const Step* step, char* result, const char* source, double least, double most) noexcept nogil:
-    cdef Py_ssize_t i, at, count = step.elements
+    cdef Py_ssize_t count = step.elements
     cdef int item_bytes = size_of(step.to_dtype)
     cdef bint ties_away = step.ties_away
     cdef char[3][VECTOR_BYTES] spare
@@ -47,10 +56,10 @@ cdef void narrow(const Step* step, char* result, const char* source, double leas
         memcpy(spare, source, count * 8)
         narrow_lanes(spare[2], <const char*>spare, item_bytes, least, most, ties_away)
         copy_short(result, spare[2], count * item_bytes)
-        return
-    for i in range(divide_up(count, LANES)):
-        at = inside(i * LANES, LANES, count)
-        narrow_lanes(result + at * item_bytes, source + at * 8, item_bytes, least, most, ties_away)
+    elif HAS_VECTORS and item_bytes == 2 and least == 0 and ties_away:  # twice for each of Pillow's uint16
+        narrow_row(result, source, count, 2, 0, 65535, True)
+    else:
+        narrow_row(result, source, count, item_bytes, least, most, ties_away)
 
 
 cdef inline void convert_integers(const Step* step, char* integers, any_f64* reals, bint to_real, integer _type,
@@ -161,11 +170,15 @@ cdef void swap_bytes(const Step* step, const Rows* rows) noexcept nogil:
 
 cdef inline void rescale_row(real* result, const real* source, Py_ssize_t count, real factor, real divisor,
                              real largest) noexcept nogil:
-    cdef real value, size, limit = largest / factor if factor > 1 else largest
+    cdef real value, size, limit = largest / factor
     cdef Py_ssize_t i
     if divisor != 1:
         for i in range(count):
             result[i] = source[i] / divisor
+        return
+    if factor <= 1:
+        for i in range(count):
+            result[i] = source[i] * factor
         return
     for i in range(count):  # a finite value stays finite
         value = source[i]

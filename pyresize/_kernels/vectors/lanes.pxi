@@ -24,11 +24,24 @@ cdef inline vec load_lanes(const char* source, int dtype) noexcept nogil:
 
 
 cdef inline vec to_integers(vec value, int least, int most, bint ties_away) noexcept nogil:
-    """Rounded and saturated, with 0 for NaN, in the low bits."""
+    """Rounded and saturated, with 0 for NaN."""
     value = v_clamp(v_numbers(value, v_set32(0)) if least else value, v_set_f32(least), v_set_f32(most))
     cdef vec half = v_add32(v_and(value, v_set32(INT32_MIN)), v_set_f32(0.5)) if least else v_set_f32(0.5)
-    value = v_truncate(v_add_f32(value, half)) if ties_away else v_round(value)
-    return v_and(value, v_set32(most - least)) if least else value
+    return v_truncate(v_add_f32(value, half)) if ties_away else v_round(value)
+
+
+cdef inline void store_words(char* result, const vec* values, int n, int least, bint ties_away) noexcept nogil:
+    """Of 16 bits, from `least` up."""
+    cdef vec first, second
+    cdef int i
+    for i in range(n // 2):
+        first = to_integers(values[2 * i], least, least + 65535, ties_away)
+        second = to_integers(values[2 * i + 1], least, least + 65535, ties_away)
+        v_store(result + i * VECTOR_BYTES,
+                v_order_halves(v_pack_i16(first, second) if least else v_pack_u16(first, second)))
+    if n % 2:
+        first = to_integers(values[n - 1], least, least + 65535, ties_away)
+        v_store_u16(result + (n - 1) * LANES * 2, v_and(first, v_set32(0xffff)) if least else first)
 
 
 cdef inline vec to_bfloat16(vec value) noexcept nogil:
@@ -55,14 +68,12 @@ cdef inline void store_lanes(char* result, const vec* values, int n, int dtype, 
         for i in range(n):
             v_store_f16(result + i * LANES * 2, values[i])
     elif dtype == PYRESIZE_UINT16:
-        for i in range(n):
-            v_store_u16(result + i * LANES * 2, to_integers(values[i], 0, 65535, ties_away))
+        store_words(result, values, n, 0, ties_away)
     elif dtype == PYRESIZE_INT16:
-        for i in range(n):
-            v_store_u16(result + i * LANES * 2, to_integers(values[i], -32768, 32767, ties_away))
+        store_words(result, values, n, -32768, ties_away)
     elif dtype == PYRESIZE_INT8:
         for i in range(n):
-            v_store_u8(result + i * LANES, to_integers(values[i], -128, 127, ties_away))
+            v_store_u8(result + i * LANES, v_and(to_integers(values[i], -128, 127, ties_away), v_set32(0xff)))
     else:
         for i in range(n):
             v_store_u16(result + i * LANES * 2, to_bfloat16(values[i]))

@@ -49,6 +49,7 @@ OP vec v_high64(vec a, vec b) { return _mm256_unpackhi_epi64(a, b); }
 OP vec v_even_lanes(vec a, vec b) { return _mm256_permute2x128_si256(a, b, 0x20); }
 OP vec v_odd_lanes(vec a, vec b) { return _mm256_permute2x128_si256(a, b, 0x31); }
 OP vec v_pack_i16(vec a, vec b) { return _mm256_packs_epi32(a, b); }
+OP vec v_pack_u16(vec a, vec b) { return _mm256_packus_epi32(a, b); }
 OP vec v_pack_u8(vec a, vec b) { return _mm256_packus_epi16(a, b); }
 OP vec v_order_packed(vec v) { return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)); }
 OP vec v_order_halves(vec v) { return _mm256_permute4x64_epi64(v, 0xd8); }

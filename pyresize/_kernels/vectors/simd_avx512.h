@@ -48,6 +48,7 @@ OP vec v_high64(vec a, vec b) { return _mm512_unpackhi_epi64(a, b); }
 OP vec v_even_lanes(vec a, vec b) { return _mm512_shuffle_i32x4(a, b, 0x88); }
 OP vec v_odd_lanes(vec a, vec b) { return _mm512_shuffle_i32x4(a, b, 0xdd); }
 OP vec v_pack_i16(vec a, vec b) { return _mm512_packs_epi32(a, b); }
+OP vec v_pack_u16(vec a, vec b) { return _mm512_packus_epi32(a, b); }
 OP vec v_pack_u8(vec a, vec b) { return _mm512_packus_epi16(a, b); }
 OP vec v_order_packed(vec v) { return _mm512_permutexvar_epi32(_mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), v); }
 OP vec v_order_halves(vec v) { return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), v); }

@@ -52,6 +52,7 @@ OP vec v_high32(vec a, vec b) { return VI(vzip2q_s32(I(a), I(b))); }
 OP vec v_low64(vec a, vec b) { return VL(vzip1q_s64(L(a), L(b))); }
 OP vec v_high64(vec a, vec b) { return VL(vzip2q_s64(L(a), L(b))); }
 OP vec v_pack_i16(vec a, vec b) { return VH(vqmovn_high_s32(vqmovn_s32(I(a)), I(b))); }
+OP vec v_pack_u16(vec a, vec b) { return vreinterpretq_u8_u16(vqmovun_high_s32(vqmovun_s32(I(a)), I(b))); }
 OP vec v_pack_u8(vec a, vec b) { return vqmovun_high_s16(vqmovun_s16(H(a)), H(b)); }
 OP vec v_order_packed(vec v) { return v; }
 OP vec v_order_halves(vec v) { return v; }

@@ -49,6 +49,7 @@ OP vec v_high32(vec a, vec b) { ZIP(i, 2); }
 OP vec v_low64(vec a, vec b) { ZIP(l, 0); }
 OP vec v_high64(vec a, vec b) { ZIP(l, 1); }
 static vec v_pack_i16(vec a, vec b) { EACH(h, (int16_t)CLAMP((k < 4 ? a.i : b.i)[k & 3], -32768, 32767)); }
+static vec v_pack_u16(vec a, vec b) { EACH(h, (int16_t)(uint16_t)CLAMP((k < 4 ? a.i : b.i)[k & 3], 0, 65535)); }
 static vec v_pack_u8(vec a, vec b) { EACH(b, (uint8_t)CLAMP((k < 8 ? a.h : b.h)[k & 7], 0, 255)); }
 OP vec v_order_packed(vec v) { return v; }
 OP vec v_order_halves(vec v) { return v; }

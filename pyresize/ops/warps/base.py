@@ -79,7 +79,7 @@ class AnyCoordinates(WarpingOp):
             if native.may_overlap(coordinates, out):
                 return store(self._name, self.run_with(Known(x, facts), coordinates, None, threads), out)
             x = x.copy() if native.may_overlap(x, out) else x
-        prepared = native.find_prepared(self._key, x, facts, out) or self.prepare(x, facts, out)
+        prepared = self.prepared(x, facts, out)
         plan, result = prepared.plan, prepared.result
         assert type(plan) is WarpPlan
         if out is None:
