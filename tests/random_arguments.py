@@ -93,6 +93,7 @@ def resize(rng, axes):
     like = rng.choice(conventions.LIKES)
     options |= {"like": like, "mode": rng.choice(conventions.MODES_OF[like])}
     sizes = [rng.choice([size, length(rng, most), length(rng, most)]) for size in spatial]
+    sizes = [max(size // 2, 1) for size in spatial] if rng.random() < 0.1 else sizes
     options |= {"scale": rng.choice([0.25, 1 / 3, 0.5, 0.61, 1.01, 2])} if rng.random() < 0.25 else {"size": sizes}
     options |= sometimes(
         rng,

@@ -17,6 +17,7 @@ cdef dict FORMS = {
     <size_t>pixelwise_double: b"pixelwise across, float64",
     <size_t>planes_single: b"small planes, float32",
     <size_t>planes_double: b"small planes, float64",
+    <size_t>halve: b"means of 2x2 pixels",
     <size_t>down_bytes: b"down, bytes",
     <size_t>down_wide: b"down, int32",
     <size_t>down_halves: b"down, high halves",

@@ -132,6 +132,11 @@ cdef struct Sweep:
     Py_ssize_t lines, source_step, result_step
     Py_ssize_t* source_starts
     Py_ssize_t* result_starts
+    bint rounds  # its float64 sums, to float32
+
+cdef struct Halving:
+    Py_ssize_t row_step  # from the upper row of the source to the lower
+    bint vertical_first
 
 cdef struct Scaling:
     const float* mean
@@ -199,6 +204,8 @@ cdef struct Kernels:
                        Arithmetic arithmetic, Py_ssize_t plane_rows, Py_ssize_t total_rows) except -1 nogil
     # `step.elements` is the length of the source's rows.
     int (*plan_planes)(Memory* memory, Step* step, const Sweep* sweeps, int count) except -1 nogil
+    # Returns 1 if it takes dense rows of the step's dtype and channels, which give it its `elements`.
+    int (*plan_halves)(Memory* memory, Step* step, const Halving* halving) except -1 nogil
     int (*plan_down)(Memory* memory, Down* down, const Taps* taps, Arithmetic arithmetic,
                      int earlier_bits) except -1 nogil
     int (*plan_move)(Memory* memory, Step* step, const Block* block, Py_ssize_t total_rows,
@@ -206,7 +213,7 @@ cdef struct Kernels:
     # Returns 1, with the step set, if permuting takes fewer than `rival_cycles` for each byte.
     int (*plan_permuted)(Memory* memory, Step* step, const Block* around, Stretch stretch, Py_ssize_t total_rows,
                          Py_ssize_t readable_bytes, double rival_cycles) except -1 nogil
-    # Returns 1 if one step can copy a run to this offset, and do the two permuted steps, of which one may have no table.
+    # Returns 1 if one step can copy a run to this offset, and do both permuted steps, or the one that has a table.
     int (*plan_framed)(Memory* memory, Step* step, const Step* borders, Py_ssize_t offset,
                        Py_ssize_t size) except -1 nogil
     # With a `spacing` of 2 to 4, it reads bytes that lie so far apart, in rows of LEAST_SPACED_PIXELS or more.

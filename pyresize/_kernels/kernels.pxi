@@ -45,6 +45,7 @@ include "across/channels.pxi"
 include "across/pixelwise.pxi"
 include "across/choice.pxi"
 include "across/planes.pxi"
+include "across/halves.pxi"
 include "copying/permute.pxi"
 include "copying/move.pxi"
 include "copying/framed.pxi"
@@ -101,6 +102,7 @@ cdef Kernels table = Kernels(
     quantise_taps=quantise_taps,
     plan_across=plan_across,
     plan_planes=plan_planes,
+    plan_halves=plan_halves,
     plan_down=plan_down,
     plan_move=plan_move,
     plan_permuted=plan_permuted,

@@ -29,6 +29,7 @@ CALLS = {  # the op, and its input's shape and dtype
     "pixelwise across, float64": (pr.Resize(9, layout="NWC"), (1, 100, 1), "float64"),
     "small planes, float32": (pr.Resize((5, 5), **LIKE_ONNX), (64, 4, 4), "float32"),
     "small planes, float64": (pr.Resize((5, 5), **LIKE_ONNX), (64, 4, 4), "float64"),
+    "means of 2x2 pixels": (pr.Resize((5, 40), like="opencv"), (10, 80, 3), "uint8"),
     "down, bytes": (ENLARGE, (64, 100, 3), "uint8"),
     "down, int32": (ENLARGE.replace(like="opencv", mode="cubic"), (64, 100, 3), "uint8"),
     "down, high halves": (ENLARGE.replace(like="opencv"), (64, 100, 3), "uint8"),
@@ -52,6 +53,7 @@ CALLS = {  # the op, and its input's shape and dtype
     "bands by phase": (pr.Fold((9, 9), 2, kernel=3, layout="CHW", order="unfold"), (9, 16), "float32"),
     "in blocks": (pr.Resize(1, mode="area", axes=0), (100_000,), "float32"),
 }
+NEED_VECTORS = ("windowed across, float32 from integers", "means of 2x2 pixels")
 
 
 def kernels(target):
@@ -67,7 +69,7 @@ def test_each_form_is_reached(target, form, capsys):
     op, shape, dtype = CALLS[form]
     pr.explain(op, np.zeros(shape, dtype))
     printed = capsys.readouterr().out
-    assert f" {form}" in printed or (target == "plain" and form.endswith("from integers"))
+    assert f" {form}" in printed or (target == "plain" and form in NEED_VECTORS)
     assert "KiB of scratch" in printed
 
 

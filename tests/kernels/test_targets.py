@@ -6,7 +6,7 @@ import pytest
 import pyresize as pr
 
 from ..calls import every_call
-from ..support import CONVENTIONS, NUMBERS, TARGETS, assert_same, noise, on_all_targets, on_target, pick
+from ..support import CONVENTIONS, NUMBERS, TARGETS, assert_close, assert_same, noise, on_all_targets, on_target, pick
 
 
 def test_a_target_can_be_selected(target):
@@ -24,6 +24,19 @@ def test_resize_at_widths_around_the_vector_lengths(rng, like, mode):
             x = noise(rng, (pick(rng, rows), n, pick(rng, (1, 2, 3, 4, 5, 16))), dtype)
             size = (pick(rng, rows), m)
             assert on_all_targets(pr.resize, x, size, like=like, mode=mode, layout="HWC").shape[:2] == size
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "int16", "float32"])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_halving_in_one_step_has_the_bytes_of_two_passes(rng, dtype, channels):
+    for like, mode in (("opencv", "linear"), ("opencv", "area"), ("torch", "area"), ("onnx", "linear")):
+        for width in (1, 5, 8, 16, 17, 47, 48, 64, 65, 200):
+            x = noise(rng, (2 * pick(rng, (1, 3, 40)), 2 * width, channels), dtype)[:: pick(rng, (1, -1))]
+            op = pr.Resize((len(x) // 2, width), like=like, mode=mode, layout="HWC")
+            halved = on_all_targets(op.__call__, x)  # the plain target has no such step
+            assert_close(halved, x.reshape(-1, 2, width, 2, channels).mean((1, 3), np.float64), 0.5 + 1e-6)
+            normalize = pr.Normalize(0.5, 0.25, max_value=255, layout="HWC", to="CHW")
+            assert_same(pr.Pipeline([op, normalize])(x), normalize(halved))
 
 
 @every_call

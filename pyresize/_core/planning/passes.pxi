@@ -199,6 +199,6 @@ cdef int plan_passes(Planner* planner, Layout source, Layout result, const Resiz
     problem.headroom = request.headroom and planner.plan.may_overflow
     if problem.long_index >= 0:
         plan_long_pass(planner, &problem)
-    elif not plan_small_planes(planner, &problem):
+    elif not (plan_halving(planner, &problem) or plan_small_planes(planner, &problem)):
         plan_resampling(planner, &problem)
     return 0

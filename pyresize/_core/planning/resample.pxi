@@ -458,6 +458,22 @@ cdef int begin_job(Resample* job, Planner* planner, const Roles* roles) except -
     return 0
 
 
+cdef int add_row_job(ChainBuilder* builder, const Resampling* problem, const Roles* roles,
+                     Py_ssize_t source_offset) except -1 nogil:
+    """For a chain that has done all the passes of a row."""
+    cdef Planner* planner = builder.planner
+    cdef Scratch scratch = new_scratch(planner)
+    cdef Resample job
+    begin_job(&job, planner, roles)
+    add_store(builder, problem, roles, False)
+    end_chain(builder, &job.only, &scratch, roles.rows.count)
+    job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
+    job.guards = scratch.guards
+    cdef Job rows = Job(run_resample, keep(planner, &job, sizeof(Resample)), turns(&roles.batch) * roles.rows.count,
+                        source_offset, problem.result_offset, NULL)
+    return add_job(planner, rows, scratch.buffer_bytes, estimate_nanoseconds(problem))
+
+
 cdef int plan_resampling(Planner* planner, Resampling* problem) except -1 nogil:
     cdef Roles roles
     assign_roles(&roles, problem)

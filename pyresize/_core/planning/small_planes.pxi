@@ -67,8 +67,8 @@ cdef int plan_small_planes(Planner* planner, const Resampling* problem) except -
     cdef PlaneAxes axes, after
     cdef Roles roles
     cdef int count = problem.pass_count, i, axis
-    if (not 0 < count <= 3 or problem.arithmetic not in (SINGLE, DOUBLE) or problem.alpha or problem.round_between
-            or is_per_channel(problem.scaling)
+    if (not 0 < count <= 3 or problem.arithmetic not in (SINGLE, DOUBLE) or problem.alpha
+            or problem.round_between and problem.value_dtype != PYRESIZE_FLOAT32 or is_per_channel(problem.scaling)
             or not find_plane(&axes, &roles.batch, problem, planner.kernels.vector_bytes)):
         return 0
     # The row spans the plane's memory, gaps and all.
@@ -76,7 +76,10 @@ cdef int plan_small_planes(Planner* planner, const Resampling* problem) except -
     for i in range(axes.count):
         first += max(-(axes.sizes[i] - 1) * axes.steps[i], 0)
         span += (axes.sizes[i] - 1) * magnitude(axes.steps[i])
-    if not 4 <= span <= MOST_PLANE_ITEMS:
+    cdef double read = axes.sizes[count]
+    for i in range(count):
+        read *= samples_read(&problem.passes[i].taps)
+    if not 4 <= span <= min(MOST_PLANE_ITEMS, 16 * read + 256):
         return 0
     cdef Py_ssize_t source_offset = problem.source_offset - first * item
     cdef Sweep[3] sweeps
@@ -87,14 +90,11 @@ cdef int plan_small_planes(Planner* planner, const Resampling* problem) except -
         items = pack_axes(&after)
         sweeps[i] = Sweep(&problem.passes[axis].taps, items // after.sizes[axis], axes.steps[axis], after.steps[axis],
                           line_starts(planner.memory.kept, &axes, axis, first),
-                          line_starts(planner.memory.kept, &after, axis, 0))
+                          line_starts(planner.memory.kept, &after, axis, 0), problem.round_between and i == 0)
         axes, first = after, 0
 
     roles.channels, roles.pixels, roles.rows = no_loop(), Loop(items, problem.result.size, 0, 0), pop_loop(&roles.batch)
-    cdef Resample job
-    begin_job(&job, planner, &roles)
     cdef ChainBuilder builder
-    cdef Scratch scratch = new_scratch(planner)
     begin_chain(&builder, planner, RowFormat(problem.source.dtype, item, span, 1, item, item, False),
                 turns(&roles.batch) * roles.rows.count)
     add_load(&builder, problem)
@@ -102,11 +102,5 @@ cdef int plan_small_planes(Planner* planner, const Resampling* problem) except -
     planner.kernels.plan_planes(&planner.memory, &step, sweeps, count)
     builder.format.width = items
     append(&builder, step)
-    add_store(&builder, problem, &roles, False)
-    end_chain(&builder, &job.only, &scratch, roles.rows.count)
-    job.kernel_scratch = reserve(&scratch, scratch.kernel_bytes)
-    job.guards = scratch.guards
-    cdef Job planes = Job(run_resample, keep(planner, &job, sizeof(Resample)), turns(&roles.batch) * roles.rows.count,
-                          source_offset, problem.result_offset, NULL)
-    add_job(planner, planes, scratch.buffer_bytes, estimate_nanoseconds(problem))
+    add_row_job(&builder, problem, &roles, source_offset)
     return 1

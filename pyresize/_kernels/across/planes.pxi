@@ -63,6 +63,8 @@ cdef inline void planes_real(const Step* step, const Rows* rows, real _type) noe
         rows_to_lanes(source, chosen, 0, step.elements, step.elements, sizeof(real))
         for i in range(planes.count):
             sweep_lines(result, source, planes.passes[i], _type)
+            if planes.passes[i].sweep.rounds:
+                round_to_single(<double*>result, planes.passes[i].sweep.lines * planes.passes[i].size * lanes)
             source, result = result, source
         take_rows(chosen, lanes, rows.result, strip * lanes, rows.count)
         lanes_to_rows(chosen, 0, source, planes.result_elements, sizeof(real))

@@ -124,6 +124,14 @@ cdef inline void lanes_to_rows(char** rows, Py_ssize_t start, const char* vector
         at += side
 
 
+cdef inline void transpose_words(vec* words, Py_ssize_t spacing, const vec* parts) noexcept nogil:
+    """Within each lane, word i of part j becomes word j of words[i * spacing]."""
+    cdef vec[4] pairs = [v_low32(parts[0], parts[1]), v_low32(parts[2], parts[3]), v_high32(parts[0], parts[1]),
+                         v_high32(parts[2], parts[3])]
+    words[0], words[spacing] = v_low64(pairs[0], pairs[1]), v_high64(pairs[0], pairs[1])
+    words[2 * spacing], words[3 * spacing] = v_low64(pairs[2], pairs[3]), v_high64(pairs[2], pairs[3])
+
+
 cdef inline void transpose_block(Block block, char* result, char* source, int item_bytes) noexcept nogil:
     # The lanes lie along the longer loop, and the shorter one is covered before they move on.
     cdef bint result_is_long = block.loops[2].count >= block.loops[1].count

@@ -156,14 +156,6 @@ cdef inline void store_cells(char* result, vec cells, Py_ssize_t cell_bytes) noe
         v_store_u16(result, cells)
 
 
-cdef inline void transpose_words(vec* words, Py_ssize_t spacing, const vec* parts) noexcept nogil:
-    """Within each lane, word i of part j becomes word j of words[i * spacing]."""
-    cdef vec[4] pairs = [v_low32(parts[0], parts[1]), v_low32(parts[2], parts[3]), v_high32(parts[0], parts[1]),
-                         v_high32(parts[2], parts[3])]
-    words[0], words[spacing] = v_low64(pairs[0], pairs[1]), v_high64(pairs[0], pairs[1])
-    words[2 * spacing], words[3 * spacing] = v_low64(pairs[2], pairs[3]), v_high64(pairs[2], pairs[3])
-
-
 cdef inline void store_quads(char* result, const vec* pixels, Py_ssize_t pixel_step) noexcept nogil:
     """Lane i of pixels[j] is pixel 4 * i + j."""
     cdef char* starts[4]
