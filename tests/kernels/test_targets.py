@@ -27,7 +27,7 @@ def test_resize_at_widths_around_the_vector_lengths(rng, like, mode):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "int16", "float32"])
-@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4, 19])
 def test_halving_in_one_step_has_the_bytes_of_two_passes(rng, dtype, channels):
     for like, mode in (("opencv", "linear"), ("opencv", "area"), ("torch", "area"), ("onnx", "linear")):
         for width in (1, 5, 8, 16, 17, 47, 48, 64, 65, 200):

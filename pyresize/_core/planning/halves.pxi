@@ -22,7 +22,7 @@ cdef bint is_halving(const Resampling* problem) noexcept nogil:
     cdef int dtype = problem.source.dtype
     if (problem.pass_count != 2 or problem.arithmetic not in (SINGLE, FIXED_HALVES) or problem.source.swapped
             or dtype != problem.resized_dtype or problem.divisor != 1 or problem.alpha or problem.round_between
-            or problem.headroom or problem.passes[1].taps.size * 4 > MOST_HALVED_ROW_ITEMS):
+            or problem.headroom):
         return False
     cdef double weight = weight_of_pairs(&problem.passes[0].taps)
     if weight != 0.5 and not (weight and is_integer(dtype)):
@@ -39,7 +39,7 @@ cdef int plan_halving(Planner* planner, Resampling* problem) except -1 nogil:
     assign_roles(&roles, problem)
     cdef RowFormat format = RowFormat(problem.source.dtype, problem.source.size, roles.pixels.count,
                                       roles.channels.count, roles.pixels.source_step, roles.channels.source_step, False)
-    if not is_dense(&format) or format.width == 1:
+    if not is_dense(&format) or not 1 < format.width <= MOST_HALVED_ROW_ITEMS // format.channels:
         return 0
     cdef Halving halving = Halving(roles.rows.source_step, problem.vertical_first)
     begin_chain(&builder, planner, format, turns(&roles.batch) * roles.rows.count)

@@ -28,12 +28,15 @@ cdef void plan_pairs(Halves* halves, int item, int channels) noexcept nogil:
 cdef int plan_halves(Memory* memory, Step* step, const Halving* halving) except -1 nogil:
     cdef Py_ssize_t item = size_of(step.from_dtype), channels = step.channels
     cdef Py_ssize_t advance = VECTOR_BYTES if channels != 3 else 3 * LANES * (4 if item == 4 else 1)
-    if (step.from_dtype not in (PYRESIZE_UINT8, PYRESIZE_UINT16, PYRESIZE_INT16, PYRESIZE_FLOAT32) or channels > 4
+    cdef bint takes_pixels = channels <= 4 or item == 4 and channels >= LANES
+    if (step.from_dtype not in (PYRESIZE_UINT8, PYRESIZE_UINT16, PYRESIZE_INT16, PYRESIZE_FLOAT32) or not takes_pixels
             or step.elements * item < advance or not HAS_VECTORS):
         return 0
     cdef Halves* halves = <Halves*>allocate(memory.kept, sizeof(Halves))
     halves.halving, halves.size, halves.advance = halving[0], step.elements * item, advance
     halves.pixel_bytes = channels * item
+    if channels > 4:
+        halves.advance = halves.pixel_bytes
     cdef uint8_t[VECTOR_BYTES] order
     cdef int i
     for i in range(VECTOR_BYTES):
@@ -104,6 +107,25 @@ cdef inline void halve_floats(char* result, const char* upper, const Halves* hal
     v_store(result, mean if halves.pixel_bytes == 16 else v_order_halves(mean))
 
 
+cdef inline vec mean_of_four(const vec* even, const vec* odd, const Halves* halves) noexcept nogil:
+    """Each has the upper row's and the lower row's."""
+    if halves.halving.vertical_first:
+        return mean_of(mean_of(even[0], even[1]), mean_of(odd[0], odd[1]))
+    return mean_of(mean_of(even[0], odd[0]), mean_of(even[1], odd[1]))
+
+
+cdef inline void halve_wide_pixel(char* result, const char* upper, const Halves* halves) noexcept nogil:
+    cdef Py_ssize_t vector, at, size = halves.pixel_bytes
+    cdef vec[2] even, odd
+    cdef int i
+    for vector in range(divide_up(size, VECTOR_BYTES)):
+        at = min(vector * VECTOR_BYTES, size - VECTOR_BYTES)
+        for i in range(2):
+            even[i] = v_load(upper + i * halves.halving.row_step + at)
+            odd[i] = v_load(upper + i * halves.halving.row_step + size + at)
+        v_store(result + at, mean_of_four(even, odd, halves))
+
+
 cdef inline vec halve_quad(const char* upper, const Halves* halves) noexcept nogil:
     """Every fourth pixel of three floats, one in each lane. An odd pixel's load ends with it, to stay in the row."""
     cdef int32_t[13] offsets
@@ -114,9 +136,7 @@ cdef inline vec halve_quad(const char* upper, const Halves* halves) noexcept nog
     for i in range(2):
         even[i] = v_gather128(upper + i * halves.halving.row_step, offsets)
         odd[i] = v_shuffle(v_gather128(upper + i * halves.halving.row_step + 8, offsets), halves.to_triples)
-    if halves.halving.vertical_first:
-        return mean_of(mean_of(even[0], even[1]), mean_of(odd[0], odd[1]))
-    return mean_of(mean_of(even[0], odd[0]), mean_of(even[1], odd[1]))
+    return mean_of_four(even, odd, halves)
 
 
 cdef inline void halve_float_triples(char* result, const char* upper, const Halves* halves) noexcept nogil:
@@ -138,6 +158,8 @@ cdef inline void halve_rows(const Step* step, Rows rows, int dtype, bint ties_aw
             at = min(at, halves.size - halves.advance)
             if dtype == PYRESIZE_FLOAT32 and halves.pixel_bytes == 12:
                 halve_float_triples(result + at, source + 2 * at, &halves)
+            elif dtype == PYRESIZE_FLOAT32 and halves.pixel_bytes > 16:
+                halve_wide_pixel(result + at, source + 2 * at, &halves)
             elif dtype == PYRESIZE_FLOAT32:
                 halve_floats(result + at, source + 2 * at, &halves)
             else:

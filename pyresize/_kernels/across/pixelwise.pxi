@@ -16,49 +16,6 @@ cdef inline bint suits_pixelwise(const RowFormat* format, Arithmetic arithmetic)
     )
 
 
-cdef inline void copy_weights_of(real* weights, Taps taps, Py_ssize_t width) noexcept nogil:
-    """Adding -0.0 changes no sum, not even its sign; an output with no weight at all is +0.0."""
-    cdef real weight, nothing, zero = 0
-    cdef Py_ssize_t d, k
-    for d in range(taps.size):
-        nothing = zero
-        for k in range(width):
-            nothing = nothing if <real>taps.weights[d * width + k] == 0 else -zero
-        for k in range(width):
-            weight = <real>taps.weights[d * width + k]
-            weights[d * width + k] = nothing if weight == 0 else weight
-
-
-cdef inline void copy_long_weights(real* weights, Taps taps) noexcept nogil:
-    """The same sums, since one +0.0 among the -0.0 is enough."""
-    cdef real weight, zero = 0
-    cdef Py_ssize_t d, k
-    for k in range(taps.size * taps.width):
-        weight = <real>taps.weights[k]
-        weights[k] = -zero if weight == 0 else weight
-    for d in range(taps.size):
-        for k in range(taps.width):
-            if weights[d * taps.width + k] != 0:
-                break
-        else:
-            weights[d * taps.width] = zero
-
-
-cdef void* copy_weights(Arena* arena, const Taps* taps, real _type) except NULL nogil:
-    cdef real* weights = <real*>allocate(arena, taps.size * taps.width * sizeof(real))
-    if taps.width == 1:
-        copy_weights_of(weights, taps[0], 1)
-    elif taps.width == 2:
-        copy_weights_of(weights, taps[0], 2)
-    elif taps.width == 3:
-        copy_weights_of(weights, taps[0], 3)
-    elif taps.width == 4:
-        copy_weights_of(weights, taps[0], 4)
-    else:
-        copy_long_weights(weights, taps[0])
-    return weights
-
-
 cdef int plan_pixelwise(Memory* memory, Step* step, Taps taps, Arithmetic arithmetic,
                         Py_ssize_t longest) except -1 nogil:
     cdef const Across* across = <const Across*>step.table

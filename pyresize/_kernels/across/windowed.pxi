@@ -70,24 +70,16 @@ cdef int spread_real(Memory* memory, Across* across, const Taps* table, const Py
     cdef Taps taps = table[0]
     cdef Py_ssize_t d, k, lead, steps = across.steps
     cdef real* columns = <real*>new_columns(memory, across, steps, _bits)
-    cdef real* nothing = <real*>allocate(memory.temporary, taps.size * sizeof(real))
-    cdef real weight, zero = 0
-    # Adding -0.0 changes no sum, not even its sign; an output with no weight at all is +0.0.
-    memset(nothing, 0, taps.size * sizeof(real))
+    cdef const real* weights = copy_weights(memory.temporary, table, _type)
+    cdef real zero = 0
     for k in range(steps):
         for d in range(taps.size):
-            columns[k * taps.size + d] = <real>taps.weights[d * taps.width + k]
-        for d in range(taps.size):
-            nothing[d] = nothing[d] if columns[k * taps.size + d] == 0 else -zero
-    for k in range(steps):
-        for d in range(taps.size):
-            weight = columns[k * taps.size + d]
-            columns[k * taps.size + d] = nothing[d] if weight == 0 else weight
+            columns[k * taps.size + d] = weights[d * taps.width + k]
     for d in range(taps.size):
         lead = taps.first[d] - starts[d]
         if lead:
             for k in range(steps - 1, -1, -1):
-                columns[k * taps.size + d] = columns[(k - lead) * taps.size + d] if k >= lead else nothing[d]
+                columns[k * taps.size + d] = columns[(k - lead) * taps.size + d] if k >= lead else -zero
     return spread(memory, across, <const unit_type*>columns, steps)
 
 

@@ -57,6 +57,24 @@ cdef int plan_terms(Arena* arena, Terms* terms, const Taps* table, const Py_ssiz
     return 0
 
 
+cdef real* copy_weights(Arena* arena, const Taps* table, real _type) except NULL nogil:
+    """For sums of every tap. Adding -0.0 changes no sum, not even its sign; one with no weight at all is +0.0."""
+    cdef Taps taps = table[0]
+    cdef real* weights = <real*>allocate(arena, taps.size * taps.width * sizeof(real))
+    cdef real weight, zero = 0
+    cdef Py_ssize_t d, k
+    for k in range(taps.size * taps.width):
+        weight = <real>taps.weights[k]
+        weights[k] = -zero if weight == 0 else weight
+    for d in range(taps.size):
+        for k in range(taps.width):
+            if weights[d * taps.width + k] != 0:
+                break
+        else:
+            weights[d * taps.width] = zero
+    return weights
+
+
 cdef inline void sum_real(vec* sums, int n, const size_t* bases, const Py_ssize_t* offsets, const real* weights,
                           Py_ssize_t count, int dtype) noexcept nogil:
     """sums[i] is the weighted sum of the vectors at the addresses bases[i] + offsets[k], of a constant dtype."""
