@@ -4,7 +4,9 @@
 
 cdef enum:
     PHASED_BAND_BYTES = 96 << 10
-    MOST_PHASED_BAND_BYTES = 512 << 10  # for long strides, where each place in the kernel adds to few of its sums
+    LONG_STRIDES_BAND_BYTES = 512 << 10  # where each place in the kernel adds to few of the sums
+    MOST_PHASED_BAND_BYTES = 4 << 20
+    MOST_PHASES = 256
 
 cdef struct FoldedAxis:
     Py_ssize_t size, stride, dilation, before
@@ -141,9 +143,11 @@ cdef int plan_phased_folds(Planner* planner, const Layout* image, const Layout* 
     cdef int last_position = batch_rank + rank - 1
     cdef Layout plane
     cdef Phased job
-    if (patches.strides[last_position] != item or patches.shape[last_position] < 2
-            or request.stride[rank - 1] > image.shape[last_position]):
+    if patches.strides[last_position] != item or patches.shape[last_position] < 2:
         return 0
+    for i in range(rank):
+        if request.stride[i] > MOST_PHASES:
+            return 0
     memset(&job, 0, sizeof(Phased))
     plane.item, plane.offset = image.item, 0
     for i in range(2, -1, -1):
@@ -168,8 +172,10 @@ cdef int plan_phased_folds(Planner* planner, const Layout* image, const Layout* 
     cdef Py_ssize_t sample_bytes = item * plane.shape[0] * plane.shape[1] * plane.shape[2] // size
     cdef Py_ssize_t reach = job.axes[job.banded].kernel.count  # every band goes through all of its places
     cdef double wanted = 128.0 * item * job.axes[0].stride * job.axes[1].stride * job.axes[2].stride
-    cdef Py_ssize_t band_bytes = <Py_ssize_t>min(max(wanted, PHASED_BAND_BYTES), MOST_PHASED_BAND_BYTES)
+    cdef Py_ssize_t band_bytes = <Py_ssize_t>min(max(wanted, PHASED_BAND_BYTES), LONG_STRIDES_BAND_BYTES)
     cdef Py_ssize_t length = min(round_up(max(band_bytes // sample_bytes, reach), stride), size)
+    if length * sample_bytes > MOST_PHASED_BAND_BYTES or job.axes[2].stride > plane.shape[2]:
+        return 0
     add_phased_bands(planner, &job, plane, 0, length, size // length)
     if size % length:
         add_phased_bands(planner, &job, plane, size - size % length, size % length, 1)
