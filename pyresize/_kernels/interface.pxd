@@ -193,8 +193,8 @@ cdef struct Kernels:
     # For windows inside the axis. The weights are left out if they would pass the limit.
     int (*transpose_taps)(Arena* arena, Taps* taps) except -1 nogil
     void (*divide_by_sums)(Taps* taps) noexcept nogil
-    # Ends each window at its last weight that is not 0. Returns whether a longer one than 1 still begins with 0.
-    bint (*trim_ends)(Taps* taps) noexcept nogil
+    # Drops the zeros at the ends of short windows. Returns whether no window is left with one at its start or end.
+    bint (*trim_short_windows)(Taps* taps) noexcept nogil
     void (*round_to_single)(double* values, Py_ssize_t count) noexcept nogil
     void (*round_to_steps)(double* values, Py_ssize_t count, int fraction_bits) noexcept nogil  # ties to even
     double (*largest_weight)(const Taps* taps) noexcept nogil

@@ -79,14 +79,19 @@ cdef int finish_taps(Arena* arena, Taps* taps, int edge, bint sums_to_one) excep
         chosen_kernels.divide_by_sums(taps)
     for d in range(table.size if IS_SANITIZED and edge != KEEP else 0):
         ensure(not reaches_outside(&table, d))
-    if table.width == 1 or not chosen_kernels.trim_ends(taps):
+    if chosen_kernels.trim_short_windows(taps):
         return 0
     for d in range(table.size):
-        row, start = table.weights + d * table.width, 0
-        while is_zero(row + start) and start + 1 < table.count[d]:
+        row, start, stop = table.weights + d * table.width, 0, table.count[d]
+        if not (is_zero(row) | is_zero(row + stop - 1)):
+            continue
+        while row[stop - 1] == 0 and stop > 1:
+            stop -= 1
+        while row[start] == 0 and start + 1 < stop:
             start += 1
+        table.count[d] = <int32_t>stop
         if start:
-            keep_weights(taps, d, start, table.count[d])
+            keep_weights(taps, d, start, stop)
     return 0
 
 

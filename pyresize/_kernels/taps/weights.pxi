@@ -237,6 +237,7 @@ cdef void divide_by_sums(Taps* table) noexcept nogil:
 
 
 cdef inline bint trim_windows(Taps taps, Py_ssize_t width) noexcept nogil:
+    """Returns whether one of several taps begins with a 0."""
     cdef Py_ssize_t d, k, count, leads = 0
     for d in range(taps.size):
         count = 1
@@ -247,24 +248,14 @@ cdef inline bint trim_windows(Taps taps, Py_ssize_t width) noexcept nogil:
     return leads != 0
 
 
-cdef bint trim_ends(Taps* table) noexcept nogil:
-    cdef Taps taps = table[0]
-    cdef Py_ssize_t d, count
-    cdef const double* row
-    cdef bint leads = False
+cdef bint trim_short_windows(Taps* taps) noexcept nogil:
     if taps.width == 2:
-        return trim_windows(taps, 2)
+        return not trim_windows(taps[0], 2)
     if taps.width == 3:
-        return trim_windows(taps, 3)
+        return not trim_windows(taps[0], 3)
     if taps.width == 4:
-        return trim_windows(taps, 4)
-    for d in range(taps.size):
-        row, count = taps.weights + d * taps.width, taps.count[d]
-        count -= (row[count - 1] == 0) & (count > 1)  # one is usual, and its branch hard to predict
-        while row[count - 1] == 0 and count > 1:
-            count -= 1
-        taps.count[d], leads = <int32_t>count, leads | (row[0] == 0) & (count > 1)
-    return leads
+        return not trim_windows(taps[0], 4)
+    return taps.width == 1
 
 
 cdef void round_to_steps(double* values, Py_ssize_t count, int fraction_bits) noexcept nogil:
