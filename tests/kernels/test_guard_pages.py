@@ -65,6 +65,14 @@ def test_random_resizes(target, guarded, like):
         guarded(lambda x, options=options, **out: pr.resize(x, **options, **out), x, call)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
+def test_halving_at_every_width(rng, target, guarded, dtype):
+    for width in range(1, 70):
+        x = noise(rng, (4, 2 * width, 1 + width % 4), dtype)
+        for each in (x, noise(rng, (2, 2 * width, 3), dtype)):
+            guarded(pr.Resize((len(each) // 2, width), like="opencv", layout="HWC"), each, each.shape)
+
+
 def many_rows(rng, dtypes):
     """Enough planes or rows that the paths which first build a table pay off, in any view."""
     batch, height = pick(rng, ((1, 300), (5, 40), (70, 5)))

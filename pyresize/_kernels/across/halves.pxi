@@ -13,7 +13,7 @@ cdef struct Halves:
 
 cdef void plan_pairs(Halves* halves, int item, int channels) noexcept nogil:
     cdef int slots = 4 if channels == 3 else channels, span = 16 * channels // slots, lanes = SEGMENT_BYTES // 16
-    cdef int back = WINDOW_BYTES - lanes * span, i, pair, source
+    cdef int back = SEGMENT_BYTES - lanes * span, i, pair, source
     cdef uint8_t[VECTOR_BYTES] index
     for i in range(VECTOR_BYTES):
         pair = i % 16 // (2 * item)
@@ -48,6 +48,13 @@ cdef int plan_halves(Memory* memory, Step* step, const Halving* halving) except 
     return 1
 
 
+cdef inline vec load_pairs(const char* row, const int32_t* starts, vec index) noexcept nogil:
+    """It reads no more than a segment for each, where a window may."""
+    if WINDOW_BYTES > SEGMENT_BYTES:
+        return v_shuffle(v_load(row + starts[0]), index)
+    return v_window(row, starts, index)
+
+
 cdef inline vec sum_of_pair(vec pairs, int dtype) noexcept nogil:
     if dtype == PYRESIZE_INT16:
         return v_add32(sign_extended(pairs, 16), v_sra32(pairs, 16))
@@ -74,8 +81,8 @@ cdef inline void halve_integers(char* result, const char* source, const Halves* 
     cdef vec packed
     cdef int i
     for i in range(2):
-        means[i] = rounded_quarter(v_window(source, halves.starts[i], halves.indexes[i]),
-                                   v_window(source + halves.halving.row_step, halves.starts[i], halves.indexes[i]),
+        means[i] = rounded_quarter(load_pairs(source, halves.starts[i], halves.indexes[i]),
+                                   load_pairs(source + halves.halving.row_step, halves.starts[i], halves.indexes[i]),
                                    dtype, ties_away)
     packed = v_order_halves(v_pack_u8(means[0], means[1]) if dtype == PYRESIZE_UINT8
                             else v_pack_i16(means[0], means[1]) if dtype == PYRESIZE_INT16
